@@ -137,10 +137,11 @@ def suggest(word: str, choices: Iterable[str]) -> str:
     by_key = {fold(choice): choice for choice in choices}
     if near := get_close_matches(fold(word), by_key, n=1):
         return f"Did you mean {by_key[near[0]]!r}?"
-    return f"The choices are {listed(by_key.values())}."
+    return f"The choices are {quoted(by_key.values())}."
 
 
-def listed(names: Iterable[str], most: int = 20) -> str:
+def quoted(names: Iterable[str], most: int = 20) -> str:
+    """Names as a message lists them: each in quotes, and no more than `most`."""
     shown = [repr(name) for name in names]
     more = f" and {len(shown) - most:,} more" if len(shown) > most else ""
     return ", ".join(shown[:most]) + more

@@ -16,7 +16,7 @@ from judgelab.collect.replies import Reason
 from judgelab.collect.rubric import Rubric
 from judgelab.collect.storage import Record, Storage, encoded
 from judgelab.errors import InputError
-from judgelab.study import listed, suggest
+from judgelab.study import quoted, suggest
 
 DONE, UNANSWERED, INTERRUPTED = 0, 1, 130
 BYTES_PER_TOKEN = 4  # the usual rule of thumb for English
@@ -69,7 +69,7 @@ def preview(path: Path, out: Path, ask_again: Collection[str]) -> int:
             askers.setdefault(_printable_prompt(journal, judge, call), []).append(judge.name)
         about = ", ".join(f"{name} {value!r}" for name, value in call._asdict().items() if value)
         for prompt, names in askers.items():
-            print(f"=== {about}; for {listed(names)}\n{prompt}\n")
+            print(f"=== {about}; for {quoted(names)}\n{prompt}\n")
     total_tokens = 0.0
     for judge in journal.judges.values():
         unanswered = journal.unanswered(judge.name, calls)
@@ -170,7 +170,7 @@ def _print_standing(journal: Journal, calls: list[Call]) -> int:
     if journal.former_facts:
         names = sorted({name for name, _ in journal.former_facts})
         print(
-            f"The category, cluster, gold or meta of {listed(names, 5)} has changed in the items "
+            f"The category, cluster, gold or meta of {quoted(names, 5)} has changed in the items "
             f"file. {journal.storage.path} keeps the old values until you run with --reread.",
             file=sys.stderr,
         )

@@ -13,7 +13,7 @@ from judgelab.collect.validation import Name, checked, read_text
 from judgelab.errors import InputError
 from judgelab.frame import DRAWS
 from judgelab.reading.texts import item_hash
-from judgelab.study import fold, listed
+from judgelab.study import fold, quoted
 
 CARRIED = ("category", "cluster", "gold", "meta")  # repeated in each of an item's judgments
 
@@ -135,4 +135,4 @@ def _rubric_misfit(item: Item, rubric: Rubric) -> str | None:
         return None if fits else f"gold must give a score from {low:g} to {high:g} for each axis"
     allowed = list(rubric.labels) or [*systems, *DRAWS]
     fits = fold(str(item.gold)) in map(fold, allowed)
-    return None if fits else f"gold must be one of {listed(allowed)}"
+    return None if fits else f"gold must be one of {quoted(allowed)}"

@@ -12,7 +12,7 @@ from judgelab.collect.rubric import Rubric, load_rubric
 from judgelab.collect.validation import Name, Settings, load_toml
 from judgelab.errors import InputError
 from judgelab.reading.digests import digest
-from judgelab.study import fold, listed
+from judgelab.study import fold, quoted
 
 RESERVED = {"model", "messages", "temperature", "logprobs", "response_format", "stream", "n"}
 TOKEN_LIMITS = ("max_tokens", "max_completion_tokens")
@@ -58,7 +58,7 @@ class Judge(Settings):
         if self.logprobs and self.response_format != "text":
             raise ValueError("logprobs reads one digit, so it cannot go with a JSON format")
         if reserved := sorted(RESERVED & self.request.keys()):
-            raise ValueError(f"request cannot set {listed(reserved)}")
+            raise ValueError(f"request cannot set {quoted(reserved)}")
         return self
 
     @cached_property

@@ -10,7 +10,7 @@ from judgelab.collect.validation import Name, Settings, load_toml
 from judgelab.errors import InputError
 from judgelab.frame import VERDICTS
 from judgelab.reading.digests import digest
-from judgelab.study import fold, listed
+from judgelab.study import fold, quoted
 
 BUILT_IN = {path.stem: path for path in sorted(Path(__file__).with_name("rubrics").glob("*.toml"))}
 
@@ -42,7 +42,7 @@ class Rubric(Settings):
             raise ValueError("a rubric needs exactly one of [labels], [axes] and [verdicts]")
         names = self.axes or self.options
         if len(set(map(fold, names))) < len(names):
-            raise ValueError(f"{listed(names)} must differ by more than case or spacing")
+            raise ValueError(f"{quoted(names)} must differ by more than case or spacing")
         if self.labels and (len(names) < 2 or any(set(name) & set("[]") for name in names)):
             raise ValueError("[labels] needs two or more labels, without square brackets")
         if self.verdicts and not {"A", "B"} <= names.keys() <= set(VERDICTS):
@@ -69,5 +69,5 @@ class Rubric(Settings):
 def load_rubric(name: str, folder: Path) -> Rubric:
     path = BUILT_IN.get(name) or folder / Path(name).expanduser()
     if not path.is_file():
-        raise InputError(f"No rubric at {path}. The built-in rubrics are {listed(BUILT_IN)}.")
+        raise InputError(f"No rubric at {path}. The built-in rubrics are {quoted(BUILT_IN)}.")
     return load_toml(Rubric, path)

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from judgelab.reading.database import Database, quoted, unquoted
+from judgelab.reading.database import Database, literal, unquoted
 from judgelab.reading.limits import LABEL_LENGTH, check_limit
 from judgelab.reading.values import (
     BOOLEANS,
@@ -96,7 +96,7 @@ class Column:
         number = f"if(contains({self.cell}, '_'), NULL, try_cast({self.cell} AS DOUBLE))"
         for word in (*study.values, *(study.missing or ())) if study else ():
             if as_number(word) is not None:
-                number = f"nullif({number}, {quoted(str(as_number(word)))}::DOUBLE)"
+                number = f"nullif({number}, {literal(str(as_number(word)))}::DOUBLE)"
         values, typed = self.db.arrays(
             f"SELECT coalesce(number, 'NaN'), coalesce(number IS NULL AND cell != '', false)"
             f" FROM (SELECT {self.cell} AS cell, {number} AS number FROM {self.table})"
@@ -120,7 +120,7 @@ class Column:
         return replace(self, cell=f"if({met}, {self.cell}, NULL)")
 
     def without(self, words: set[str]) -> "Column":
-        listing = ", ".join(map(quoted, {"", *words}))
+        listing = ", ".join(map(literal, {"", *words}))
         return replace(self, cell=f"if(trim({self.cell}) IN ({listing}), '', {self.cell})")
 
     def lengths(self) -> np.ndarray:
@@ -147,7 +147,7 @@ class Column:
         if not keys:
             return {}
         once = self._once
-        pointers = [quoted("/" + key.replace("~", "~0").replace("/", "~1")) for key in keys]
+        pointers = [literal("/" + key.replace("~", "~0").replace("/", "~1")) for key in keys]
         found = f"try(json_extract(cell, [{', '.join(pointers)}]))"
         parts = ", ".join(f"found[{n + 1}] AS c{n}" for n in range(len(keys)))
         cells = ", ".join(

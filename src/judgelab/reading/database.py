@@ -10,7 +10,7 @@ import duckdb
 import numpy as np
 
 
-def quoted(text: str) -> str:
+def literal(text: str) -> str:
     """An SQL literal. Binding a parameter instead would make DuckDB look for more libraries."""
     return "'" + text.replace("'", "''").replace("\0", "' || chr(0) || '") + "'"
 

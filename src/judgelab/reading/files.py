@@ -10,7 +10,7 @@ from judgelab.reading.archive import inspect_archive
 from judgelab.reading.importers import INSPECT, Importer, importer_for
 from judgelab.reading.parsing import parquet_rows
 from judgelab.reading.text import Header, OnBadLine, Record, Records
-from judgelab.study import Study, listed
+from judgelab.study import Study, quoted
 
 _OWN_READING = {"item", "label", "verdict", "score", "scores"}
 
@@ -116,7 +116,7 @@ def _sheets(book: File) -> list[File]:
     first = next(iter(columns.values()))
     alike = [name for name in sheets if len(columns[name] & first) >= len(first) / 2]
     others = [name for name in sheets if name not in alike]
-    note = f"{book.path.name}: not read, having other columns: the sheets {listed(others)}."
+    note = f"{book.path.name}: not read, having other columns: the sheets {quoted(others)}."
     return [
         replace(
             sheets[name], name=name if len(alike) > 1 else book.name, note=note if others else ""

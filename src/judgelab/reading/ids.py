@@ -8,7 +8,7 @@ import pandas as pd
 from judgelab.errors import InputError
 from judgelab.reading.lines import Lines
 from judgelab.reading.values import grouped, n_distinct, recoded
-from judgelab.study import fold, listed
+from judgelab.study import fold, quoted
 
 
 def refuse_respelt_judges(lines: Lines) -> None:
@@ -52,7 +52,7 @@ def match_respelt_items(lines: Lines) -> None:
             f"{items[line]!r} with other capitals or zeros. Use one spelling."
         ),
     )
-    lines.notes.append(f"Ids such as {listed(alike[0])} are read as different items.")
+    lines.notes.append(f"Ids such as {quoted(alike[0])} are read as different items.")
 
 
 def _alike_ids(items: pd.Categorical, judges: pd.Categorical) -> list[list[str]]:

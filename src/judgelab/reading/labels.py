@@ -23,7 +23,7 @@ from judgelab.reading.values import (
     shown,
     used,
 )
-from judgelab.study import Study, fold, listed
+from judgelab.study import Study, fold, quoted
 
 # Each of these is a real label in some study, and a failed call in another.
 _MAYBE_MISSING = re.compile(
@@ -103,7 +103,7 @@ def tidy_labels(lines: Lines, study: Study) -> None:
             allowed.sort(key=float)
         except ValueError:
             raise InputError(
-                f"{lines.name}: the order of {listed(allowed)} is unknown. "
+                f"{lines.name}: the order of {quoted(allowed)} is unknown. "
                 "List them from lowest to highest with --labels."
             ) from None
     # Labels outside the list stay, after it, until calls are compared.
@@ -126,8 +126,8 @@ def _refuse_large_loss(lines: Lines, labels: pd.Categorical, study: Study) -> No
     others = [label for label in seen if label not in stated]
     if others and len(others) == len(seen):
         raise InputError(
-            f"{lines.name}: no answer is among --labels {listed(stated)}. "
-            f"The judges used {listed(sorted(seen))}.",
+            f"{lines.name}: no answer is among --labels {quoted(stated)}. "
+            f"The judges used {quoted(sorted(seen))}.",
             {"labels": sorted(seen)},
         )
     failures = [label for label in others if _MAYBE_MISSING.fullmatch(fold(label))]
@@ -138,7 +138,7 @@ def _refuse_large_loss(lines: Lines, labels: pd.Categorical, study: Study) -> No
     remedy |= {"missing": [*(study.missing or ()), *failures]} if failures else {}
     lost = np.where(labels.isin(others), labels.codes, np.nan)
     advice = (
-        f"They are {listed(others)}. Add them to --labels, or to --missing if they are no answer."
+        f"They are {quoted(others)}. Add them to --labels, or to --missing if they are no answer."
     )
     refuse_large_loss(lines, ~labels.isna(), lost, "not among the labels", advice, remedy)
 
@@ -158,8 +158,8 @@ def _refuse_maybe_missing(
         lines.refuse(
             labels.isin(doubtful),
             lambda _: (
-                f"{listed(doubtful)} may mean no answer, or be a label beside "
-                f"{listed(x for x in times if x not in doubtful)}. Say which: list it after "
+                f"{quoted(doubtful)} may mean no answer, or be a label beside "
+                f"{quoted(x for x in times if x not in doubtful)}. Say which: list it after "
                 "--missing, or list every label after --labels."
             ),
             {"labels": sorted(times)}
@@ -203,8 +203,8 @@ def _refuse_other_words(lines: Lines, labels: pd.Categorical) -> None:
         if len(usual):
             own, others = labels.categories[is_used[judge]], labels.categories[~is_used[judge]]
             raise InputError(
-                f"{lines.name}: judge {judges.categories[judge]!r} answers {listed(own)}, and the "
-                f"others {listed(others)}. Say which mean the same with --values OLD=NEW, or list "
+                f"{lines.name}: judge {judges.categories[judge]!r} answers {quoted(own)}, and the "
+                f"others {quoted(others)}. Say which mean the same with --values OLD=NEW, or list "
                 "every label after --labels.",
                 {"values": dict(usual.drop_duplicates("label").to_numpy().tolist())},
             )

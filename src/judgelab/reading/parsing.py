@@ -18,7 +18,7 @@ import pandas as pd
 from judgelab.errors import InputError
 from judgelab.reading import text
 from judgelab.reading.column import ABRIDGED
-from judgelab.reading.database import Database, database, quoted, unquoted
+from judgelab.reading.database import Database, database, literal, unquoted
 from judgelab.reading.limits import LABEL_LENGTH, LINE_LENGTH, MOST, check_limit
 from judgelab.reading.text import Header, OnBadLine, Record, Records
 from judgelab.study import fold
@@ -130,7 +130,7 @@ def parse_csv(db: Database, paths: list[Path], header: Header, keeping: list[str
     except duckdb.Error:
         return None
     # Rows that may be empty or the header again, and quotes that DuckDB took for part of a cell.
-    starts = ", ".join(quoted(name.lower()) for name in ("", *header.names))
+    starts = ", ".join(literal(name.lower()) for name in ("", *header.names))
     odd = [
         "c0 IS NULL",
         "c0 < '!'",
@@ -162,7 +162,7 @@ def _csv_source(paths: list[Path], header: Header, delimiter: str, more: str = "
     return _call(
         "read_csv",
         paths,
-        f"auto_detect=false, header=true, columns={{{types}}}, delim={quoted(delimiter)}, "
+        f"auto_detect=false, header=true, columns={{{types}}}, delim={literal(delimiter)}, "
         f"quote='\"', escape='\"', strict_mode=true{more}",
     )
 
@@ -229,7 +229,7 @@ def _plain(cells: pd.Series) -> pd.Series:
 
 def _call(function: str, paths: list[Path], options: str = "union_by_name=true") -> str:
     # Absolute and escaped, so that no name is taken for a pattern or an address.
-    names = ", ".join(quoted(glob.escape(str(path.absolute()))) for path in paths)
+    names = ", ".join(literal(glob.escape(str(path.absolute()))) for path in paths)
     return f"{function}([{names}], hive_partitioning=false, {options})"
 
 

@@ -11,7 +11,7 @@ from judgelab.reading.limits import check_limit
 from judgelab.reading.lines import Lines
 from judgelab.reading.losses import refuse_large_loss
 from judgelab.reading.values import constant
-from judgelab.study import Study, listed, suggest
+from judgelab.study import Study, quoted, suggest
 
 # Until calls are merged, a score is NaN if not asked, and this if asked but not answered.
 NULL = -np.inf
@@ -86,7 +86,7 @@ def _likely_scale(lines: Lines, study: Study) -> tuple[str, dict[str, Any]]:
     bottom = 1 if low >= 1 and 1 < top <= 10 else min(0, int(np.floor(low)))
     remedy: dict[str, Any] = {"scale": [bottom, top]}
     if codes:
-        seen += f" {listed(map(str, codes))} may mean no answer."
+        seen += f" {quoted(map(str, codes))} may mean no answer."
         remedy["missing"] = [*(study.missing or ()), *map(str, codes)]
     return seen, remedy
 

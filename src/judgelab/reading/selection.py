@@ -6,7 +6,7 @@ import pandas as pd
 from judgelab.errors import InputError
 from judgelab.reading.lines import Lines
 from judgelab.reading.values import recoded, used
-from judgelab.study import fold, listed, suggest
+from judgelab.study import fold, quoted, suggest
 
 
 def select(lines: Lines) -> list[str]:
@@ -42,7 +42,7 @@ def _keep_axes(lines: Lines) -> None:
     others = [axis for axis in axes if fold(axis) not in named]
     if not named or not others:
         return
-    lines.notes.append(f"Left out, as not among --axes: {listed(others)}.")
+    lines.notes.append(f"Left out, as not among --axes: {quoted(others)}.")
     has_named, has_other = np.zeros((2, len(lines)), bool)
     for axis, values in scores.items():
         if axis in others:

@@ -20,7 +20,7 @@ from judgelab.reading.table import Table
 from judgelab.reading.tidy import run_numbers
 from judgelab.reading.values import is_nested, recoded
 from judgelab.reading.verdicts import pair_suffix
-from judgelab.study import Study, fold, listed
+from judgelab.study import Study, fold, quoted
 
 _TEXT_FIELDS = (*TEXTS, "answers")
 # Where texts can be found again: `files` and their names, `settings` to load them by, and the
@@ -102,7 +102,7 @@ def with_items(frame: pd.DataFrame, db: Database, study: Study) -> tuple[pd.Data
     if {*columns}.isdisjoint(_TEXT_FIELDS) or "item" not in columns:
         raise InputError(
             f"{path}: --items needs the columns item, and text, output or answers. "
-            f"This has {listed(name[:40] for name in table.columns)}."
+            f"This has {quoted(name[:40] for name in table.columns)}."
         )
     keys = _keys_of(frame)
     has_several = not keys.filter(["item", "system"]).drop_duplicates()["item"].is_unique

@@ -20,7 +20,7 @@ from judgelab.reading.values import (
     shown,
     used,
 )
-from judgelab.study import fold, listed
+from judgelab.study import fold, quoted
 
 _WHICH = r"(?:(?:model|system|assistant|response|answer|output|option|slot) ?)?"
 _SPELLINGS = {
@@ -61,7 +61,7 @@ def read_verdicts(lines: Lines, cells: pd.Categorical, header: str) -> None:
             unknown |= given.isin(["1", "2"])
         lines.reject(
             unknown,
-            lambda line: f"the verdict is {shown(str(given[line]))}, not one of {listed(VERDICTS)}",
+            lambda line: f"the verdict is {shown(str(given[line]))}, not one of {quoted(VERDICTS)}",
             "Say what it means with --values OLD=NEW or --missing WORD. If it names the winner, "
             "give --column slot_a=NAME --column slot_b=NAME. If these are labels, give "
             f"--column label={header or 'NAME'}.",

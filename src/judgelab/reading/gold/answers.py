@@ -9,7 +9,7 @@ import pandas as pd
 
 from judgelab.frame import DRAWS, UNNAMED_SYSTEMS
 from judgelab.reading.values import Spellings, label_spellings, recoded, shown, used
-from judgelab.study import Study, fold, listed
+from judgelab.study import Study, fold, quoted
 
 _SKIP = re.compile(
     r"[-–—?.…_/]+|skip(ped)?|unsure|not sure|idk|dunno|(i )?(do not|don.?t) know|n/?a|tbd|todo"
@@ -85,7 +85,7 @@ def as_labels(
     refuse(
         ~gold.isna() & ~gold.isin(known),
         lambda row: (
-            f"the gold label {shown(str(gold[row]))} is not one of {listed(known)}. Correct it, or "
+            f"the gold label {shown(str(gold[row]))} is not one of {quoted(known)}. Correct it, or "
             "rename it with --values OLD=NEW. If it means no answer, give --missing WORD; "
             "if it is a real label, list them all with --labels."
         ),
@@ -118,7 +118,7 @@ def as_winners(
         ~gold.isna() & ~fits,
         lambda row: (
             f"gold is {shown(str(gold[row]))}. It names the better system, not a slot: "
-            f"write one of {listed([*sorted([str(a[row]), str(b[row])]), *DRAWS])}."
+            f"write one of {quoted([*sorted([str(a[row]), str(b[row])]), *DRAWS])}."
         ),
     )
     return winners

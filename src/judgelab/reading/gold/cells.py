@@ -7,7 +7,7 @@ import pandas as pd
 
 from judgelab.errors import InputError
 from judgelab.reading import text
-from judgelab.study import Study, fold, listed
+from judgelab.study import Study, fold, quoted
 
 # How an output was drawn. Each comes back in the frame with `gold_` before its name.
 DRAW_COLUMNS = ("chance", "round")
@@ -66,7 +66,7 @@ def read_cells(path: Path) -> pd.DataFrame:
     if not golds or not {"item", "key"} & set(map(fold, ours)):
         raise InputError(
             f"{path}: gold comes as a CSV or XLSX file with the columns item and gold (gold.AXIS "
-            f"for several axes). This has {listed(name[:40] for name in header.names)}."
+            f"for several axes). This has {quoted(name[:40] for name in header.names)}."
         )
     if len(set(map(fold, ours + golds))) < len(ours + golds):
         raise InputError(f"{path}: two columns have the same name. Remove or rename one.")

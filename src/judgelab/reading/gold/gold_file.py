@@ -22,7 +22,7 @@ from judgelab.reading.gold.first_format import with_present_ids
 from judgelab.reading.gold.keys import RENAMED
 from judgelab.reading.gold.matching import matched
 from judgelab.reading.values import answers, as_number, shown, typed_numbers
-from judgelab.study import Study, fold, listed
+from judgelab.study import Study, fold, quoted
 
 BETWEEN_CHOICES = " | "
 
@@ -122,7 +122,7 @@ def _winners(cells: pd.DataFrame, frame: pd.DataFrame) -> pd.Series:
     _refuse(
         cells,
         (first != "") & ~np.isin(typed, allowed),
-        lambda row: f"gold is {shown(gold.iloc[row])}. Write one of {listed(VERDICTS)}.",
+        lambda row: f"gold is {shown(gold.iloc[row])}. Write one of {quoted(VERDICTS)}.",
     )
     gold = gold.astype(str).mask((first != "") & (typed == "a"), first)
     gold = gold.mask((first != "") & (typed == "b"), second)

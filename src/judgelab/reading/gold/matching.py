@@ -6,7 +6,7 @@ import pandas as pd
 from judgelab.frame import names_under
 from judgelab.reading.gold.answers import Refuse
 from judgelab.reading.gold.keys import item_key, row_key
-from judgelab.study import fold, listed, suggest
+from judgelab.study import fold, quoted, suggest
 
 _ELSEWHERE = "Read the files that the queue was drawn from, or remove the row."
 
@@ -58,7 +58,7 @@ def _items(cells: pd.DataFrame, keys: pd.Series, items: pd.Index, refuse: Refuse
         item = ids.iloc[row] or keys.iloc[row]
         pairs = items[items.str.startswith(f"{item} (")]
         if len(pairs) and not keys.iloc[row]:
-            return f"item {item!r} has several pairs. Write one of {listed(pairs)}."
+            return f"item {item!r} has several pairs. Write one of {quoted(pairs)}."
         return f"item {item!r} is not in the judgments. {_ELSEWHERE}"
 
     refuse(found < 0, cause)
@@ -89,7 +89,7 @@ def _systems(cells: pd.DataFrame, rows: pd.DataFrame, refuse: Refuse) -> list[st
         if system.strip():
             return f"item {item!r} has no output by {system!r}. {suggest(system, choices[row])}"
         return (
-            f"item {item!r} has outputs by {listed(choices[row])}. "
+            f"item {item!r} has outputs by {quoted(choices[row])}. "
             "Say which one this is about in a column called system."
         )
 

@@ -13,7 +13,7 @@ from judgelab.metrics.draws import overall_chance
 from judgelab.reading.gold.cells import DRAW_COLUMNS, is_gold
 from judgelab.reading.gold.gold_file import read_gold_file
 from judgelab.reading.values import Spellings, shown
-from judgelab.study import Study, listed
+from judgelab.study import Study, quoted
 
 _SUBJECT = ["item", "system", "axis"]  # what one answer is about
 _OF_A_JUDGE = r"^(logprob\..*|p_a|reason|reply|axis_order)$"
@@ -48,7 +48,7 @@ def with_gold(frame: pd.DataFrame, study: Study) -> pd.DataFrame:
 
     if overlaps:
         frame = _with_raters(frame, labels)
-        raters = listed(labels["rater"].unique())
+        raters = quoted(labels["rater"].unique())
         notes.append(f"The gold overlaps, so it counts as the work of several raters: {raters}.")
     else:
         frame = frame.assign(**dict(_gold_columns(frame, labels)))

@@ -9,7 +9,7 @@ from judgelab.errors import InputError
 from judgelab.reading.importers.fields import facts_in, is_blank, name_of, numbered, text_of
 from judgelab.reading.importers.importer import Imported, Importer, LeftOut
 from judgelab.reading.text import Record
-from judgelab.study import listed
+from judgelab.study import quoted
 
 # Inspect's own scorers that ask no model. A second use of one gets a number after its name.
 _RULES = {
@@ -120,7 +120,7 @@ def _finish(imported: Imported) -> None:
     scorers = {x["scorer"] for x in imported.records if "judge_kind" not in x}
     if len(scorers) > 1 and not all(name.startswith("model_graded") for name in scorers):
         imported.notes.append(
-            f"The scorers {listed(sorted(scorers))} are read as judges of the same question. "
+            f"The scorers {quoted(sorted(scorers))} are read as judges of the same question. "
             "If they ask different things, choose among them with --judges."
         )
     if edits := sum("judge_kind" in record for record in imported.records):
@@ -158,11 +158,11 @@ def _leave_out_rules(imported: Imported) -> None:
     scorers = {record["scorer"] for record in imported.records}
     rules = {name for name in scorers if name.rstrip("0123456789") in _RULES}
     if rules == scorers:
-        imported.notes.append(f"No scorer asks a model: the judges are {listed(sorted(rules))}.")
+        imported.notes.append(f"No scorer asks a model: the judges are {quoted(sorted(rules))}.")
     elif rules:
         imported.records = [x for x in imported.records if x["scorer"] not in rules]
         imported.notes.append(
-            f"Left out: scorers that ask no model ({listed(sorted(rules))}). "
+            f"Left out: scorers that ask no model ({quoted(sorted(rules))}). "
             f"To have them as judges, give --judges {' '.join(map(repr, sorted(scorers)))}."
         )
 
@@ -189,7 +189,7 @@ def _as_labels_or_scores(records: list[Record]) -> list[Record]:
                 f"{record['place']}: {record['judge']} gives {str(value)[:40]!r}, which is neither "
                 "a number nor a label among labels. Choose the scorers with --judges NAME…, or "
                 "their keys with --axes NAME…. The scorers are "
-                f"{listed(dict.fromkeys(x['scorer'] for x in records))}."
+                f"{quoted(dict.fromkeys(x['scorer'] for x in records))}."
             )
     if words:
         return _as_labels(records, {})

@@ -8,7 +8,7 @@ from judgelab.errors import InputError
 from judgelab.reading.importers.fields import name_of, optional_name, text_of, text_of_fields
 from judgelab.reading.importers.importer import Imported, Importer, LeftOut
 from judgelab.reading.text import Record
-from judgelab.study import listed
+from judgelab.study import quoted
 
 NOTHING_TICKED = "nothing ticked"
 # Our field for each kind of value in a result.
@@ -146,7 +146,7 @@ def _name_annotators_by_file(annotations: list[Record]) -> list[str]:
     if not shared:
         return []
     return [
-        f"User {listed(sorted(shared))} annotated the same tasks in several files, "
+        f"User {quoted(sorted(shared))} annotated the same tasks in several files, "
         "so each file is read as another person."
     ]
 
@@ -181,7 +181,7 @@ def _refuse_mixed_shapes(records: list[Record], place: str) -> None:
         )
     if len(questions) > 1:
         most = max(questions.values(), key=len)
-        kinds = "; ".join(f"{listed(names)} ({shape})" for shape, names in questions.items())
+        kinds = "; ".join(f"{quoted(names)} ({shape})" for shape, names in questions.items())
         raise InputError(
             f"{place}: the questions have different kinds of answer: {kinds}. "
             "Read one kind at a time, with --axes.",

@@ -16,7 +16,7 @@ from judgelab.reading.importers.fields import (
 from judgelab.reading.importers.importer import Imported, Importer
 from judgelab.reading.importers.outputs import first_files_alike
 from judgelab.reading.text import Record
-from judgelab.study import listed
+from judgelab.study import quoted
 
 # A sample's fields, under today's names and those of ragas 0.1.
 _SAMPLE = {
@@ -114,13 +114,13 @@ def _metrics(records: list[Record]) -> tuple[str, ...]:
         shares = [x for x in others if all(0 <= float(y) <= 1 for y in cells[x] if _is_number(y))]
         raise InputError(
             f"{records[0]['place']}: beside ragas's own metrics, there are numbers in "
-            f"{listed(others)}. Name the columns that are metrics with --axes.",
+            f"{quoted(others)}. Name the columns that are metrics with --axes.",
             {"axes": metrics + shares},
         )
     out_of_five = [name for name in metrics if name in _OUT_OF_FIVE]
     if out_of_five and out_of_five != metrics:
         raise InputError(
-            f"{records[0]['place']}: {listed(out_of_five)} runs from 1 to 5, and the other metrics "
+            f"{records[0]['place']}: {quoted(out_of_five)} runs from 1 to 5, and the other metrics "
             "from 0 to 1. Read one scale at a time, with --axes.",
             {"axes": [name for name in metrics if name not in out_of_five]},
         )

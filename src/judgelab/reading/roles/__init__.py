@@ -17,7 +17,7 @@ from judgelab.reading.roles import context, names, systems, unused
 from judgelab.reading.roles.answers import settle_answers
 from judgelab.reading.roles.assignment import Roles, own_field
 from judgelab.reading.table import FILE, Table
-from judgelab.study import Study, listed, suggest
+from judgelab.study import Study, quoted, suggest
 
 __all__ = ["Roles", "roles_of"]
 
@@ -127,7 +127,7 @@ def _refuse_unmarked_people(found: list[Roles]) -> None:
     people += [name for name in names.people_among(files) if name in names.HUMAN]
     if people and len(tables) < len(found) and not any(x.table.study.humans for x in found):
         raise InputError(
-            f"The judges in {listed(people)} may be people, who would be the reference for the "
+            f"The judges in {quoted(people)} may be people, who would be the reference for the "
             "others. If they are not, give --column judge_kind= instead of --humans.",
             {"humans": people},
         )

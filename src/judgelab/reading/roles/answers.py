@@ -10,7 +10,7 @@ from typing import Any
 from judgelab.errors import InputError
 from judgelab.frame import VERDICTS
 from judgelab.reading.column import YES_OR_NO, Column
-from judgelab.reading.database import quoted
+from judgelab.reading.database import literal
 from judgelab.reading.limits import MOST, check_limit
 from judgelab.reading.roles import names
 from judgelab.reading.roles.assignment import Roles
@@ -24,7 +24,7 @@ from judgelab.reading.roles.candidates import (
 from judgelab.reading.roles.systems import refuse_side_by_side
 from judgelab.reading.table import FILE
 from judgelab.reading.values import BOOLEANS, n_distinct
-from judgelab.study import Study, listed
+from judgelab.study import Study, quoted
 
 Settings = dict[str, Any]
 _LIKE_AN_ANSWER = names.ANSWER | names.GOLD | names.HUMAN | names.A_JUDGE
@@ -128,7 +128,7 @@ def _is_alike(column: Column, answer: Column) -> bool:
     words = {word.lower() for word in answer.text.categories[: MOST["labels"]]}
     if not words.isdisjoint(BOOLEANS):
         words |= {*BOOLEANS}
-    listing = ", ".join(map(quoted, {"", *words}))
+    listing = ", ".join(map(literal, {"", *words}))
     return column.share(f"lower(trim(cell)) IN ({listing})") > 0.5
 
 
@@ -149,7 +149,7 @@ def _find_answers(roles: Roles, spare: list[str], has_other_files: bool) -> None
     if not chosen and not roles.humans:
         raise InputError(
             f"{table.name}: there is no label, scores or verdict column. It has "
-            f"{listed(name[:40] for name in table.columns)}.\n{_HOW}"
+            f"{quoted(name[:40] for name in table.columns)}.\n{_HOW}"
         )
     if not chosen:
         return
@@ -283,7 +283,7 @@ def _settings(
 
 def _two_readings(roles: Roles, paths: list[str], remedy: Settings) -> InputError:
     return InputError(
-        f"{roles.table.name}: it is not certain what to make of {listed(dict.fromkeys(paths))}, "
+        f"{roles.table.name}: it is not certain what to make of {quoted(dict.fromkeys(paths))}, "
         f"which could hold answers.\n{_HOW}",
         remedy,
     )

@@ -12,7 +12,7 @@ from judgelab.reading.roles.assignment import Roles
 from judgelab.reading.table import FILE, ROW, Table
 from judgelab.reading.text import field_key
 from judgelab.reading.values import n_distinct
-from judgelab.study import listed
+from judgelab.study import quoted
 
 _FEW_ROWS = 10  # in so few, any column may differ on every row by chance
 
@@ -84,7 +84,7 @@ def check_item(roles: Roles, has_other_files: bool) -> None:
     is_wide = roles.judges or roles.systems
     if is_shared or has_other_files or (repeating and not is_wide and table.size > _FEW_ROWS):
         raise roles.stop(
-            f"there is no item column among {listed(x[:40] for x in table.columns)}. Say which "
+            f"there is no item column among {quoted(x[:40] for x in table.columns)}. Say which "
             f"holds the item's id with --column item=NAME, or give --column item={ROW} if an "
             "item is a row, in the same place in every file.",
             item=max(repeating or short, key=n_values.__getitem__, default=ROW),

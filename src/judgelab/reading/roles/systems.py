@@ -8,7 +8,7 @@ from judgelab.reading.roles import names
 from judgelab.reading.roles.assignment import Roles
 from judgelab.reading.table import FILE
 from judgelab.reading.values import n_distinct
-from judgelab.study import fold, listed
+from judgelab.study import fold, quoted
 
 _SAMPLE = 1_000  # items whose outputs are compared
 
@@ -61,7 +61,7 @@ def _refuse_files_of_systems(found: list[Roles]) -> None:
         )
     if outputs_differ is None and all(name in names.VERSION for name in names.distinctive(files)):
         raise found[0].stop(
-            f"{listed(files)} may be systems or judges. Say which, with --column system={FILE} or "
+            f"{quoted(files)} may be systems or judges. Say which, with --column system={FILE} or "
             f"--column judge={FILE}.",
             system=FILE,
         )
@@ -98,7 +98,7 @@ def refuse_side_by_side(roles: Roles, paths: list[str]) -> None:
     has_one_output = roles.output_column() not in (None, *outputs)
     if not has_one_output and (all(outputs) or all(x in names.VERSION for x in systems)):
         raise InputError(
-            f"{roles.table.name}: {listed(paths)} seem to be about different systems' outputs. "
+            f"{roles.table.name}: {quoted(paths)} seem to be about different systems' outputs. "
             "Name a column per system with --systems NAME…. If they are about the same output, "
             "give --judges NAME… or --axes NAME….",
             {"systems": paths},

@@ -5,7 +5,7 @@ from judgelab.reading.limits import LABEL_LENGTH, MOST
 from judgelab.reading.roles import names
 from judgelab.reading.roles.assignment import Roles, own_field
 from judgelab.reading.values import as_number, n_distinct
-from judgelab.study import listed
+from judgelab.study import quoted
 
 _MOST_COLUMNS = 30  # that are looked at for a note
 _NO_CATEGORY = names.CIRCUMSTANCE | names.DERIVED | names.ANSWER | names.GOLD | names.HUMAN
@@ -52,7 +52,7 @@ def _note_on_people(roles: Roles) -> list[str]:
     if is_said or roles.columns.get("judge", "") not in names.PERSON:
         return []
     people = names.people_among(roles.ids("judge")[0].categories.tolist())
-    return [f"Name any people, such as {listed(people)}, after --humans."] if people else []
+    return [f"Name any people, such as {quoted(people)}, after --humans."] if people else []
 
 
 def _argument(field: str, path: str) -> str:
