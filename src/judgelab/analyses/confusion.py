@@ -9,10 +9,10 @@ from judgelab.analyses.core.graded import Graded
 from judgelab.analyses.core.panel import Panel
 from judgelab.analyses.core.questions import per_question
 from judgelab.analyses.core.reference import reference_of
-from judgelab.analyses.core.rows import first_positions, positions_of
 from judgelab.analyses.judge_accuracy import best_constant
 from judgelab.errors import NotApplicable
-from judgelab.metrics import Array, Estimate, renumbered
+from judgelab.metrics import Array, Estimate
+from judgelab.metrics.groups import first_positions, positions_of, renumbered
 
 # With more labels than this, the combinations that never occur are left out.
 MOST_LABELS_IN_FULL = 12

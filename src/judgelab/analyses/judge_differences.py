@@ -12,9 +12,10 @@ from judgelab.analyses.core.graded import Graded
 from judgelab.analyses.core.panel import Panel
 from judgelab.analyses.core.questions import per_question
 from judgelab.analyses.core.reference import reference_if_any, reference_of
-from judgelab.analyses.core.rows import positions_of, run_numbers
+from judgelab.analyses.core.rows import run_numbers
 from judgelab.errors import NotApplicable
 from judgelab.metrics import Array
+from judgelab.metrics.groups import positions_of
 
 # With more runs than this, each is compared with the next, and the first with the last.
 MOST_RUNS_IN_FULL = 5

@@ -14,9 +14,10 @@ from judgelab.analyses.core.comparison import compared_ratings, in_one_order
 from judgelab.analyses.core.panel import Panel, is_label
 from judgelab.analyses.core.questions import per_question
 from judgelab.analyses.core.reference import Reference, reference_if_any, true_flags
-from judgelab.analyses.core.rows import first_per, positions_of, run_numbers
+from judgelab.analyses.core.rows import run_numbers
 from judgelab.errors import NotApplicable
 from judgelab.metrics import Array, Estimate, Ratings, Sample, ratio
+from judgelab.metrics.groups import first_per, positions_of
 
 
 @dataclass(frozen=True)

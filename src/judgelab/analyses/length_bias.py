@@ -14,7 +14,8 @@ from judgelab.analyses.core.questions import per_question
 from judgelab.analyses.core.reference import Reference, reference_of
 from judgelab.analyses.core.rows import codes
 from judgelab.errors import NotApplicable
-from judgelab.metrics import Array, renumbered
+from judgelab.metrics import Array
+from judgelab.metrics.groups import renumbered
 
 SCORE_STRATA = 20
 LENGTHS = ("length", "meta.length", "meta.len", "meta.output_length")

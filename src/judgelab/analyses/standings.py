@@ -12,7 +12,8 @@ from judgelab.analyses.core.panel import Panel
 from judgelab.analyses.core.reference import Reference
 from judgelab.analyses.quantities import Quantity, Values
 from judgelab.errors import NotApplicable
-from judgelab.metrics import Array, Estimate, renumbered
+from judgelab.metrics import Array, Estimate
+from judgelab.metrics.groups import positions_of, renumbered
 from judgelab.metrics.joint import cross_products
 from judgelab.metrics.prediction import predict
 from judgelab.metrics.strengths import Strengths, Votes, bradley_terry
@@ -164,7 +165,7 @@ def _of_means(systems: Systems, values: Values) -> Standing:
     partly = np.flatnonzero(paired & (n_shared < NEARLY_ALL * more))
     outputs = []
     if len(partly):
-        outputs = rows.positions_of(np.where(counts, system, systems.n), systems.n + 1)
+        outputs = positions_of(np.where(counts, system, systems.n), systems.n + 1)
     for pair in partly:
         first, second = outputs[a[pair]], outputs[b[pair]]
         first = first[np.isin(prompt[first], prompt[second], kind="table")]

@@ -9,7 +9,7 @@ from judgelab.metrics.agreement import (
     ordinal_alpha,
     raw_agreement,
 )
-from judgelab.metrics.arrays import Array, mean_of_known, ratio, renumbered
+from judgelab.metrics.arrays import Array, mean_of_known, ratio
 from judgelab.metrics.correlation import halo, pearson, stratified_difference
 from judgelab.metrics.intervals import (
     Estimate,

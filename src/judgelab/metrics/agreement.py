@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from judgelab.metrics.arrays import Array, ratio, renumbered
+from judgelab.metrics.arrays import Array, ratio
+from judgelab.metrics.groups import renumbered
 from judgelab.metrics.intervals import Estimate, jackknife, rate, tails
 from judgelab.metrics.ratings import UNMATCHED, Ratings
 

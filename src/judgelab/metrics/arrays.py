@@ -25,17 +25,3 @@ def ratio(top: Any, bottom: Any, otherwise: float = np.nan) -> Any:
 def mean_of_known(values: Array) -> Any:
     """The mean over the first axis, leaving out NaN. It is NaN where nothing is known."""
     return ratio(np.nansum(values, axis=0), np.isfinite(values).sum(axis=0))
-
-
-def renumbered(keys: Array) -> Array:
-    """Non-negative keys as 0, 1, 2…, in their own order.
-
-    >>> renumbered(np.array([70, 3, 70])).tolist()
-    [1, 0, 1]
-    """
-    largest = keys.max(initial=-1)
-    if largest > 8 * len(keys):
-        return np.unique(keys, return_inverse=True)[1]
-    used = np.zeros(largest + 1, bool)
-    used[keys] = True
-    return keys if used.all() else (used.cumsum() - 1)[keys]

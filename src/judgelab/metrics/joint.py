@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 import scipy
 
-from judgelab.metrics.arrays import ROUNDING, Array, ratio, renumbered
+from judgelab.metrics.arrays import ROUNDING, Array, ratio
+from judgelab.metrics.groups import renumbered
 from judgelab.metrics.intervals import Estimate, Z, share
 from judgelab.metrics.sample import Design, Sample, design_effect
 

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from judgelab.metrics.arrays import Array, ratio, renumbered
+from judgelab.metrics.arrays import Array, ratio
+from judgelab.metrics.groups import renumbered
 
 FOLDS = 10
 MOST_CATEGORIES = 40

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from judgelab.metrics.arrays import Array, renumbered
+from judgelab.metrics.arrays import Array
+from judgelab.metrics.groups import renumbered
 from judgelab.metrics.joint import Joint, design_of
 from judgelab.metrics.sample import Sample
 

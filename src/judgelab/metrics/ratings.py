@@ -7,7 +7,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from judgelab.metrics.arrays import ROUNDING, Array, ratio, renumbered
+from judgelab.metrics.arrays import ROUNDING, Array, ratio
+from judgelab.metrics.groups import renumbered
 from judgelab.metrics.sample import Sample
 
 # An integer label that agrees with nothing, not even with itself.

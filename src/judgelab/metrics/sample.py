@@ -13,7 +13,8 @@ import numpy as np
 import scipy
 from numpy.typing import ArrayLike
 
-from judgelab.metrics.arrays import Array, ratio, renumbered
+from judgelab.metrics.arrays import Array, ratio
+from judgelab.metrics.groups import renumbered
 
 # With fewer, the spread between clusters is itself too uncertain to give an interval.
 FEWEST_CLUSTERS = 10

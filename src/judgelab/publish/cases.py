@@ -11,10 +11,11 @@ from judgelab.analyses.core.graded import was_asked
 from judgelab.analyses.core.panel import Panel
 from judgelab.analyses.core.questions import questions_of
 from judgelab.analyses.core.reference import reference_if_any
-from judgelab.analyses.core.rows import find, first_per, run_numbers
+from judgelab.analyses.core.rows import find, run_numbers
 from judgelab.errors import InputError
 from judgelab.frame import shape_of, study_of, with_slots_swapped
 from judgelab.metrics import Array
+from judgelab.metrics.groups import first_per
 from judgelab.reading.texts import load_texts
 
 # What is the same in all the answers to a case. A pair's systems are in the order of their names.

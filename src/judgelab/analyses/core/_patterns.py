@@ -10,7 +10,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from judgelab.metrics import Array, Ratings, Sample, renumbered
+from judgelab.metrics import Array, Ratings, Sample
+from judgelab.metrics.groups import renumbered
 
 # So few answers are not worth merging a second time.
 FEW = 10_000

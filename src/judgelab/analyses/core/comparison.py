@@ -7,9 +7,9 @@ import scipy
 
 from judgelab.analyses.core.pairs import INCONSISTENT, fails, swap
 from judgelab.analyses.core.panel import Panel
-from judgelab.analyses.core.rows import positions_of
 from judgelab.errors import NotApplicable
 from judgelab.metrics import Array, Ratings
+from judgelab.metrics.groups import positions_of
 
 # All pairs of 63 judges. Beyond that, tables would grow with the square of the panel.
 MOST_PAIRS = 2000

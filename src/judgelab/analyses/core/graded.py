@@ -11,8 +11,8 @@ from judgelab import metrics
 from judgelab.analyses.core.pairs import swap
 from judgelab.analyses.core.panel import Panel
 from judgelab.analyses.core.reference import Reference
-from judgelab.analyses.core.rows import first_positions, positions_of
-from judgelab.metrics import UNMATCHED, Array, Estimate, Sample, renumbered
+from judgelab.metrics import UNMATCHED, Array, Estimate, Sample
+from judgelab.metrics.groups import first_positions, positions_of, renumbered
 
 
 class Coded(NamedTuple):

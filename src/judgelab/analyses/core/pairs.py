@@ -6,9 +6,10 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from judgelab.analyses.core.rows import codes, first_per, run_numbers
+from judgelab.analyses.core.rows import codes, run_numbers
 from judgelab.frame import VERDICTS
 from judgelab.metrics import UNMATCHED, Array
+from judgelab.metrics.groups import first_per
 
 # An answer names the first or second system by name; the other three are the verdict's own.
 FIRST, SECOND, TIE, BOTH, NEITHER = range(5)

@@ -18,7 +18,8 @@ from judgelab.analyses.core import _patterns, rows
 from judgelab.analyses.core.pairs import FIRST, SECOND, Pairs, fails
 from judgelab.errors import InputError, NotApplicable
 from judgelab.frame import DRAWS, Shape, names_under, shape_of
-from judgelab.metrics import Array, Estimate, Ratings, Sample, mean_of_known, ratio, renumbered
+from judgelab.metrics import Array, Estimate, Ratings, Sample, mean_of_known, ratio
+from judgelab.metrics.groups import first_per, first_positions, positions_of, renumbered
 from judgelab.study import Study
 
 # More distinct scores than this go into bins before exact matches are counted.
@@ -37,7 +38,7 @@ class Panel:
         self.call_rating = renumbered(self.call_item * len(self.judges) + self.call_judge)
         self.has_repeats = bool(self.call_rating.max() + 1 < len(self.calls))
         if self.has_repeats:
-            self.rating_call = call = rows.first_positions(self.call_rating)
+            self.rating_call = call = first_positions(self.call_rating)
             self.rating_item, self.rating_judge = self.call_item[call], self.call_judge[call]
             self._refuse_duplicate_calls()
         else:
@@ -184,7 +185,7 @@ class Panel:
         if not self.has_repeats:
             return self.call_answers
         run = rows.run_numbers(self.calls)
-        in_first_run = run == run[rows.first_per(self.call_rating, run)][self.call_rating]
+        in_first_run = run == run[first_per(self.call_rating, run)][self.call_rating]
         calls = np.flatnonzero(in_first_run)[np.argsort(self.variant[in_first_run], kind="stable")]
         first = pd.DataFrame(self.call_answers).iloc[calls].groupby(self.call_rating[calls]).first()
         return {axis: first[axis].to_numpy() for axis in self.call_answers}
@@ -303,11 +304,11 @@ class Panel:
     @cached_property
     def judges_ratings(self) -> list[Array]:
         """For each judge, the positions of its ratings."""
-        return rows.positions_of(self.rating_judge, len(self.judges))
+        return positions_of(self.rating_judge, len(self.judges))
 
     @cached_property
     def _item_call(self) -> Array:
-        return rows.first_positions(self.call_item)
+        return first_positions(self.call_item)
 
     def _ratings(self, axis: str) -> Ratings:
         ratings = self.ratings_of(self.answers[axis])

@@ -8,7 +8,8 @@ import pandas as pd
 
 from judgelab.errors import InputError, NotApplicable
 from judgelab.frame import study_of
-from judgelab.metrics import Array, Sample, renumbered
+from judgelab.metrics import Array, Sample
+from judgelab.metrics.groups import renumbered
 from judgelab.study import READING_SETTINGS, Study, fold, suggest
 
 TEXT_COLUMNS = (
@@ -117,26 +118,6 @@ def sample_of(rows: pd.DataFrame) -> Sample:
         named, names = codes(rows["cluster"])
         cluster = np.where(named < 0, len(names) + cluster, named)
     return Sample.in_clusters(renumbered(cluster))
-
-
-def first_per(key: Array, *order: Array) -> Array:
-    """For each key in turn, the position of its row that sorts first."""
-    rows = np.lexsort((*order[::-1], key))
-    return rows[np.diff(key[rows], prepend=-1) != 0]
-
-
-def first_positions(numbers: Array) -> Array:
-    """For each of 0, 1, 2…, the first position that holds it."""
-    position = np.empty(numbers.max(initial=-1) + 1, int)
-    position[numbers[::-1]] = np.arange(len(numbers))[::-1]
-    return position
-
-
-def positions_of(group: Array, groups: int) -> list[Array]:
-    """For each group in turn, the positions that are its own."""
-    ends = np.bincount(group, minlength=groups).cumsum()
-    narrow = group.astype(np.min_scalar_type(groups))  # NumPy sorts small integers by radix
-    return np.split(np.argsort(narrow, kind="stable"), ends[:-1])
 
 
 def run_numbers(calls: pd.DataFrame) -> Array:
