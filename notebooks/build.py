@@ -67,13 +67,13 @@ def is_pointed_elsewhere(notebook, records):
     )
 
 
-def build(path, kernel, staged):
+def build(path, execute, staged):
     notebook, figures = runner.read_notebook(path), staged / "figures"
     expected = files_from_the_records(path.stem)
     if is_pointed_elsewhere(notebook, RECORDS[path.stem]):
         return leave(path, "has other parameters", expected, staged)
     parameters = {"out": str(figures)} if expected else {}
-    executed = runner.execute(notebook, parameters, kernel, path.name)
+    executed = execute(notebook, parameters, path.name)
     if {file.name: file.read_text(encoding="utf-8") for file in figures.glob("*")} != expected:
         return leave(path, "gives other results than the package", expected, staged)
     if runner.read_notebook(path) == notebook:  # nobody has saved it in the meantime
@@ -97,12 +97,12 @@ def main(arguments=None):
     if missing := [one.notebook for one in ANALYSES if one.notebook not in RECORDS]:
         return f"Name the records for {missing[0]} in notebooks/build.py."
     try:
-        with runner.start_kernel(Path.cwd()) as kernel:
+        with runner.start_kernels(Path.cwd()) as execute:
             # Any other notebook is someone's own, such as a copy to play in.
             for path in (path for path in paths if path.stem in RECORDS):
                 print(f"Running {path}", flush=True)
                 with TemporaryDirectory() as staged:
-                    build(path, kernel, Path(staged))
+                    build(path, execute, Path(staged))
                     runner.keep_changes(Path(staged), Path())
     except (judgelab.InputError, runner.NotebookFailed, OSError) as error:
         return str(error)

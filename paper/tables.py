@@ -6,7 +6,7 @@ import pandas as pd
 from notes import correlations
 from results import Results, count, fixed, interval, percent, points
 
-from judgelab.publish.paper.tables import claims as printed_claims
+from judgelab.publish.paper.outcome import side_by_side
 
 Rows = list[list[Any]]
 OPTIONS = {"both": "Both fine", "A": "Only A", "B": "Only B", "neither": "Neither"}
@@ -121,7 +121,7 @@ def covariate_effects(results: Results) -> Rows:
 
 
 def claims(results: Results) -> Rows:
-    table = printed_claims(results["claims"], "")
+    table = side_by_side(results["claims"], "")
     rows: Rows = [table.head]
     parts = {"categories": "Study 1: vetting", "pilot": "Study 1: pilot", "router": "Study 2"}
     for name, row in zip(results["claims"].claim, table.rows, strict=True):

@@ -6,10 +6,8 @@ import logging
 import os
 import sys
 from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from copy import deepcopy
-from itertools import repeat
 from pathlib import Path
 from queue import SimpleQueue
 from tempfile import TemporaryDirectory
@@ -25,7 +23,7 @@ from judgelab.errors import InputError
 from judgelab.publish.parameters import SETTINGS, assignments, refuse_unknown, with_values
 
 Parameters = Mapping[str, Any]
-RunAll = Callable[[Mapping[str, NotebookNode], Parameters], Iterator[NotebookNode]]
+Execute = Callable[[NotebookNode, Parameters, str], NotebookNode]
 
 
 class NotebookFailed(RuntimeError):
@@ -48,7 +46,7 @@ class Kernel(KernelManager):
 
 
 @contextmanager
-def start_kernel(folder: Path) -> Iterator[Kernel]:
+def _start_kernel(folder: Path) -> Iterator[Kernel]:
     """A kernel that works in `folder`. It loads the libraries while the caller carries on."""
     with TemporaryDirectory() as private:
         kernel = Kernel(
@@ -78,34 +76,31 @@ def start_kernel(folder: Path) -> Iterator[Kernel]:
 
 
 @contextmanager
-def start_kernels(folder: Path, count: int) -> Iterator[RunAll]:
-    """Gives a function that shares notebooks among kernels, and yields them executed, in order."""
+def start_kernels(folder: Path, count: int = 1) -> Iterator[Execute]:
+    """Gives a function that runs a notebook in `folder`, on whichever kernel is idle.
+
+    It takes the notebook, its parameters and a name for messages, and gives it back with its
+    outputs. The parameters hold for that run only: `set_defaults` writes them into the notebook.
+    """
     idle: SimpleQueue[Kernel] = SimpleQueue()
 
-    def run_one(name: str, notebook: NotebookNode, parameters: Parameters) -> NotebookNode:
+    def execute(notebook: NotebookNode, parameters: Parameters, name: str) -> NotebookNode:
         kernel = idle.get()
         try:
-            return execute(notebook, parameters, kernel, name)
+            return _execute(notebook, parameters, kernel, name)
         finally:
             idle.put(kernel)
 
     with ExitStack() as stack:
         for _ in range(count):
-            idle.put(stack.enter_context(start_kernel(folder)))
-        threads = ThreadPoolExecutor(count)
-        stack.callback(threads.shutdown, cancel_futures=True)
-        yield lambda named, parameters: threads.map(
-            run_one, named, named.values(), repeat(parameters)
-        )
+            idle.put(stack.enter_context(_start_kernel(folder)))
+        yield execute
 
 
-def execute(
+def _execute(
     notebook: NotebookNode, parameters: Parameters, kernel: Kernel, name: str
 ) -> NotebookNode:
-    """The notebook with its outputs, run on nothing that the kernel's last notebook left.
-
-    The parameters hold for this run only: `set_defaults` writes them into the notebook.
-    """
+    """Run a notebook on nothing that the kernel's last one left."""
     import papermill
 
     logging.getLogger("papermill").setLevel(logging.ERROR)  # it warns of undeclared settings
@@ -152,11 +147,9 @@ def set_defaults(notebook: NotebookNode, parameters: Parameters) -> None:
 
 
 def reset_parameters(notebook: NotebookNode) -> None:
-    """Take out the settings that someone typed into the notebook, or that papermill saved in it."""
-    for injected in tagged(notebook, "injected-parameters"):
-        notebook.cells.remove(injected)
+    """Take out the settings that someone typed into an analysis notebook."""
     blank = {name: None for name in declared(notebook) if name in ("out", *SETTINGS)}
-    set_defaults(notebook, blank | {"settings": {}} if "settings" in declared(notebook) else blank)
+    set_defaults(notebook, blank | {"settings": {}})
 
 
 def keep_changes(staged: Path, out: Path) -> None:
@@ -196,7 +189,7 @@ def _run(paths: list[Path], parameters: Parameters, out: Path) -> None:
     for path, notebook in notebooks.items():
         names = declared(notebook)
         refuse_unknown(parameters, names + SETTINGS if "settings" in names else names, path.name)
-    with start_kernel(Path.cwd()) as kernel:
+    with start_kernels(Path.cwd()) as execute:
         for path, notebook in notebooks.items():
             print(f"Running {path}", flush=True)
             with TemporaryDirectory() as staged:
@@ -204,7 +197,7 @@ def _run(paths: list[Path], parameters: Parameters, out: Path) -> None:
                 saving = (
                     {"out": str(Path(staged, "figures"))} if "out" in declared(notebook) else {}
                 )
-                executed = execute(notebook, parameters | saving, kernel, path.name)
+                executed = execute(notebook, parameters | saving, path.name)
                 set_defaults(executed, parameters)
                 write_notebook(executed, Path(staged, "notebooks", path.name))
                 keep_changes(Path(staged), out)

@@ -3,7 +3,8 @@ import re
 import numpy as np
 import pandas as pd
 
-from judgelab.publish.display import as_html, bullets, grid, worst_first
+from judgelab.publish.display import as_html, bullets, grid
+from judgelab.publish.printed import worst_first
 
 
 def test_an_interval_stands_beside_its_value_and_undefined_is_never_a_number():

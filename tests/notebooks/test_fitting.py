@@ -40,8 +40,8 @@ def test_data_on_another_drive_is_named_by_its_whole_path(frame, only_02, tmp_pa
         raise ValueError("path is on mount 'D:', start on mount 'C:'")
 
     monkeypatch.setattr(os.path, "relpath", on_windows)
-    run = fitting.run_notebooks(frame, tmp_path / "staged", tmp_path / "out")
-    (parameters,) = runner.tagged(run.notebooks["axis_kappa"], "parameters")
+    _, notebooks = fitting.run_notebooks(frame, tmp_path / "staged", tmp_path / "out")
+    (parameters,) = runner.tagged(notebooks["axis_kappa"], "parameters")
     assert f"data = {[str(tmp_path / 'judgments.jsonl')]!r}" in parameters.source
 
 

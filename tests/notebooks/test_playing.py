@@ -10,7 +10,7 @@ from judgelab import InputError, runner
 @pytest.fixture(scope="module")
 def play(checkout):
     """Run a notebook with lines added to its parameters, or a cell added after its records."""
-    with runner.start_kernel(checkout / "notebooks") as kernel:
+    with runner.start_kernels(checkout / "notebooks") as execute:
 
         def run(number, typed="", cell="", start=None):
             (path,) = checkout.glob(f"notebooks/{number}_*.ipynb")
@@ -22,7 +22,7 @@ def play(checkout):
                 notebook.cells.insert(notebook.cells.index(records) + 1, new_code_cell(cell))
             if start:
                 notebook.cells = notebook.cells[notebook.cells.index(parameters) :]
-            cells = runner.execute(notebook, {}, kernel, path.name).cells
+            cells = execute(notebook, {}, path.name).cells
             outputs = [output for cell in cells for output in cell.get("outputs", [])]
             return "\n".join(output.get("text") or output.data["text/plain"] for output in outputs)
 

@@ -64,7 +64,7 @@ def test_an_interrupted_move_keeps_the_page_and_does_not_block_the_next(out, tmp
     move, second = Path.replace, fill(tmp_path / "second", SECOND)
 
     def interrupted(path, target):
-        if path.name == "report.html":
+        if target.name == "report.html":
             raise KeyboardInterrupt
         return move(path, target)
 
@@ -101,7 +101,7 @@ def test_a_setting_that_does_not_fit_the_data_is_bad_input_and_writes_nothing(tm
 
 
 def test_a_file_is_refused_as_a_place(tmp_path, crowded):
-    with pytest.raises(InputError, match="Cannot write the report"):
+    with pytest.raises(InputError, match=r"notes\.txt is a file"):
         write_report(crowded, fill(tmp_path, {"notes.txt": "mine"}) / "notes.txt")
 
 

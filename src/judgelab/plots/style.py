@@ -107,8 +107,10 @@ def alt_text(figure: Figure) -> str:
     return str(figure.get_label())
 
 
-def footnote(figure: Figure, text: str) -> None:
-    """Add small print under the figure, such as where the data comes from."""
+def footnote(figure: Figure, text: str | None) -> None:
+    """Add small print under the figure, such as where the data comes from, if there is any."""
+    if not text:
+        return
     if isinstance(figure, Chart):
         figure.footnotes.append(text)
     small_print(figure, text)

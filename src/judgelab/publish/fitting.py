@@ -2,8 +2,8 @@
 
 import io
 import os
+from concurrent.futures import ThreadPoolExecutor
 from copy import deepcopy
-from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -26,39 +26,40 @@ NOTEBOOKS = (PACKAGE if (PACKAGE / "notebooks").is_dir() else PACKAGE.parents[1]
 ROWS_FOR_TWO_KERNELS = 100_000  # below this, a second one takes about as long to start as it saves
 
 
-@dataclass(frozen=True)
-class Run:
-    summary: Summary
-    notebooks: dict[str, NotebookNode]  # executed, by the name of their analysis
-
-
-def run_notebooks(frame: pd.DataFrame, staged: Path, out: Path, in_report: bool = False) -> Run:
+def run_notebooks(
+    frame: pd.DataFrame, staged: Path, out: Path, in_report: bool = False
+) -> tuple[Summary, dict[str, NotebookNode]]:
     """Fill `staged`/figures and `staged`/notebooks, which the caller then moves to `out`.
 
     The notebooks run on the frame as it is, so that the input is read once. They are saved with
-    its files and settings, to run again from `out`. With `in_report`, those that are returned also
-    hold each figure's drawing for a phone.
+    its files and settings, to run again from `out`, and returned by the name of their analysis.
+    With `in_report`, those that are returned also hold each figure's drawing for a phone.
     """
     figures, defaults = staged.resolve() / "figures", _defaults(frame, out / "notebooks")
     parameters = {"data": FRAME_FILE, "out": str(figures), "in_report": in_report}
     kernels = 2 if len(frame) >= ROWS_FOR_TWO_KERNELS else 1
-    with TemporaryDirectory() as scratch, runner.start_kernels(Path(scratch), kernels) as run_all:
+
+    def run(analysis: Analysis) -> NotebookNode:
+        name = f"{analysis.notebook}.ipynb"
+        notebook = runner.read_notebook(NOTEBOOKS / name)
+        runner.reset_parameters(notebook)
+        executed = execute(notebook, parameters, name)
+        _refuse_other_results(analysis, summary, figures)
+        runner.set_defaults(executed, defaults)
+        runner.write_notebook(_without_narrow(executed), staged / "notebooks" / name)
+        return executed
+
+    with (
+        TemporaryDirectory() as scratch,
+        runner.start_kernels(Path(scratch), kernels) as execute,
+        ThreadPoolExecutor(kernels) as threads,
+    ):
         summary = summarise(frame)  # while the kernels start
         frame.to_pickle(Path(scratch, FRAME_FILE))
         fitting = [a for a in ANALYSES if any(t.__name__ in summary.tables for t in a.tables)]
-        notebooks = {}
-        for name in (f"{analysis.notebook}.ipynb" for analysis in fitting):
-            notebooks[name] = runner.read_notebook(NOTEBOOKS / name)
-            runner.reset_parameters(notebooks[name])
-        finished = run_all(notebooks, parameters)
-        executed = list(
-            tqdm(finished, "Running notebooks", len(fitting), leave=False, disable=None)
-        )
-    for analysis, name, notebook in zip(fitting, notebooks, executed, strict=True):
-        _refuse_other_results(analysis, summary, figures)
-        runner.set_defaults(notebook, defaults)
-        runner.write_notebook(_without_narrow(notebook), staged / "notebooks" / name)
-    return Run(summary, {a.name: notebook for a, notebook in zip(fitting, executed, strict=True)})
+        finished = threads.map(run, fitting)
+        progress = tqdm(finished, "Running notebooks", len(fitting), leave=False, disable=None)
+        return summary, {one.name: done for one, done in zip(fitting, progress, strict=True)}
 
 
 def _refuse_other_results(analysis: Analysis, summary: Summary, figures: Path) -> None:

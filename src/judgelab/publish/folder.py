@@ -2,8 +2,9 @@
 
 import hashlib
 import json
+import os
 import shutil
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -19,18 +20,24 @@ def sha256(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def refuse_to_replace(out: Path, names: Iterable[str], manifest: str = MANIFEST) -> None:
+def not_ours(out: Path, names: Iterable[str], manifest: str) -> list[str]:
+    """Those of the files that someone else has written or edited."""
     written = _read_manifest(out / manifest)
-    for name in names:
-        path = out / name
-        if path.parent.exists() and not path.parent.is_dir():
-            raise InputError(f"{path.parent} is a file. Choose another folder with --out.")
-        if (path.exists() or path.is_symlink()) and not _untouched(path, written.get(name, [])):
-            why = "has changed since judgelab wrote it" if name in written else "is not judgelab's"
-            raise InputError(
-                f"{path} {why}, so it will not be replaced. "
-                "Move it, or choose another folder with --out."
-            )
+    present = [name for name in names if os.path.lexists(out / name)]
+    return [name for name in present if not _untouched(out / name, written.get(name, []))]
+
+
+def refuse_to_replace(out: Path, names: Collection[str], manifest: str = MANIFEST) -> None:
+    for folder in {(out / name).parent for name in names}:
+        if folder.is_file():
+            raise InputError(f"{folder} is a file. Choose another folder with --out.")
+    for name in not_ours(out, names, manifest):
+        is_listed = name in _read_manifest(out / manifest)
+        why = "has changed since judgelab wrote it" if is_listed else "is not judgelab's"
+        raise InputError(
+            f"{out / name} {why}, so it will not be replaced. "
+            "Move it, or choose another folder with --out."
+        )
 
 
 def publish(staged: Path, out: Path, manifest: str = MANIFEST) -> None:
@@ -42,12 +49,13 @@ def publish(staged: Path, out: Path, manifest: str = MANIFEST) -> None:
     out.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=out, prefix=".partial-") as folder:
         # On the same disk, each move is all or nothing and needs no more room.
-        near = Path(shutil.copytree(staged, folder, dirs_exist_ok=True))
+        near = Path(folder)
+        copies = [shutil.copyfile(file, near / str(number)) for number, file in enumerate(files)]
         either = {name: old.get(name, []) + new.get(name, []) for name in old | new}
         _write_manifest(either, near, out / manifest)
-        for name in new:
+        for name, copy in zip(new, copies, strict=True):
             (out / name).parent.mkdir(parents=True, exist_ok=True)
-            (near / name).replace(out / name)
+            copy.replace(out / name)
         for name in old.keys() - new.keys():
             path = out / name
             if path.resolve().is_relative_to(out.resolve()) and _untouched(path, old[name]):

@@ -1,5 +1,8 @@
 """The words that a reader sees above each column of a table."""
 
+from collections.abc import Iterable
+from itertools import takewhile
+
 # Columns that say what a row is about.
 ROW_NAMES = {
     *("judge", "judge_a", "judge_b", "axis", "axis_a", "axis_b", "system", "system_a", "system_b"),
@@ -113,6 +116,11 @@ WORDS = {
     "where": "Gaps gather where",
     "with_panel": "Agreement with the others",
 }
+
+
+def leading_names(columns: Iterable[str]) -> list[str]:
+    """The first columns, as far as they say what a row is about."""
+    return list(takewhile(ROW_NAMES.__contains__, columns))
 
 
 def header(column: str) -> str:

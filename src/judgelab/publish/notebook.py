@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -19,9 +18,10 @@ from judgelab.conclusions.evidence import Evidence
 from judgelab.conclusions.notices import notices
 from judgelab.errors import InputError, NotApplicable, as_keywords, in_python
 from judgelab.frame import source_of, study_of
-from judgelab.publish.display import MAX_ROWS, bullets, grid, paragraph, records, worst_first
-from judgelab.publish.headers import ROW_NAMES
+from judgelab.publish.display import MAX_ROWS, bullets, grid, paragraph, records
+from judgelab.publish.headers import leading_names
 from judgelab.publish.parameters import FRAME_FILE, SETTINGS, typed_parameters
+from judgelab.publish.printed import worst_first
 from judgelab.publish.spreadsheet import as_csv
 
 Data = str | Path | pd.DataFrame | Sequence[str | Path]
@@ -138,7 +138,7 @@ class Results:
         # A notebook is read apart from its `out`, which it is never saved with.
         rest = f"{name}.csv has them all." if self.out and self.in_report else ""
         caption = f"{self.provenance.rstrip('.')}." if self.provenance else ""
-        ordered = worst_first(table, first) if first else table
+        ordered = worst_first(table, first)
         main, *further = [_narrowed(ordered, view.split()) for view in views] or [ordered]
         display(grid(main, caption, rest, rows))
         for view in further:
@@ -165,8 +165,7 @@ class Results:
 
 def _draw(figure: Figure, provenance: str | None, narrow: bool) -> str:
     """Returns the SVG. With `narrow`, a drawing for a phone travels in the output's metadata."""
-    if provenance:
-        plots.footnote(figure, provenance)
+    plots.footnote(figure, provenance)
     svg = plots.to_svg(figure)
     metadata = {"narrow": plots.to_svg(plots.narrow(figure))} if narrow else {}
     shown = {"image/svg+xml": svg, "text/plain": plots.alt_text(figure)}
@@ -191,9 +190,10 @@ def _start_folder(data: Data, own: Path) -> Path:
 
 def _narrowed(table: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
     """Those of the columns that the table has, with their intervals and what tells rows apart."""
-    names = [name for name in ("system", "axis") if name in table and name not in columns]
-    if "axis" in names and table["axis"].nunique() < 2:
-        names.remove("axis")
+    names = leading_names(columns)
+    if "system" not in columns:
+        names.append("system")
+    if "axis" not in columns and "axis" in table and table["axis"].nunique() > 1:
+        names.append("axis")
     wanted = [f"{name}{end}" for name in columns for end in ("", "_low", "_high")]
-    leading = list(takewhile(ROW_NAMES.__contains__, columns))
-    return table.filter(list(dict.fromkeys([*leading, *names, *wanted, "note"])))
+    return table.filter(list(dict.fromkeys([*names, *wanted, "note"])))

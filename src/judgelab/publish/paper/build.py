@@ -10,12 +10,16 @@ import pandas as pd
 import typst
 
 from judgelab.errors import InputError
-from judgelab.publish.folder import publish, refuse_to_replace
+from judgelab.publish.fitting import run_notebooks
+from judgelab.publish.folder import not_ours, publish, refuse_to_replace
 from judgelab.publish.paper import latex, prose
 from judgelab.publish.paper.check import Check
-from judgelab.publish.paper.contents import Contents
-from judgelab.publish.paper.source import paper_source
-from judgelab.publish.paper.typeset import HERE, typeset, write_results
+from judgelab.publish.paper.contents import claims_section, sections_of
+from judgelab.publish.paper.source import paper_source, section_source
+from judgelab.publish.paper.tables import numbers_of
+from judgelab.publish.paper.typeset import HERE, figure_as_pdf, typeset, write_results
+from judgelab.publish.spreadsheet import write_csv
+from judgelab.publish.summary import Summary
 
 MANIFEST = ".judgelab-paper.json"
 # These are the author's. Once edited, they are never replaced.
@@ -35,9 +39,8 @@ def write_paper(
         with TemporaryDirectory() as folder:
             staged = Path(folder)
             _stage(frames, checked, staged, out)
-            for name in EDITABLE:
-                if _edited(out, name):
-                    (staged / name).unlink()
+            for name in not_ours(out, EDITABLE, MANIFEST):
+                (staged / name).unlink()
             publish(staged, out, MANIFEST)
         # The author's source may use files of their own, so it is typeset where it lies.
         partial = out / ".paper.pdf.partial"
@@ -55,44 +58,60 @@ def write_paper(
 def _stage(
     frames: Mapping[str, pd.DataFrame], checked: Check | None, staged: Path, out: Path
 ) -> None:
-    contents = Contents(staged, out, several=len(frames) > 1)
-    parts = [contents.add(frame) for frame in frames.values()]
-    contents.text |= {
-        "abstract": prose.abstract(parts, checked),
-        "data": prose.data(parts),
-        "limits": prose.limits(parts),
-    }
-    provenance = prose.provenance(parts)
+    for folder in ("tables", "figures", "notebooks"):
+        (staged / folder).mkdir()
+    summaries, sections = {}, []
+    numbers: dict[str, str] = {}
     if checked:
-        contents.add_claims(checked, provenance)
-    write_results(
-        staged,
-        {
-            "provenance": provenance,
-            "text": contents.text,
-            "shown": {section.name: section.labels for section in contents.sections},
-            "sections": {section.name: section.source(alone=True) for section in contents.sections},
-            "tables": {name: asdict(table) for name, table in contents.tables.items()},
-            "figures": contents.figures,
-            "numbers": contents.numbers,
+        sections.append(claims_section(checked))
+        write_csv(checked.table, staged / "tables/claims.csv")
+    for shape, frame in frames.items():
+        prefix = f"{shape}-" if len(frames) > 1 else ""
+        summaries[shape] = summary = _run_notebooks(frame, prefix, staged, out)
+        sections += sections_of(summary, prefix)
+        for name, table in summary.tables.items():
+            numbers |= {prefix + key: cell for key, cell in numbers_of(name, table).items()}
+
+    tables = {name: table for section in sections for name, table in section.tables.items()}
+    figures = {name: figure for section in sections for name, figure in section.figures.items()}
+    provenance = prose.provenance(summaries)
+    results = {
+        "provenance": provenance,
+        "text": {
+            "abstract": prose.abstract(summaries, checked),
+            "data": prose.data(summaries),
+            "limits": prose.limits(summaries),
+            **{section.name: section.paragraphs for section in sections},
         },
-    )
-    captions = {name: figure["caption"] for name, figure in contents.figures.items()}
-    files = {
-        "paper.typ": paper_source(contents.sections),
-        "numbers.tex": latex.macros(contents.numbers),
-        "example.tex": latex.example(contents.tables, captions),
-        **{f"tables/{name}.tex": latex.table(name, t) for name, t in contents.tables.items()},
+        "shown": {section.name: section.labels for section in sections},
+        "sections": {section.name: section_source(section, alone=True) for section in sections},
+        "tables": {name: asdict(table) for name, table in tables.items()},
+        "figures": {name: [figure.caption, figure.alt_text] for name, figure in figures.items()},
+        "numbers": numbers,
     }
+    write_results(staged, results)
+
+    files = {
+        "paper.typ": paper_source(sections),
+        "numbers.tex": latex.macros(numbers),
+        "example.tex": latex.example(tables, figures),
+    }
+    for name, printed in tables.items():
+        files[f"tables/{name}.tex"] = latex.table(name, printed, provenance)
+    for name, figure in figures.items():
+        files[f"figures/{name}.svg"] = figure.for_page
+        (staged / f"figures/{name}.pdf").write_bytes(figure_as_pdf(figure.for_column))
     for name, content in files.items():
         (staged / name).write_text(content, encoding="utf-8", newline="\n")
     for name in ("references.bib", "preamble.tex"):
         shutil.copyfile(HERE / name, staged / name)
 
 
-def _edited(out: Path, name: str) -> bool:
-    try:
-        refuse_to_replace(out, [name], MANIFEST)
-    except InputError:
-        return True
-    return False
+def _run_notebooks(frame: pd.DataFrame, prefix: str, staged: Path, out: Path) -> Summary:
+    """Keep the notebooks and their tables. A paper draws its figures anew, at its own sizes."""
+    with TemporaryDirectory(dir=staged) as folder:
+        summary, _ = run_notebooks(frame, Path(folder), out)
+        for pattern, place in (("figures/*.csv", "tables"), ("notebooks/*", "notebooks")):
+            for file in Path(folder).glob(pattern):
+                file.replace(staged / place / f"{prefix}{file.name}")
+    return summary

@@ -20,9 +20,12 @@ class Check:
     assumed: list[str]  # sentences on names that were paired without being stated
     targets: dict[str, str]  # by shape, where none was stated: the target that the claims use
 
+    def having(self, *statuses: str) -> pd.DataFrame:
+        return self.table[self.table["status"].isin(statuses)]
+
     @property
     def failed(self) -> pd.DataFrame:
-        return self.table[self.table["status"].isin([MISMATCH, NOT_GIVEN])]
+        return self.having(MISMATCH, NOT_GIVEN)
 
 
 def check(

@@ -85,8 +85,8 @@
 }
 
 #let result-figure(name, caption: auto) = if name in results.figures {
-  let found = results.figures.at(name)
-  pictured(name, if caption == auto { found.caption } else { caption }, alt: found.alt)
+  let (usual, alt) = results.figures.at(name)
+  pictured(name, if caption == auto { usual } else { caption }, alt: alt)
 }
 
 // Sections that did not exist when paper.typ was written, and so are not among the `known`.

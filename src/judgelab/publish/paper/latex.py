@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable, Mapping
 
 from judgelab.publish.display import RIGHT_TO_LEFT
-from judgelab.publish.paper.tables import PrintedTable
+from judgelab.publish.paper.contents import Drawing
+from judgelab.publish.printed import PrintedTable
 
 ROWS_ON_A_PAGE = 40
 GREEK = {"α": "alpha", "β": "beta", "κ": "kappa", "ρ": "rho", "σ": "sigma", "τ": "tau", "χ": "chi"}
@@ -49,10 +50,10 @@ def escaped(text: str) -> str:
     return "".join(parts)
 
 
-def table(name: str, printed: PrintedTable) -> str:
+def table(name: str, printed: PrintedTable, provenance: str) -> str:
     """A booktabs table with its caption, in several parts if it is longer than a page."""
     columns = "".join("l" if left else "r" for left in printed.left)
-    words = escaped(f"{printed.caption} {printed.provenance}".strip())
+    words = escaped(f"{printed.caption} {provenance}".strip())
     caption = rf"\caption{{{words}}}\label{{tab:{name}}}"
     lines = [GENERATED]
     for start in range(0, len(printed.rows), ROWS_ON_A_PAGE):
@@ -87,15 +88,15 @@ def macros(numbers: Mapping[str, str]) -> str:
     return "\n".join(lines) + "\n"
 
 
-def example(tables: Iterable[str], figures: Mapping[str, str]) -> str:
-    """A document with every table and figure, to copy from. `figures` has each one's caption."""
+def example(tables: Iterable[str], figures: Mapping[str, Drawing]) -> str:
+    """A document with every table and figure, to copy from."""
     lines = [GENERATED, r"\documentclass{article}", r"\input{preamble}", r"\begin{document}"]
     lines += [rf"\input{{tables/{name}}}\clearpage" for name in tables]
-    for name, caption in figures.items():
+    for name, figure in figures.items():
         lines += [
             r"\begin{figure}[htbp]\centering",
             rf"\includegraphics{{figures/{name}.pdf}}",
-            rf"\caption{{{escaped(caption)}}}\label{{fig:{name}}}",
+            rf"\caption{{{escaped(figure.caption)}}}\label{{fig:{name}}}",
             r"\end{figure}\clearpage",
         ]
     return "\n".join([*lines, r"\end{document}"]) + "\n"

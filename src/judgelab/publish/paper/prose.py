@@ -1,8 +1,7 @@
 """A paper's computed paragraphs. The sentences on results are those of `findings` and `verdict`."""
 
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import pandas as pd
@@ -10,10 +9,10 @@ import pandas as pd
 from judgelab.conclusions.systems import decision
 from judgelab.conclusions.threshold import TOO_FEW
 from judgelab.conclusions.words import counted, listed
-from judgelab.frame import shape_of
 from judgelab.publish.paper import outcome
 from judgelab.publish.paper.check import Check
 from judgelab.publish.summary import Summary
+from judgelab.study import Study
 
 MOST_FINDINGS, MOST_IN_ABSTRACT = 12, 2
 # For each scope of the verdict: how its sentence opens, and what its rows are.
@@ -27,88 +26,69 @@ SCOPES = {
 }
 
 
-@dataclass(frozen=True)
-class Part:
-    """One of a paper's data sets."""
-
-    summary: Summary
-
-    @property
-    def shape(self) -> str:
-        return shape_of(self.summary.evidence.frame)
-
-    @property
-    def provenance(self) -> str:
-        label = self.summary.study.provenance
-        return f"{label.rstrip('.')}." if label else ""
-
-    @property
-    def tables(self) -> dict[str, pd.DataFrame]:
-        """The summary's tables. Too few items is only one of the reasons for an open verdict."""
-        tables = {name: table for name, table in self.summary.tables.items() if not table.empty}
-        if "verdict" in tables:
-            tables["verdict"] = tables["verdict"].replace({"verdict": {TOO_FEW: "cannot tell"}})
-        return tables
-
-    @property
-    def notices(self) -> list[str]:
-        """The first says what the panel is."""
-        return [notice for notice in self.summary.notices if notice != self.provenance]
+Summaries = Mapping[str, Summary]  # a paper's data sets, by shape
 
 
-def provenance(parts: list[Part]) -> str:
-    labels = dict.fromkeys(part.provenance for part in parts)
-    if len(labels) == 1:
-        return parts[0].provenance
-    return " ".join(f"The {part.shape}: {part.provenance}" for part in parts if part.provenance)
+def label(study: Study) -> str:
+    """The data's provenance as a sentence; empty if none was stated."""
+    return f"{study.provenance.rstrip('.')}." if study.provenance else ""
 
 
-def abstract(parts: list[Part], checked: Check | None) -> list[str]:
+def provenance(summaries: Summaries) -> str:
+    labels = {shape: label(summary.study) for shape, summary in summaries.items()}
+    if len(set(labels.values())) == 1:
+        return labels.popitem()[1]
+    return " ".join(f"The {shape}: {text}" for shape, text in labels.items() if text)
+
+
+def with_open_verdicts(verdicts: pd.DataFrame) -> pd.DataFrame:
+    """Too few items is only one of the reasons for an open verdict."""
+    return verdicts.replace({"verdict": {TOO_FEW: "cannot tell"}})
+
+
+def abstract(summaries: Summaries, checked: Check | None) -> list[str]:
     sentences = []
-    for part in parts:
-        sentences.append(part.notices[0])
-        if "verdict" in part.tables:
-            main = part.tables["verdict"].query("scope in ('reference', 'axis', 'panel')")
+    for summary in summaries.values():
+        sentences.append(_notices(summary)[0])
+        if "verdict" in summary.tables:
+            main = summary.tables["verdict"].query("scope in ('reference', 'axis', 'panel')")
             sentences += [_verdicts(rows) for _, rows in main.groupby("scope", sort=False)]
-        if systems := decision(part.summary.tables, part.summary.study):
+        if systems := decision(summary.tables, summary.study):
             sentences.append(systems[0])
-        alarms = part.summary.tables["findings"].query("alarm")["sentence"]
-        sentences += _for_print(alarms)[: MOST_IN_ABSTRACT if len(parts) == 1 else 1]
-    if not any(_has_reference(part) for part in parts):
+        alarms = summary.tables["findings"].query("alarm")["sentence"]
+        sentences.extend(alarms.head(MOST_IN_ABSTRACT if len(summaries) == 1 else 1))
+    if not any("judge_accuracy" in summary.tables for summary in summaries.values()):
         sentences.append("There are no trusted answers, so the judges’ accuracy is unknown.")
     if checked:
         sentences.append(outcome.tally(checked))
     return [" ".join(sentences)]
 
 
-def data(parts: list[Part]) -> list[str]:
-    return [" ".join(_described(part)) for part in parts]
+def data(summaries: Summaries) -> list[str]:
+    return [" ".join(_described(shape, summary)) for shape, summary in summaries.items()]
 
 
-def results(part: Part, analysis: str) -> list[str]:
+def results(summary: Summary, analysis: str) -> list[str]:
     if analysis == "verdict":
-        if "verdict" not in part.tables:
-            return [f"There is no verdict, which {part.summary.skipped['verdict']}."]
-        scopes = part.tables["verdict"].groupby("scope", sort=False)
+        if "verdict" in summary.skipped:
+            return [f"There is no verdict, which {summary.skipped['verdict']}."]
+        scopes = summary.tables["verdict"].groupby("scope", sort=False)
         return [f"{_verdicts(rows)} {_worst(rows)}" for _, rows in scopes]
-    found = part.summary.tables["findings"].query("analysis == @analysis")
+    found = summary.tables["findings"].query("analysis == @analysis")
     by_kind = found.head(MOST_FINDINGS).groupby("kind", sort=False)["sentence"]
-    paragraphs = _for_print(by_kind.agg(" ".join))
+    paragraphs = list(by_kind.agg(" ".join))
     if len(found) > MOST_FINDINGS:
-        return [
-            *paragraphs,
-            f"We leave out {counted(len(found) - MOST_FINDINGS, 'lesser finding')}.",
-        ]
+        paragraphs.append(f"We leave out {counted(len(found) - MOST_FINDINGS, 'lesser finding')}.")
     return paragraphs
 
 
-def limits(parts: list[Part]) -> list[str]:
+def limits(summaries: Summaries) -> list[str]:
     general = (
         "The results hold for these judges, prompts and items. Each interval for a rate or a "
         "coefficient stands alone, with no allowance for how many there are. One that includes "
         "zero does not show that there is no effect."
     )
-    by_shape = {part.shape: list(_limits(part)) for part in parts}
+    by_shape = {shape: list(_limits(summary)) for shape, summary in summaries.items()}
     first, *others = by_shape.values()
     shared = [limit for limit in first if all(limit in own for own in others)]
     paragraphs = [general, " ".join(shared)]
@@ -118,40 +98,37 @@ def limits(parts: list[Part]) -> list[str]:
     return paragraphs
 
 
-def _described(part: Part) -> Iterator[str]:
-    study, intake = part.summary.study, part.summary.tables["intake"]
-    files = listed(Path(file).name for file in part.summary.source.files)
+def _described(shape: str, summary: Summary) -> Iterator[str]:
+    study, intake = summary.study, summary.tables["intake"]
+    files = listed(Path(file).name for file in summary.source.files)
     people = "" if (intake["role"] == "panel").all() else ", the human raters’ among them"
     yield f"The records in {files} hold {counted(intake['n_judgments'].sum(), 'judgment')}{people}."
-    if part.provenance:
-        yield f"They are labelled “{part.provenance.rstrip('.')}”."
-    yield from _for_print(part.notices)
+    if study.provenance:
+        yield f"They are labelled “{study.provenance.rstrip('.')}”."
+    yield from _notices(summary)
     panel = intake.loc[intake["role"] == "panel", "judge"].unique()
     yield f"The {'judge is' if len(panel) == 1 else 'judges are'} {listed(panel, 12)}."
-    if part.shape == "scores":
+    if shape == "scores":
         low, high = study.scale or (0, 1)
         yield f"Scores run from {low:g} to {high:g}."
     elif study.target:
-        what = "share of the label" if part.shape == "labels" else "failure rate of the system"
+        what = "share of the label" if shape == "labels" else "failure rate of the system"
         yield f"The target is the {what} “{study.target}”."
-    if _has_reference(part):
-        accuracy = part.tables["judge_accuracy"]
-        if accuracy["reference"].iloc[0] == "gold":
+    if "judge_accuracy" in summary.tables:
+        if summary.tables["judge_accuracy"]["reference"].iloc[0] == "gold":
             yield "The reference is the gold answers that come with the records."
         else:
-            how = "mean score" if part.shape == "scores" else "most common answer"
+            how = "mean score" if shape == "scores" else "most common answer"
             yield f"The reference is the human raters’ {how}."
-        if part.shape == "scores":
+        if shape == "scores":
             yield f"A score is right if it is within {study.tolerance * (high - low):g} of that."
-    yield from _for_print(
-        part.summary.tables["findings"].query("analysis == 'verdict'")["sentence"]
-    )
+    yield from summary.tables["findings"].query("analysis == 'verdict'")["sentence"]
 
 
 def _verdicts(rows: pd.DataFrame) -> str:
     """The verdicts of one scope, as in: Between the judges, the verdict is “consistent” for D."""
+    rows = with_open_verdicts(rows)
     opening, plural = SCOPES[rows["scope"].iloc[0]]
-    names = _names(rows)
     if len(rows) == 1 and rows["scope"].iloc[0] in ("axis", "panel"):
         return f"{opening}, the verdict is “{rows['verdict'].iloc[0]}”."
     if rows["verdict"].nunique() == 1 and rows["name"].nunique() > 2:
@@ -161,7 +138,7 @@ def _verdicts(rows: pd.DataFrame) -> str:
         return f"{opening}, the verdict is “{rows['verdict'].iloc[0]}” for {whom}."
     clauses = [
         f"“{verdict}” for {listed(own)}"
-        for verdict, own in names.groupby(rows["verdict"], sort=False)
+        for verdict, own in _names(rows).groupby(rows["verdict"], sort=False)
     ]
     return f"{opening}, the verdict is {'; '.join(clauses)}."
 
@@ -181,11 +158,11 @@ def _names(rows: pd.DataFrame) -> pd.Series:
     return names.where(axes == names, names + " on " + axes)
 
 
-def _limits(part: Part) -> Iterator[str]:
-    tables, study = part.tables, part.summary.study
-    kinds = set(part.summary.tables["findings"]["kind"])
-    reference = part.summary.evidence.questions[0].reference
-    if not _has_reference(part):
+def _limits(summary: Summary) -> Iterator[str]:
+    tables = {name: table for name, table in summary.tables.items() if not table.empty}
+    study, kinds = summary.study, set(summary.tables["findings"]["kind"])
+    reference = summary.evidence.questions[0].reference
+    if "judge_accuracy" not in tables:
         yield (
             "There is no reference, so these figures measure agreement and not accuracy: judges "
             "can agree and be wrong together, and an outvoted judge can be right."
@@ -196,14 +173,14 @@ def _limits(part: Part) -> Iterator[str]:
         yield "The reference is taken to be right."
     if reference and not reference.is_random:
         yield "The labelled items are not known to be a random sample of the rest."
-    if not any(question.panel.sample.clustered for question in part.summary.evidence.questions):
+    if not any(question.panel.sample.clustered for question in summary.evidence.questions):
         yield "Items are taken as independent: if some share a prompt, intervals are too narrow."
     if "missing_answers" in tables:
         yield (
             "Agreement between judges leaves out missing answers, which is fair only if they go "
             "missing at random."
         )
-    if "run" not in part.summary.evidence.frame:
+    if "run" not in summary.evidence.frame:
         yield "No call was repeated, so how much the answers vary between runs is unknown."
     if "position_split" in tables and "swap_consistency" not in tables["position_split"]:
         yield "Each pair was shown in one order, so no verdict is known to survive a swap."
@@ -221,14 +198,8 @@ def _limits(part: Part) -> Iterator[str]:
         yield f"The verdicts rest on a chosen bar of {study.min_alpha:g} for κ and α."
 
 
-def _has_reference(part: Part) -> bool:
-    return "judge_accuracy" in part.tables
-
-
-def _for_print(sentences: Iterable[str]) -> list[str]:
-    """Without what speaks of judgelab's options, which a paper's reader has no use for."""
-    kept = []
-    for text in sentences:
-        clauses = re.split(r"(?<=\.) ", re.sub(r"; --[a-z][^.]*", "", text))
-        kept.append(" ".join(clause for clause in clauses if not re.search(" --[a-z]", clause)))
-    return list(filter(None, kept))
+def _notices(summary: Summary) -> list[str]:
+    """The first says what the panel is. A paper's reader has no use for advice on options."""
+    notices = [notice for notice in summary.notices if notice != label(summary.study)]
+    sentences = re.split(r"(?<=\.) ", " ".join(notices))
+    return [sentence for sentence in sentences if not re.search(" --[a-z]", sentence)]

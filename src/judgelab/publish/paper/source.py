@@ -1,10 +1,11 @@
 """The Typst source that the author edits. It holds the methods, and names the results to print."""
 
-from dataclasses import dataclass, field
 from itertools import groupby
 
+from judgelab.publish.paper.contents import Section
 from judgelab.publish.paper.tables import WORDING
 
+IN_THE_APPENDIX = "claims"  # the table that no section prints
 OPENING = """\
 // This file is yours. Once you edit it, `judgelab paper` leaves it alone, and refreshes only what
 // these calls print:
@@ -28,39 +29,26 @@ OPENING = """\
 #computed("data")"""
 
 
-@dataclass
-class Section:
-    name: str
-    title: str
-    shape: str = ""  # of its data, where a paper has several
-    methods: list[str] = field(default_factory=list)
-    shown: list[tuple[str, str]] = field(default_factory=list)  # "table" or "figure", and its name
-
-    @property
-    def labels(self) -> list[str]:
-        labels = [f"{kind}-{name}" for kind, name in self.shown]
-        return [*labels, "table-claims"] if self.name == "claims" else labels
-
-    def source(self, alone: bool = False) -> str:
-        """`alone` is for a section that the author's paper does not yet prepare its reader for."""
-        title = f"{self.title}: {self.shape}" if alone and self.shape else self.title
-        methods = self.methods if alone else []
-        calls = [f'#result-{kind}("{name}")' for kind, name in self.shown]
-        return "\n\n".join(
-            [f"== {title}", *methods, "\n".join([f'#computed("{self.name}")', *calls])]
-        )
+def section_source(section: Section, alone: bool = False) -> str:
+    """`alone` is for a section that the author's paper does not yet prepare its reader for."""
+    title = f"{section.title}: {section.shape}" if alone and section.shape else section.title
+    calls = [
+        f'#computed("{section.name}")',
+        *(f'#result-table("{name}")' for name in section.tables if name != IN_THE_APPENDIX),
+        *(f'#result-figure("{name}")' for name in section.figures),
+    ]
+    methods = section.methods if alone else []
+    return "\n\n".join([f"== {title}", *methods, "\n".join(calls)])
 
 
 def paper_source(sections: list[Section]) -> str:
     methods = dict.fromkeys(method for section in sections for method in section.methods)
     parts = [OPENING, "= Methods", WORDING["methods"].strip(), *methods]
     analyses = [section for section in sections if section.name != "claims"]
-    for section in sections:
-        if section.name == "claims":
-            parts.append(section.source().removeprefix("="))
+    parts += [section_source(one).removeprefix("=") for one in sections if one.name == "claims"]
     for shape, own in groupby(analyses, lambda section: section.shape):
         parts.append(f"= Results for the {shape}" if shape else "= Results")
-        parts += [section.source() for section in own]
+        parts += map(section_source, own)
     known = "".join(f'  "{section.name}",\n' for section in sections)
     parts += [
         f"// Sections that later records add are printed here.\n#newer-sections((\n{known}))",

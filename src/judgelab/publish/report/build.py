@@ -1,6 +1,5 @@
 """Run the notebooks that fit a frame, and put their results in the report's folder."""
 
-import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -31,18 +30,11 @@ def write_report(frame: pd.DataFrame, out: str | Path, *, texts: bool = True) ->
         with TemporaryDirectory() as folder, ThreadPoolExecutor(1) as pool:
             staged = Path(folder)
             viewer = pool.submit(viewer_of, frame, texts=texts)  # while the notebooks run
-            run = run_notebooks(frame, staged, out, in_report=True)
+            summary, executed = run_notebooks(frame, staged, out, in_report=True)
             tables = {path.stem for path in staged.glob("figures/*.csv")}
-            page = render(viewer.result(), run.summary, run.notebooks, tables, texts=texts)
+            page = render(viewer.result(), summary, executed, tables, texts=texts)
             (staged / "report.html").write_text(page, encoding="utf-8")
             publish(staged, out)
     except OSError as error:
-        raise InputError(f"Cannot write the report in {out}: {_cause(error)}.") from error
+        raise InputError(f"Cannot write the report in {out}: {error}.") from error
     return out / "report.html"
-
-
-def _cause(error: OSError) -> str:
-    if isinstance(error, shutil.Error) and isinstance(error.args[0], list):
-        _source, _destination, reason = error.args[0][0]  # it lists every file that failed
-        return reason
-    return str(error)

@@ -1,0 +1,113 @@
+"""A table as text: the one form that the terminal, notebooks, the report and the paper print."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from judgelab.publish import headers
+
+UNDEFINED = "–"
+BLANK = ["", UNDEFINED]
+# These columns count something, though a gap or a weight may have made them floats.
+COUNTS = re.compile(r"(n|items)(_.*)?|count|rank|both|either|neither|only_[ab]")
+
+Formats = Mapping[str, Callable[[float], str]]  # by column, where three decimals will not do
+
+
+@dataclass(frozen=True)
+class PrintedTable:
+    caption: str
+    head: list[str]
+    rows: list[list[str]]
+    left: list[bool]  # per column: whether it holds words, and so is set flush left
+
+
+def printed(
+    table: pd.DataFrame,
+    names: list[str],
+    caption: str = "",
+    formats: Formats | None = None,
+    header: Callable[[str], str] = headers.header,
+) -> PrintedTable:
+    """The table under headers in words. The columns in `names` share each row's first cell."""
+    cells = with_intervals(as_text(table, formats))
+    names = [name for name in names if not is_blank(cells[name])] or [cells.columns[0]]
+    columns = [name for name in cells.columns if name not in names and not is_blank(cells[name])]
+    labels = [
+        " · ".join(name for name in row if name not in BLANK) or UNDEFINED
+        for row in cells[names].to_numpy()
+    ]
+    rows = [[label, *row] for label, row in zip(labels, cells[columns].to_numpy(), strict=True)]
+    head = [headers.row_header(names), *map(header, columns)]
+    return PrintedTable(caption, head, rows, holds_words(table[[names[0], *columns]]))
+
+
+def as_text(table: pd.DataFrame, formats: Formats | None = None) -> pd.DataFrame:
+    """Each cell as text. The ends of an interval take the format of its value."""
+    cells = {}
+    for name in table.columns:
+        stem = re.sub(r"_(low|high)$", "", name)
+        number = (formats or {}).get(stem) or _usual_format(stem, table[name])
+        cells[name] = [_cell(value, number) for value in table[name].tolist()]
+    return pd.DataFrame(cells, table.index, dtype=object)
+
+
+def with_intervals(cells: pd.DataFrame) -> pd.DataFrame:
+    """Each interval in brackets beside its value, and any note last."""
+    cells = cells.copy()
+    for name in [name for name in cells if f"{name}_low" in cells and f"{name}_high" in cells]:
+        low, high = (cells.pop(f"{name}_{end}").str.rstrip("%") for end in ("low", "high"))
+        interval = " [" + low + ",\N{NO-BREAK SPACE}" + high + "]"
+        cells[name] += interval.mask((cells[name] == UNDEFINED) | (low == UNDEFINED), "")
+    if "note" in cells:
+        cells["note"] = cells.pop("note").replace(UNDEFINED, "")
+    return cells
+
+
+def is_blank(cells: pd.Series) -> bool:
+    return bool(cells.isin(BLANK).all())
+
+
+def holds_words(table: pd.DataFrame) -> list[bool]:
+    return [dtype.kind not in "iuf" for dtype in table.dtypes]
+
+
+def worst_first(table: pd.DataFrame, first: str) -> pd.DataFrame:
+    """Rows in the order "lowest kappa", "highest rate" or "largest gap", which ignores the sign."""
+    end, _, column = first.partition(" ")
+    if column not in table:
+        return table
+    key = abs if end == "largest" else None
+    return table.sort_values(column, ascending=end == "lowest", key=key, kind="stable")
+
+
+def _usual_format(name: str, column: pd.Series) -> Callable[[float], str]:
+    if name in ("p_value", "p_holm"):
+        return _p_value
+    is_count = column.dtype.kind == "f" and COUNTS.fullmatch(name)
+    if is_count and (column.dropna() % 1 == 0).all():
+        return "{:z,.0f}".format
+    return _number
+
+
+def _cell(value: Any, number: Callable[[float], str]) -> str:
+    if pd.isna(value):
+        return UNDEFINED
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, int | float):
+        return number(value).replace("-", "−")
+    return str(value)
+
+
+def _number(value: float) -> str:
+    if isinstance(value, int):
+        return f"{value:,}"
+    return f"{value:z,.3f}" if abs(value) < 100 else f"{value:,.1f}"
+
+
+def _p_value(value: float) -> str:
+    return "<0.001" if value < 0.001 else f"{value:.3f}"
