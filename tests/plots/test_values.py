@@ -31,7 +31,7 @@ def test_dots_and_intervals(frames):
     np.testing.assert_allclose(dots.get_offsets()[:, 0], rows["kappa"])
     ends = np.array(intervals.get_segments())[..., 0]
     np.testing.assert_allclose(ends, rows[["kappa_low", "kappa_high"]])
-    assert "Fleiss’ κ runs from 0.30 (A) to 0.65 (D)." in plots.alt_text(figure)
+    assert "Fleiss’ κ: from 0.30 (A) to 0.65 (D)." in plots.alt_text(figure)
 
 
 def test_the_correlation_matrix(frames):

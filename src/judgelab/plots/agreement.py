@@ -8,9 +8,11 @@ from matplotlib.figure import Figure
 from judgelab.plots import marks
 from judgelab.plots.canvas import Canvas, name_rows, naming
 from judgelab.plots.names import short, shortened
+from judgelab.plots.rows import OBSERVED, Measure, draw, draw_rows
 from judgelab.plots.style import MARKERS, PALETTE, styled
 
 MOST_PAIRS_AS_ROWS, MOST_LINES = 15, 6
+PAIR = ["judge_a", "judge_b"]
 
 
 @styled
@@ -18,29 +20,27 @@ def category_disagreement(table: pd.DataFrame, ax: Axes | None = None) -> Figure
     """Bars for how often the judges split in each category, beside chance."""
     canvas = Canvas(ax, "Disagreement by category")
     worst_first = table.sort_values(["pairwise_rate", "n_paired"], ascending=False, kind="stable")
-    shown, (split, pairwise) = canvas.rows(worst_first, "category", panels=2)
-    for panel, column, label in (
-        (split, "rate", "Items on which the panel splits"),
-        (pairwise, "pairwise_rate", "Pairs of judges that differ"),
-    ):
-        marks.bars(panel, shown, column)
-        marks.ticks(panel, shown[f"chance_{column}"], "By chance")
-        marks.percent(panel, label, whole=True)
-    what = "The share of pairs of judges that differ"
-    return canvas.finish(marks.span(table, "pairwise_rate", what, "category", spec=".0%"))
+    labels = {
+        "rate": "Items on which the panel splits",
+        "pairwise_rate": "Pairs of judges that differ",
+    }
+    measures = [
+        Measure(label, {rate: OBSERVED}, "share", bars=True, ticks={f"chance_{rate}": "By chance"})
+        for rate, label in labels.items()
+    ]
+    draw_rows(canvas, worst_first, ["category"], *measures)
+    return canvas.finish()
 
 
 @styled
 def axis_kappa(table: pd.DataFrame, ax: Axes | None = None) -> Figure:
     """Raw agreement, κ and α on each axis."""
     canvas = Canvas(ax, "Agreement, raw and beyond chance")
-    shown, (panel,) = canvas.rows(table.sort_values("alpha", kind="stable"), "axis", series=3)
     series = {"raw_agreement": "Raw agreement", "kappa": "Fleiss’ κ", "alpha": "Krippendorff’s α"}
-    marks.dots(panel, shown, series)
-    marks.rule(panel, 0, "Chance, for κ and α")
-    marks.coefficient(panel, "Agreement (1 is perfect), with 95% interval")
-    spans = (marks.span(table, column, what, "axis") for column, what in series.items())
-    return canvas.finish(*spans)
+    label = "Agreement (1 is perfect), with 95% interval"
+    agreement = Measure(label, series, "coefficient", rule=(0, "Chance, for κ and α"))
+    draw_rows(canvas, table.sort_values("alpha", kind="stable"), ["axis"], agreement)
+    return canvas.finish()
 
 
 @styled
@@ -84,17 +84,14 @@ def noise_floor(table: pd.DataFrame, ax: Axes | None = None) -> Figure:
     elif len(table) > MOST_PAIRS_AS_ROWS and not naming(table):
         _many_pairs(canvas, table, kappa, label)
     else:
-        worst_first = table.sort_values(kappa, kind="stable")
-        shown, (raw, beyond) = canvas.rows(worst_first, "judge_a", "judge_b", panels=2)
-        marks.dots(raw, shown, {"raw_agreement": marks.OBSERVED})
-        marks.ticks(raw, shown[f"chance_agreement{within}"], "By chance")
-        marks.percent(raw, "Raw agreement", whole=True)
-        marks.dots(beyond, shown, {kappa: marks.OBSERVED})
-        marks.rule(beyond, 0)
-        marks.coefficient(beyond, label)
+        chance = {f"chance_agreement{within}": "By chance"}
+        raw = Measure("Raw agreement", {"raw_agreement": OBSERVED}, "share", ticks=chance)
+        beyond = Measure(label, {kappa: OBSERVED}, "coefficient", rule=(0, ""))
+        draw_rows(canvas, table.sort_values(kappa, kind="stable"), PAIR, raw, beyond)
+        return canvas.finish()
     return canvas.finish(
-        marks.span(table, "raw_agreement", "Raw agreement", "judge_a", "judge_b", spec=".0%"),
-        marks.span(table, kappa, label, "judge_a", "judge_b"),
+        marks.span(table, "raw_agreement", "Raw agreement", *PAIR, spec=".0%"),
+        marks.span(table, kappa, label, *PAIR),
     )
 
 
@@ -113,9 +110,8 @@ def _one_pair(canvas: Canvas, pair: pd.Series) -> None:
     names = {column: name for column, name in names.items() if column in pair}
     rows = {f"x{end}": [pair.get(name + end) for name in names] for end in ("", "_low", "_high")}
     name_rows(right, list(names.values()))
-    marks.dots(right, pd.DataFrame(rows, dtype=float), {"x": marks.OBSERVED})
-    marks.rule(right, 0)
-    marks.coefficient(right, "Agreement")
+    agreement = Measure("Agreement", {"x": OBSERVED}, "coefficient", rule=(0, ""))
+    draw(right, pd.DataFrame(rows, dtype=float), agreement)
 
 
 def _many_pairs(canvas: Canvas, table: pd.DataFrame, column: str, label: str) -> None:

@@ -10,6 +10,7 @@ from matplotlib.ticker import MaxNLocator
 from judgelab.plots import marks
 from judgelab.plots.canvas import Canvas, name_rows
 from judgelab.plots.names import short, shortened
+from judgelab.plots.rows import OBSERVED, Measure, draw, draw_rows
 from judgelab.plots.style import BLUE, SKY, styled
 from judgelab.study import Study
 
@@ -35,7 +36,7 @@ def axis_correlations(
     text = table["r"].map("{:z.2f}".format)
     if len(axes) - 1 <= 0.9 * canvas.width:
         text += table["r_low"].map("\n{:z.2f} to ".format) + table["r_high"].map("{:z.2f}".format)
-        canvas.note("Under each r is its 95% interval.")
+        canvas.notes.append("Under each r is its 95% interval.")
     grid = matrix(table["r"])
     grid.index = pd.Index(shortened(grid.index, 14 if canvas.narrow else 30))
     (panel,) = canvas.panels(height=0.7 + min(0.11 * canvas.width * len(grid) ** 0.6, 2.9))
@@ -74,19 +75,19 @@ def iai_distribution(
         look = {"s": 9, "alpha": 0.45, "linewidth": 0, "color": BLUE, "label": "An item"}
         sns.scatterplot(x=x, y=y, legend=False, ax=right, **look)
     name_rows(right, shortened(shown["axis"], 16))
-    marks.dots(right, shown, {"mean": "Mean, with 95% interval"}, first=1)
-    right.set_xlabel("IAI of an item, on each axis")
+    mean = {"mean": "Mean, with 95% interval"}
+    draw(right, shown, Measure("IAI of an item, on each axis", mean, colour=1))
     for panel in (left, right):
         marks.rule(panel, gate, f"The gate, {gate:g}")
         marks.rule(panel, composite["ceiling"], f"Panel’s ceiling, {composite['ceiling']:.2f}", ":")
         panel.set_xlim(-0.03, 1.03)
 
     if items["iai"].count() > MOST_ITEMS:
-        canvas.note(f"Dots are {MOST_ITEMS} items per axis, evenly spaced by rank.")
+        canvas.notes.append(f"Dots are {MOST_ITEMS} items per axis, evenly spaced by rank.")
     above = items[items["iai"] > gate].sort_values("iai", ascending=False, kind="stable")
     if len(above):
         names = ", ".join(short(item, 24) for item in above["item"].unique()[:3])
-        canvas.note(f"Among the most ambiguous items: {names}.")
+        canvas.notes.append(f"Among the most ambiguous items: {names}.")
     counts = f"Items above the gate of {gate:g}: {len(above):,} of {items['iai'].count():,}."
     return canvas.finish(f"{counts} {marks.span(by_axis, 'mean', 'Mean IAI', 'axis')}")
 
@@ -95,16 +96,13 @@ def iai_distribution(
 def ablation(table: pd.DataFrame, ax: Axes | None = None) -> Figure:
     """Each pair of axes' correlation in the two arms, and the difference."""
     canvas = Canvas(ax, "Correlation between axes, asked together and apart")
-    pairs = ("axis_a", "axis_b")
-    shown, (arms, halo) = canvas.rows(
-        marks.largest_first(table, "halo"), *pairs, series=2, panels=2
+    arms = {"r_combined": "Combined arm", "r_isolated": "Isolated arm"}
+    r = Measure("Pearson’s r, with 95% interval", arms, "coefficient")
+    halo = Measure(
+        "Halo: combined − isolated", {"halo": "Difference"}, rule=(0, "No halo"), colour=2
     )
-    marks.dots(arms, shown, {"r_combined": "Combined arm", "r_isolated": "Isolated arm"})
-    marks.coefficient(arms, "Pearson’s r, with 95% interval")
-    marks.dots(halo, shown, {"halo": "Difference"}, first=2)
-    marks.rule(halo, 0, "No halo")
-    halo.set_xlabel("Halo: combined − isolated")
-    return canvas.finish(marks.span(table, "halo", "The combined r minus the isolated r", *pairs))
+    draw_rows(canvas, marks.largest_first(table, "halo"), ["axis_a", "axis_b"], r, halo)
+    return canvas.finish()
 
 
 @styled
@@ -112,8 +110,7 @@ def list_position(table: pd.DataFrame, ax: Axes | None = None) -> Figure:
     """How far each axis's score moves in each place of the list."""
     canvas = Canvas(ax, "What an axis’s place in the list does")
     named = table.assign(place=table["position"].map("place {}".format))
-    shown, (panel,) = canvas.rows(marks.largest_first(named, "shift"), "axis", "place")
-    marks.dots(panel, shown, {"shift": marks.OBSERVED})
-    marks.rule(panel, 0, "No effect")
-    panel.set_xlabel("Score in this place − score in the others")
-    return canvas.finish(marks.span(named, "shift", "The shift in score", "axis", "place"))
+    label = "Score in this place − score in the others"
+    shift = Measure(label, {"shift": OBSERVED}, rule=(0, "No effect"))
+    draw_rows(canvas, marks.largest_first(named, "shift"), ["axis", "place"], shift)
+    return canvas.finish()

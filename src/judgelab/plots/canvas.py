@@ -7,7 +7,6 @@ import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import offset_copy
 
 from judgelab.plots.names import shortened
@@ -22,7 +21,8 @@ class Canvas:
     def __init__(self, ax: Axes | None, title: str) -> None:
         self.ax = ax or Chart().subplots()
         self.title = title
-        self.notes: list[str] = []
+        self.notes: list[str] = []  # in small print under the figure
+        self.alt_text: list[str] = []  # in sentences
         self.axes = [self.ax]
         figure = self.ax.figure.figure  # the whole figure, also from within a subfigure
         assert isinstance(figure, Figure)
@@ -46,37 +46,14 @@ class Canvas:
             self.axes += [self.ax.figure.add_subplot(grid[n]) for n in range(1, count)]
         return self.axes
 
-    def rows(
-        self,
-        table: pd.DataFrame,
-        *names: str,
-        series: int = 1,
-        panels: int = 1,
-        kept: str = "the worst",
-    ) -> tuple[pd.DataFrame, list[Axes]]:
-        """The table's first rows, as many as fit, and panels with a named line for each.
-
-        `names` are the columns that name a row, and `series` is the number of dots on a line.
-        """
+    def fit(
+        self, table: pd.DataFrame, names: list[str], series: int = 1, panels: int = 1
+    ) -> tuple[list[str], float]:
+        """The labels of as many first rows as fit, and a row's height with `series` dots in it."""
         labels = self.labels(table.head(MAX_ROWS), *names)
-        step = self.row_height(labels, series)
-        labels = labels[: self.room_for(len(table), step, panels)]
-        self.left_out(len(labels), len(table), f"rows: {kept}")
-        if len(labels) <= self.room_for(10, step + 0.06, panels):
-            step += 0.06
-        for panel in self.panels(panels, 0.65 + step * max(len(labels), 2)):
-            name_rows(panel, labels)
-            if panel is not self.ax and not self.stacked:
-                panel.tick_params(labelleft=False)
-            panel.xaxis.set_major_locator(
-                MaxNLocator(4 if self.narrow or panels > 1 else 8, steps=[1, 2, 2.5, 5, 10])
-            )
-        return table.head(len(labels)), self.axes
-
-    @staticmethod
-    def row_height(labels: list[str], series: int = 1) -> float:
         lines = max((label.count("\n") + 1 for label in labels), default=1)
-        return max(0.04 + 0.13 * lines, 0.1 + 0.065 * series)
+        step = max(0.04 + 0.13 * lines, 0.1 + 0.065 * series)
+        return labels[: self.room_for(len(table), step, panels)], step
 
     def room_for(self, rows: int, row_height: float, panels: int = 1) -> int:
         """How many of these rows, each so many inches high, a panel can have."""
@@ -96,15 +73,12 @@ class Canvas:
         too_long = self.narrow and any(len(" · ".join(row)) > width + 2 for row in rows)
         return [("\n" if too_long else " · ").join(row) for row in rows]
 
-    def note(self, text: str) -> None:
-        self.notes.append(text)
-
     def left_out(self, shown: int, total: int, what: str) -> None:
         if shown < total:
-            self.note(f"Showing {shown:,} of {total:,} {what}.")
+            self.notes.append(f"Showing {shown:,} of {total:,} {what}.")
 
     def finish(self, *alt_text: str) -> Figure:
-        """Add the title, one legend for all panels, and the notes. `alt_text` is in sentences."""
+        """Add the title, one legend for all panels, and the notes. `alt_text` is more sentences."""
         # Row names can take almost half of a narrow figure.
         room = 0.58 * self.width if self.stacked else 0.7 * self.width / len(self.axes)
         for panel in self.axes:
@@ -115,7 +89,7 @@ class Canvas:
             for handle, label in zip(*panel.get_legend_handles_labels(), strict=True)
         }
         title = self.title if self.title.endswith("?") else f"{self.title}."
-        self.figure.set_label(" ".join([title, *alt_text]).strip())
+        self.figure.set_label(" ".join([title, *self.alt_text, *alt_text]).strip())
         if isinstance(self.figure, Chart):
             _head(self.figure, self.title, legend)
             for note in self.notes:

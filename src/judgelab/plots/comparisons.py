@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 from judgelab.plots import marks
 from judgelab.plots.canvas import Canvas
 from judgelab.plots.names import short
+from judgelab.plots.rows import NO_DIFFERENCE, OBSERVED, Measure, draw_rows
 from judgelab.plots.style import styled
 
 
@@ -36,34 +37,25 @@ def self_preference(table: pd.DataFrame, ax: Axes | None = None) -> Figure:
 def drift(table: pd.DataFrame, ax: Axes | None = None) -> Figure:
     """How many answers change between runs and, with a reference, what that does to accuracy."""
     canvas = Canvas(ax, "Does a judge change between runs?")
-    runs = table.assign(
-        runs="run " + table["run_a"].astype(str) + " → " + table["run_b"].astype(str)
-    )
+    runs = "run " + table["run_a"].astype(str) + " → " + table["run_b"].astype(str)
     graded = "difference" in table
-    worst_first = runs.sort_values(
+    worst_first = table.assign(runs=runs).sort_values(
         "difference" if graded else "changed", ascending=graded, kind="stable"
     )
-    shown, panels = canvas.rows(worst_first, "judge", "runs", panels=2 if graded else 1)
-    marks.bars(panels[0], shown, "changed", "Changed, with 95% interval")
-    marks.percent(panels[0], "Answers that change")
-    spans = [marks.span(runs, "changed", "The share that changes", "judge", "runs", spec=".0%")]
-    if graded:
-        marks.dots(panels[1], shown, {"difference": "Difference"})
-        marks.rule(panels[1], 0, "No change")
-        marks.percent(panels[1], "Accuracy, later − earlier (points)", unit="")
-        what = "The change in accuracy"
-        spans.append(marks.span(runs, "difference", what, "judge", "runs", spec="points"))
-    return canvas.finish(*spans)
+    series = {"changed": "Changed, with 95% interval"}
+    changed = Measure("Answers that change", series, "percent", bars=True)
+    label = "Accuracy, later − earlier (points)"
+    accuracy = Measure(label, {"difference": "Difference"}, "points", rule=(0, "No change"))
+    draw_rows(canvas, worst_first, ["judge", "runs"], changed, accuracy)
+    return canvas.finish()
 
 
 def _differences(
     canvas: Canvas, table: pd.DataFrame, column: str, label: str, *names: str
 ) -> Figure:
-    shown, (panel,) = canvas.rows(marks.largest_first(table, column), *names, kept="the largest")
-    marks.dots(panel, shown, {column: marks.OBSERVED})
-    marks.rule(panel, 0, "No difference")
-    marks.percent(panel, f"{label} (points)", unit="")
-    return canvas.finish(marks.span(table, column, label, *names, spec="points"))
+    measure = Measure(f"{label} (points)", {column: OBSERVED}, "points", rule=NO_DIFFERENCE)
+    draw_rows(canvas, marks.largest_first(table, column), list(names), measure, kept="the largest")
+    return canvas.finish()
 
 
 def _effect(table: pd.DataFrame, one: str, other: str) -> str:

@@ -10,21 +10,14 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 from numpy.typing import ArrayLike
 
-from judgelab.plots.canvas import MAX_ROWS, Canvas, naming
+from judgelab.plots.canvas import Canvas, naming
 from judgelab.plots.names import short, shortened
 from judgelab.plots.style import GREY, INK, MARKERS, PALETTE, SKY
 
 RULE: dict[str, Any] = {"color": GREY, "linestyle": "--", "linewidth": 1, "zorder": 1.5}
-OBSERVED = "Observed, with 95% interval"
 
 
-def dots(
-    panel: Axes,
-    table: pd.DataFrame,
-    series: Mapping[str, str],
-    first: int = 0,
-    mark_gaps: bool = True,
-) -> None:
+def dots(panel: Axes, table: pd.DataFrame, series: Mapping[str, str], first: int) -> None:
     """A dot per row for each column in `series` (column: legend entry), with its 95% interval.
 
     `first` is the first series' place in the palette.
@@ -37,16 +30,13 @@ def dots(
         sns.scatterplot(
             x=x, y=y, color=colour, marker=marker, label=label, legend=False, zorder=3, ax=panel
         )
-    if mark_gaps:
-        undefined(panel, table[list(series)].isna().all(axis="columns"))
 
 
-def bars(panel: Axes, table: pd.DataFrame, column: str, label: str = OBSERVED) -> None:
+def bars(panel: Axes, table: pd.DataFrame, column: str, label: str) -> None:
     """A bar per row for a share, with its 95% interval."""
     y = np.arange(len(table))
     panel.barh(y, _numbers(table[column]), 0.66, color=SKY, linewidth=0, label=label)
     _intervals(panel, table, column, y, PALETTE[0])
-    undefined(panel, table[column].isna())
 
 
 def undefined(panel: Axes, rows: pd.Series) -> None:
@@ -88,7 +78,7 @@ def heatmap(canvas: Canvas, panel: Axes, grid: pd.DataFrame, label: str, **optio
         **options,
     )
     if label and not has_bar:
-        canvas.note(f"Shade: {label}.")
+        canvas.notes.append(f"Shade: {label}.")
     longest = max(map(len, columns))
     if longest * len(columns) > 9 * canvas.width / len(canvas.axes):
         turned = {"rotation": 40, "va": "top"} if longest > 3 else {"rotation": 90, "va": "center"}
@@ -106,15 +96,14 @@ def heatmap(canvas: Canvas, panel: Axes, grid: pd.DataFrame, label: str, **optio
 def counts(canvas: Canvas, grid: pd.DataFrame, what: str, kept: str = "the worst") -> pd.DataFrame:
     """A grid of counts, shaded by their share of the row. Returns the part that fits."""
     most_used = grid.sum().nlargest(10 if canvas.narrow else 25).index
-    names = grid.head(MAX_ROWS).index.to_frame(index=False)
-    labels = canvas.labels(names, *names.columns)
-    step = canvas.row_height(labels) + 0.02
-    shown = grid.loc[:, grid.columns.isin(most_used)].head(canvas.room_for(len(grid), step))
+    names = grid.index.to_frame(index=False)
+    labels, step = canvas.fit(names, list(names.columns))
+    shown = grid.loc[:, grid.columns.isin(most_used)].head(len(labels))
     canvas.left_out(len(shown), len(grid), f"rows: {kept}")
     canvas.left_out(shown.shape[1], grid.shape[1], "columns: the most used")
     shares = shown.div(grid.sum(axis="columns").head(len(shown)), axis="index")
-    shares.index = pd.Index(labels[: len(shown)])
-    (panel,) = canvas.panels(height=0.7 + step * max(len(shown), 4))
+    shares.index = pd.Index(labels)
+    (panel,) = canvas.panels(height=0.7 + (step + 0.02) * max(len(shown), 4))
     numbered = shown.shape[1] <= 1.5 * canvas.width
     heatmap(
         canvas, panel, shares, "Share of the row", annot=shown if numbered else False, fmt=",.0f"
@@ -131,17 +120,13 @@ def frames(panel: Axes, cells: ArrayLike | pd.DataFrame, label: str, colour: str
         panel.add_patch(frame)
 
 
-def coefficient(panel: Axes, label: str) -> None:
+def coefficient(panel: Axes) -> None:
     """An axis that shows both 0 and 1, so that a coefficient is seen at its true size."""
     panel.set_xlim(min(panel.get_xlim()[0], -0.05), 1.05)
-    panel.set_xlabel(label)
 
 
-def percent(panel: Axes, label: str, whole: bool = False, unit: str = "%") -> None:
+def percent(panel: Axes, unit: str = "%") -> None:
     panel.xaxis.set_major_formatter(lambda x, _: f"{round(100 * x, 6):zg}{unit}".replace("-", "−"))
-    panel.set_xlabel(label)
-    if whole:
-        panel.set_xlim(-0.03, 1.03)
 
 
 def largest_first(table: pd.DataFrame, column: str) -> pd.DataFrame:
@@ -150,13 +135,13 @@ def largest_first(table: pd.DataFrame, column: str) -> pd.DataFrame:
 
 
 def span(table: pd.DataFrame, column: str, what: str, *names: str, spec: str = ".2f") -> str:
-    """For alt text: "κ runs from 0.30 (A) to 0.65 (D)", with the rows named by `names`.
+    """For alt text: "κ: from 0.30 (A) to 0.65 (D)", with the rows named by `names`.
 
     `spec` is a number format, or "points" for a difference between shares.
     """
     known = table.dropna(subset=column).sort_values(column, kind="stable")
     if known.empty:
-        return f"{what} is undefined."
+        return f"{what}: undefined."
     values, ends = [], []
     for _, row in known.iloc[[0, -1]].iterrows():
         value = f"{100 * row[column]:z.1f} points" if spec == "points" else f"{row[column]:z{spec}}"
@@ -164,10 +149,10 @@ def span(table: pd.DataFrame, column: str, what: str, *names: str, spec: str = "
         values.append(value.replace("-", "−"))
         ends.append(f"{values[-1]} ({name})" if name else values[-1])
     if len(known) == 1:
-        return f"{what} is {ends[0]}."
+        return f"{what}: {ends[0]}."
     if values[0] == values[1]:
-        return f"{what} is {values[0]} throughout."
-    return f"{what} runs from {ends[0]} to {ends[1]}."
+        return f"{what}: {values[0]} throughout."
+    return f"{what}: from {ends[0]} to {ends[1]}."
 
 
 def _intervals(panel: Axes, table: pd.DataFrame, column: str, y: np.ndarray, colour: str) -> None:

@@ -1,5 +1,6 @@
 """What a sample of this size can see."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from matplotlib.ticker import LogLocator, NullLocator
 from judgelab.analyses.mde_table import GROUP_SIZES
 from judgelab.plots import marks
 from judgelab.plots.canvas import Canvas, naming
+from judgelab.plots.rows import NO_DIFFERENCE, OBSERVED, Measure, draw_rows
 from judgelab.plots.style import INK, PALETTE, styled
 
 MOST_CURVES = 4
@@ -56,7 +58,7 @@ def mde_table(table: pd.DataFrame, effect: float | None = None, ax: Axes | None 
         panel.xaxis.set_minor_locator(NullLocator())
         panel.xaxis.set_major_formatter("{x:,.0f}")
     panel.set(xlabel="Items per group", ylabel="Difference (points)", ylim=(0, None))
-    canvas.note("Solid: found four times in five. Dotted: 2·SE, found half the time.")
+    canvas.notes.append("Solid: found four times in five. Dotted: 2·SE, found half the time.")
     here = table[table["half_the_data"]]
     what = "With these items halved, the difference that is found four times in five"
     return canvas.finish(marks.span(here, "mde_80", what, "judge", spec="points"))
@@ -74,15 +76,12 @@ def _curve(panel: Axes, rows: pd.DataFrame, column: str, largest: float, **look:
 def power(table: pd.DataFrame, ax: Axes | None = None) -> Figure:
     """The chance of finding the wanted effect with the items that there are."""
     canvas = Canvas(ax, f"Power to find a {100 * table['effect'].max():g}-point difference")
-    names = ("judge" if "judge" in table else "axis", "design")
+    names = ["judge" if "judge" in table else "axis", "design"]
     series = {"power": "As the judges see it", "power_with_error": "Allowing for judge error"}
-    series = {column: label for column, label in series.items() if column in table}
-    worst_first = table.sort_values("power", kind="stable")
-    shown, (panel,) = canvas.rows(worst_first, *names, series=len(series))
-    marks.dots(panel, shown, series)
-    marks.rule(panel, 0.8, "The usual aim, 80%")
-    marks.percent(panel, "Chance of finding it at the present size", whole=True)
-    return canvas.finish(marks.span(table, "power", "Power", *names, spec=".0%"))
+    label = "Chance of finding it at the present size"
+    chance = Measure(label, series, "share", rule=(0.8, "The usual aim, 80%"))
+    draw_rows(canvas, table.sort_values("power", kind="stable"), names, chance)
+    return canvas.finish()
 
 
 @styled
@@ -90,23 +89,17 @@ def covariate_effects(table: pd.DataFrame, ax: Axes | None = None) -> Figure:
     """Each covariate's difference, against the band that the sample cannot tell from none."""
     canvas = Canvas(ax, "Each covariate against what the sample can show")
     table = distinct_effects(table)
-    is_mean = table["measure"].iloc[0].startswith("mean")
     named = table.assign(split=table["covariate"] + " = " + table["group"].astype(str))
     named = named.sort_values("p_value", kind="stable")
-    shown, (panel,) = canvas.rows(named, "judge", "split", kept="the smallest p-values")
-    margin = shown["mde_2se"].fillna(0)
+    label = "Rate in the group − rate outside it (points)"
+    measure = Measure(label, {"difference": OBSERVED}, "points", rule=NO_DIFFERENCE)
+    if table["measure"].iloc[0].startswith("mean"):
+        measure = replace(measure, label="Mean in the group − mean outside it", scale="number")
+    shown = draw_rows(canvas, named, ["judge", "split"], measure, kept="the smallest p-values")
+    margin, panel = shown["mde_2se"].fillna(0), canvas.ax
     panel.barh(range(len(shown)), 2 * margin, 0.6, -margin, color="#D5D5D5", label="Within 2·SE")
-    marks.dots(panel, shown, {"difference": marks.OBSERVED})
-    marks.rule(panel, 0, "No difference")
-    if is_mean:
-        panel.set_xlabel("Mean in the group − mean outside it")
-    else:
-        marks.percent(panel, "Rate in the group − rate outside it (points)", unit="")
     panel.use_sticky_edges = False
-    found = f"Beyond chance: {table['detectable'].sum()} of {len(table)} comparisons."
-    spec = ".2f" if is_mean else "points"
-    span = marks.span(named, "difference", "The difference", "judge", "split", spec=spec)
-    return canvas.finish(span, found)
+    return canvas.finish(f"Beyond chance: {table['detectable'].sum()} of {len(table)} comparisons.")
 
 
 def distinct_effects(table: pd.DataFrame) -> pd.DataFrame:

@@ -57,9 +57,10 @@ def kappa_by_base_rate(percent: float, accuracy: float = 0.9) -> Figure:
     axes.plot(rates[:-1], raw[:-1], "--", color=ORANGE, label="Raw agreement")
     axes.plot(rates[:-1], kappa[:-1], color=BLUE, label="Cohen’s κ")
     axes.plot(rates[-1], kappa[-1], "o", color=BLUE)
-    marks.percent(axes, f"Items that truly fail (each judge is right {accuracy:.0%} of the time)")
+    marks.percent(axes)
+    axes.set_xlabel(f"Items that truly fail (each judge is right {accuracy:.0%} of the time)")
     axes.set(ylabel="Agreement (1 is perfect)", ylim=(0, 1))
-    return canvas.finish("")
+    return canvas.finish()
 
 
 @styled
@@ -79,7 +80,7 @@ def iai_by_panel_size(judges: int) -> Figure:
     axes.axhline(Study.iai_gate, **marks.RULE, label="The gate")
     axes.set(xlabel="Judges who score 1 while the rest score 0", xticks=ones)
     axes.set(ylabel="4 × variance", ylim=(-0.05, 2.1))
-    return canvas.finish("")
+    return canvas.finish()
 
 
 @styled
@@ -101,7 +102,8 @@ def power_by_sample_size(n: int, rate: float, effect: float) -> Figure:
     axes.plot(wanted, power(wanted), "o", color=BLUE, label="The wanted difference")
     axes.plot(two_se, power(two_se), "s", color=ORANGE, label="Two standard errors")
     axes.axhline(0.8, **marks.RULE, label="80% power")
-    marks.percent(axes, f"True difference around a rate of {rate:.1%} (percentage points)", unit="")
+    marks.percent(axes, unit="")
+    axes.set_xlabel(f"True difference around a rate of {rate:.1%} (percentage points)")
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.set(ylabel="Chance of finding it", ylim=(0, 1.04))
-    return canvas.finish("")
+    return canvas.finish()

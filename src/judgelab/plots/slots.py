@@ -6,6 +6,7 @@ from matplotlib.figure import Figure
 
 from judgelab.plots import marks
 from judgelab.plots.canvas import Canvas, naming
+from judgelab.plots.rows import OBSERVED, Measure, draw_rows
 from judgelab.plots.style import RED, styled
 
 
@@ -13,32 +14,18 @@ from judgelab.plots.style import RED, styled
 def position_split(table: pd.DataFrame, ax: Axes | None = None) -> Figure:
     """How far each judge favours a slot, what that does to the target, and swap consistency."""
     canvas = Canvas(ax, "Does the slot decide the verdict?")
-    fails, swaps = "gap" in table, "swap_consistency" in table
     worst_first = marks.largest_first(table.assign(lean=table["balanced_a_share"] - 0.5), "lean")
-    shown, panels = canvas.rows(
-        worst_first,
-        "judge",
-        series=2 if fails else 1,
-        panels=sum([True, fails, swaps]),
-        kept="the most one-sided",
-    )
-    marks.dots(panels[0], shown, {"balanced_a_share": marks.OBSERVED})
-    marks.rule(panels[0], 0.5, "No preference")
-    marks.percent(panels[0], "Picks for slot A, both orders weighted alike", whole=True)
-    spans = [marks.span(table, "balanced_a_share", "The share for slot A", "judge", spec=".0%")]
-    if fails:
-        series = {"fail_in_a": "Target in slot A", "fail_in_b": "Target in slot B"}
-        marks.dots(panels[1], shown, series, first=1)
-        marks.percent(panels[1], "Failure rate of the target")
-        panels[1].set_xlim(0, None)
-    if swaps:
-        what = "Same answer in both orders"
-        marks.dots(panels[-1], shown, {"swap_consistency": marks.OBSERVED})
-        marks.percent(panels[-1], what, whole=True)
-        spans.append(marks.span(table, "swap_consistency", "Swap consistency", "judge", spec=".0%"))
+    label = "Picks for slot A, both orders weighted alike"
+    picks = Measure(label, {"balanced_a_share": OBSERVED}, "share", rule=(0.5, "No preference"))
+    slots = {"fail_in_a": "Target in slot A", "fail_in_b": "Target in slot B"}
+    fails = Measure("Failure rate of the target", slots, "percent", colour=1)
+    swaps = Measure("Same answer in both orders", {"swap_consistency": OBSERVED}, "share")
+    draw_rows(canvas, worst_first, ["judge"], picks, fails, swaps, kept="the most one-sided")
+    if "fail_in_a" in table:
+        canvas.axes[1].set_xlim(0, None)
     if table["confounded"].any():
-        canvas.note("With systems in fixed slots, slot and system cannot be told apart.")
-    return canvas.finish(*spans)
+        canvas.notes.append("With systems in fixed slots, slot and system cannot be told apart.")
+    return canvas.finish()
 
 
 @styled
