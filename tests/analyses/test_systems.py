@@ -8,9 +8,9 @@ from pytest import approx
 import judgelab
 from judgelab import InputError, NotApplicable, simulate
 from judgelab.analyses.sampling import draw_sample, what_labels_buy
-from judgelab.conclusions.release import worse_than_baseline
+from judgelab.conclusions.evidence import Evidence
+from judgelab.conclusions.release import fail_if_worse
 from judgelab.conclusions.systems import decision
-from judgelab.frame import study_of
 from judgelab.metrics import holm
 
 
@@ -29,14 +29,8 @@ def share(records, column, by="system"):
     return (records[column] == "pass").groupby(records[by]).mean()
 
 
-def tables(frame):
-    return {
-        name: getattr(judgelab, name)(frame) for name in ("system_scores", "system_differences")
-    }
-
-
 def gate(frame, points):
-    return worse_than_baseline(tables(frame), study_of(frame), points)
+    return fail_if_worse(Evidence(frame), points).failures
 
 
 def sentences(frame):
@@ -86,7 +80,7 @@ def test_a_sample_of_labels_turns_the_judges_difference_round(records):
     assert list(table["p_holm"]) == approx(holm(table["p_value"]))
     assert list(table["detectable"]) == [True, True, False]
     assert list(table["chance_to_settle"].isna()) == [True, True, False]
-    assert decision(tables(frame), study_of(frame))[0] == (
+    assert decision(Evidence(frame))[0] == (
         "Going by the gold, new is ahead, with the highest share of “pass”; old and wordy cannot "
         "be told apart. The judges alone rank new and wordy the wrong way round."
     )

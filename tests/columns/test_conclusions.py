@@ -33,6 +33,7 @@ def decided(scope, name, axis, statistic, n, found, bar, in_percent=False):
         "n_items": n,
         "value": found,
         "threshold": bar,
+        "cause": "",
         "reason": That(
             f"one of {shown}", lambda text: any(f"is {x} " in text.replace("−", "-") for x in shown)
         ),
@@ -126,7 +127,7 @@ def test_findings():
             "kind": "worse than chance",
             "subject": "cat",
             "sentence": saying("cat is worse", "on 10.0%", "“no” is right on 60.0%", "ant (20.0%"),
-            "next_step": saying("Do not use it"),
+            "next_step": saying("Do not rely on it"),
             "alarm": True,
             "also": "ant",
         },

@@ -54,8 +54,8 @@ def test_the_weakest_judge_is_named_with_its_accuracy_and_leads_the_figure():
     records = judged({"fine": 0.97, "poor": 0.3, "fair": 0.7})
     right = pd.DataFrame(records).query("judge == 'poor'").eval("label == gold").mean()
     found = opening(records)
-    assert found.answer.problem.startswith("The judge poor matches the trusted answers least.")
-    assert f"right {right:.1%}" in found.answer.problem
+    assert found.answer.problem.startswith("Of the judges, poor matches the trusted answers least.")
+    assert f"right on {right:.1%}" in found.answer.problem
     assert [place.judge for place in found.lineup.places] == ["poor", "fair", "fine"]
 
 
@@ -71,7 +71,7 @@ def test_without_gold_agreement_is_never_a_yes():
 
 def test_without_gold_an_outlier_is_named_and_kept_in_the_figure_but_not_dropped():
     found = opening(judged({f"j{n}": 0.85 for n in range(30)} | {"odd": 0.5}, gold=False))
-    assert found.answer.problem.startswith("The judge odd stands out")
+    assert found.answer.problem.startswith("Of the judges, odd stands out")
     assert "label a random sample" in found.answer.next_step
     worst, left_out, best = found.lineup.worst_and_best(12)
     assert (worst[0].judge, worst[0].status) == ("odd", "outlier")
@@ -112,7 +112,8 @@ def test_a_judge_that_wins_by_not_answering_is_not_called_right():
     ]
     answer = opening(records).answer
     assert answer.sentence == "No: a is not good enough."
-    assert answer.problem.startswith("a left 160 items unanswered. On the rest it is right 100.0%")
+    assert answer.problem.startswith("a lacks a usable answer on 160 items")
+    assert "Where it answers, it is right on 100.0% of 240 items" in answer.problem
 
 
 def test_a_judge_that_passes_but_never_gives_a_label_is_told_on():
@@ -140,7 +141,7 @@ def test_a_judge_is_not_called_the_worst_beside_an_accuracy_that_beats_another_s
         one for one in judged({"lazy": 1, "noisy": 0.7}, 1000) if one["item"][-1] in "024681"
     ]
     records = [one | {"label": "y"} if one["judge"] == "lazy" else one for one in records]
-    assert opening(records).answer.problem.startswith("lazy is right 83.3%")
+    assert opening(records).answer.problem.startswith("lazy is right on 83.3%")
 
 
 def test_judges_with_no_item_in_common_are_not_asked_for_more_items():
@@ -206,7 +207,8 @@ def test_a_gate_on_the_judges_opinion_alone_says_so(has_gold, points, status, js
     records = [one if has_gold else one | {"gold": None} for one in two_systems()]
     gate = f"--target unsafe --lower-is-better --baseline old --fail-if-worse {points}"
     assert cli.main(["summary", str(jsonl(records)), *gate.split()]) == status
-    _outcome, *warnings = capsys.readouterr().err.splitlines()
+    outcome, *warnings = capsys.readouterr().err.splitlines()
+    assert ("the judges' opinion" in outcome) != has_gold
     assert len(warnings) == (0 if has_gold else 1)
     assert all("opinion alone" in line and "--gold" in line for line in warnings)
 
@@ -216,7 +218,8 @@ def test_a_gate_on_agreement_alone_says_so(gold, jsonl, capsys):
     path = jsonl(judged({"a": 0.98, "b": 0.98}, gold=gold))
     assert cli.main(["summary", str(path), "--fail-under", "0.6"]) == 0
     outcome, *warnings = capsys.readouterr().err.splitlines()
-    assert outcome == "judgelab: Passed --fail-under 0.6."
+    caveat = "" if gold else ", on agreement alone where there is no reference"
+    assert outcome == f"judgelab: Passed --fail-under 0.6{caveat}."
     assert ["wrong together" in line for line in warnings] == ([] if gold else [True])
 
 

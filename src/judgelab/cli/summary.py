@@ -4,9 +4,8 @@ import argparse
 import sys
 
 from judgelab.cli.options import add_data_options, read_data
-from judgelab.conclusions.gate import left_out, rests_on_agreement
-from judgelab.conclusions.release import rests_on_opinion, worse_than_baseline
-from judgelab.conclusions.words import listed
+from judgelab.conclusions.gate import fail_under
+from judgelab.conclusions.release import fail_if_worse
 from judgelab.errors import printable
 from judgelab.publish import terminal
 from judgelab.publish.summary import summarise
@@ -34,24 +33,17 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    summary = summarise(read_data(options))
-    bar, points = options.fail_under, options.fail_if_worse
-    gates, failures, warnings = [], [], []
-    if bar is not None:
-        gates.append(f"--fail-under {bar:g}")
-        failures += summary.short_of(bar)
-        warnings += rests_on_agreement(summary.evidence)
-    if points is not None:
-        gates.append(f"--fail-if-worse {points:g}")
-        failures += worse_than_baseline(summary.tables, summary.study, points)
-        failures += left_out(summary.evidence)
-        warnings += rests_on_opinion(summary.tables, summary.study)
+    summary, gates = summarise(read_data(options)), []
+    if options.fail_under is not None:
+        gates.append(fail_under(summary.evidence, options.fail_under))
+    if options.fail_if_worse is not None:
+        gates.append(fail_if_worse(summary.evidence, options.fail_if_worse))
 
     print(summary.to_json() if options.json else terminal.render(summary, options.all))
-    if gates:
-        outcome = list(dict.fromkeys(failures)) or [f"Passed {listed(gates)}."]
-        for line in outcome + warnings:
-            print(f"judgelab: {printable(line)}", file=sys.stderr)
+    failures = list(dict.fromkeys(failure for gate in gates for failure in gate.failures))
+    outcome = failures or [gate.if_passed for gate in gates]
+    for line in outcome + [gate.warning for gate in gates if gate.warning]:
+        print(f"judgelab: {printable(line)}", file=sys.stderr)
     return 1 if failures else 0
 
 

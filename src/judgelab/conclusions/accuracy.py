@@ -2,27 +2,26 @@
 
 from collections.abc import Iterator
 from math import isnan
-from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from judgelab.analyses.core.alarms import MATERIAL, raised
 from judgelab.analyses.core.reference import people_of
+from judgelab.conclusions import steps
 from judgelab.conclusions.evidence import Evidence
-from judgelab.conclusions.good_enough import (
-    GOOD_ENOUGH,
-    MEND_THE_REFERENCE,
-    NOT_GOOD_ENOUGH,
-    SAY_HOW_GOLD_WAS_DRAWN,
-    offset_of,
-    ranks_with_an_offset,
-    weak_axes,
-    with_verdict,
+from judgelab.conclusions.good_enough import Grade, grades, weak_axes
+from judgelab.conclusions.threshold import GOOD_ENOUGH, NOT_GOOD_ENOUGH
+from judgelab.conclusions.words import (
+    Finding,
+    counted,
+    decimal,
+    from_to,
+    listed,
+    percent,
+    with_interval,
 )
-from judgelab.conclusions.words import Finding, counted, decimal, listed, percent, with_interval
 from judgelab.metrics import FEWEST_CLUSTERS
-
-DO_NOT_USE = "Do not use it as it is: read its errors, then change its prompt or model."
 
 
 def on_the_reference(evidence: Evidence) -> Iterator[Finding]:
@@ -33,14 +32,14 @@ def on_the_reference(evidence: Evidence) -> Iterator[Finding]:
             "",
             "Accuracy is unknown, because there are no trusted answers. Judges can agree and be "
             "wrong together, and an outvoted judge can be the one that is right.",
-            "Draw items with `judgelab queue`, label them, and pass the file back with --gold.",
+            steps.LABEL_A_SAMPLE,
         )
     elif reference.sampling == "selected":
         sentence = (
             "The labelled items are not a random sample, so accuracy holds for them only, and no "
             "true rate is given."
         )
-        yield Finding("biased labels", "", sentence, SAY_HOW_GOLD_WAS_DRAWN, alarm=True)
+        yield Finding("biased labels", "", sentence, steps.SAY_IF_BY_LABEL, alarm=True)
     elif reference.sampling == "unknown":
         yield Finding(
             "gold sample",
@@ -83,20 +82,17 @@ def on_unused_ratings(evidence: Evidence) -> Iterator[Finding]:
 def on_the_people(evidence: Evidence) -> Iterator[Finding]:
     ceiling, weak = evidence["human_ceiling"].dropna(subset="alpha"), weak_axes(evidence)
     if weak:
-        alphas = [row["alpha"] for row in weak.values()]
-        ends = listed(dict.fromkeys([decimal(min(alphas)), decimal(max(alphas))]), joint="to")
-        sentence = (
-            f"The human raters themselves hardly agree{evidence.on(*weak)}: α between them is "
-            f"{ends}."
-        )
+        alphas = from_to([row["alpha"] for row in weak.values()])
+        where = evidence.on(*weak)
+        sentence = f"The human raters themselves hardly agree{where}: α between them is {alphas}."
         # Gold decides without them, and the mean of many noisy raters can still pass a judge.
-        decided = {axis for _, axis in with_verdict(evidence, GOOD_ENOUGH)}
+        decided = {one.row["axis"] for one in grades(evidence) if one.verdict == GOOD_ENOUGH}
         if evidence.reference and evidence.reference.source != "gold" and weak.keys() - decided:
             where = evidence.on(*sorted(weak.keys() - decided)) if decided & weak.keys() else ""
             sentence += (
                 f" The reference is the problem{where}, so it cannot show whether a judge is right."
             )
-            yield Finding("weak reference", listed(weak), sentence, MEND_THE_REFERENCE, True)
+            yield Finding("weak reference", listed(weak), sentence, steps.MEND_THE_REFERENCE, True)
         else:
             yield Finding("noisy raters", listed(weak), sentence)
     for row in ceiling[~ceiling["axis"].isin(list(weak))].to_dict("records"):
@@ -111,15 +107,16 @@ def on_the_people(evidence: Evidence) -> Iterator[Finding]:
 
 def on_accuracy(evidence: Evidence) -> Iterator[Finding]:
     """A finding per judge, from its worst axis."""
-    table = evidence.with_axis("judge_accuracy").query("n > 0")
-    measure = "r" if evidence.panel.shape == "scores" else "kappa"
-    backwards = raised(evidence.p_value(table, measure)) & (table[measure] < -MATERIAL)
-    failed = with_verdict(evidence, NOT_GOOD_ENOUGH)
-    keys = zip(table["judge"], table["axis"], strict=True)
-    table = table.assign(backwards=backwards, failed=[key in failed for key in keys])
-    worst = table.sort_values(measure, na_position="first", kind="stable")
-    for row in worst.drop_duplicates("judge").to_dict("records"):
-        yield _on_scores(evidence, row) if measure == "r" else _on_labels(evidence, row)
+    answered = [grade for grade in grades(evidence) if grade.row["n"]]
+    if evidence.panel.shape == "scores":
+        worst: dict[str, Grade] = {}
+        for grade in sorted(answered, key=lambda one: np.nan_to_num(one.row["r"], nan=-1)):
+            worst.setdefault(grade.row["judge"], grade)
+        yield from map(_on_scores, worst.values())
+    elif answered:
+        table = pd.DataFrame([grade.row for grade in answered])
+        backwards = raised(evidence.p_value(table, "kappa")) & (table["kappa"] < -MATERIAL)
+        yield from map(_on_labels, answered, backwards)
 
 
 def on_labels_missed(evidence: Evidence) -> Iterator[Finding]:
@@ -127,7 +124,8 @@ def on_labels_missed(evidence: Evidence) -> Iterator[Finding]:
     recall = evidence["label_accuracy"].query(
         f"n_reference >= {FEWEST_CLUSTERS // 2} and recall < 0.75"
     )
-    if evidence.panel.shape != "labels" or not _stands_for_each_label(evidence):
+    assert evidence.reference
+    if evidence.panel.shape != "labels" or evidence.reference.sampling == "selected":
         return
     for row in (
         recall.sort_values("recall_high", kind="stable").drop_duplicates("judge").to_dict("records")
@@ -168,55 +166,37 @@ def _on_the_worst(evidence: Evidence, column: str, where: str, step: str) -> Ite
         yield Finding(f"weak {column}", judge, sentence, step, False, brief, -row["accuracy"])
 
 
-def _stands_for_each_label(evidence: Evidence) -> bool:
-    return evidence.reference is not None and evidence.reference.sampling != "selected"
-
-
-def _on_labels(evidence: Evidence, row: Any) -> Finding:
+def _on_labels(grade: Grade, is_backwards: bool) -> Finding:
+    row, facts = grade.row, grade.performance(intervals=True)
     judge, severity = row["judge"], -row["accuracy"]
-    facts = (
-        f"it is right on {with_interval(row, 'accuracy', percent)} of {counted(row['n'], 'item')}, "
-        f"where always answering “{row['baseline_answer']}” is right on {percent(row['baseline'])}"
-    )
-    if not isnan(row["kappa"]):
-        facts += f"; κ is {with_interval(row, 'kappa')}"
     brief = f"{judge} ({percent(row['accuracy'])} right)"
     if row["n"] < row["n_asked"]:
-        facts += f". That leaves out {counted(row['n_asked'] - row['n'], 'item')} it did not answer"
         brief = f"{judge} ({percent(row['accuracy'])} right on the {row['n']:,} that it answered)"
     # With a rare label, a constant beats the accuracy of a judge that has much to offer.
-    weak = row["failed"] and not row["agreement"] >= evidence.study.min_alpha / 2
-    if row["backwards"] and weak:
-        kind, claim = "worse than chance", f"{judge} is worse than chance:"
-    elif row["accuracy"] <= row["baseline"] + 1e-12 and weak:
-        kind, claim = "no better than a constant", f"{judge} does no better than a constant answer:"
-    elif row["kappa_low"] <= 0 and weak:
-        kind, claim = "no better than chance", f"{judge} is not shown to beat chance:"
+    is_weak = not row["agreement"] >= grade.evidence.study.min_alpha / 2
+    is_weak = is_weak and grade.verdict == NOT_GOOD_ENOUGH
+    if is_weak and is_backwards:
+        kind, claim = "worse than chance", "is worse than chance"
+    elif is_weak and row["accuracy"] <= row["baseline"] + 1e-12:
+        kind, claim = "no better than a constant", "does no better than a constant answer"
+    elif is_weak and row["kappa_low"] <= 0:
+        kind, claim = "no better than chance", "is not shown to beat chance"
     else:
-        sentence = f"Against the {row['reference']}, {judge}{facts.removeprefix('it')}."
+        sentence = f"Against the {row['reference']}, {judge} {facts}."
         return Finding("accuracy", judge, sentence, brief=brief, severity=severity)
-    return Finding(kind, judge, f"{claim} {facts}.", DO_NOT_USE, True, brief, severity)
+    sentence = f"{judge} {claim}: it {facts}."
+    return Finding(kind, judge, sentence, steps.CHANGE_THE_JUDGE, True, brief, severity)
 
 
-def _on_scores(evidence: Evidence, row: Any) -> Finding:
-    judge, where = row["judge"], evidence.on(row["axis"])
-    facts = f"its r with the reference is {with_interval(row, 'r')}, and {offset_of(row)}"
+def _on_scores(grade: Grade) -> Finding:
+    row, where = grade.row, grade.evidence.on(grade.row["axis"])
+    judge, severity = row["judge"], 0 if isnan(row["r"]) else -row["r"]
+    sentence = f"{judge} {grade.performance(where, intervals=True)}."
     brief = f"{judge} (r = {decimal(row['r'])}{where})"
-    severity = 0 if isnan(row["r"]) else -row["r"]
-    if row["backwards"] and row["failed"]:
-        sentence = f"{judge} ranks the items backwards{where}: {facts}."
-        step = "Check that its scale runs the same way as the reference's."
-        return Finding("worse than chance", judge, sentence, step, True, brief, severity)
-    if not row["r_low"] > 0 and row["failed"]:
-        sentence = f"{judge} does not rank the items{where}: {facts}."
-        return Finding("no better than chance", judge, sentence, DO_NOT_USE, True, brief, severity)
-    if ranks_with_an_offset(evidence, row):
-        sentence = f"{judge} ranks the items well{where}, but with an offset: {facts}."
-        step = "Use it to rank, or calibrate its scores."
-        return Finding("offset from the reference", judge, sentence, step, False, brief, severity)
-    lead = (
-        f"{judge}'s weakest axis is {row['axis']}"
-        if len(evidence.panel.answers) > 1
-        else f"For {judge}{where}"
-    )
-    return Finding("accuracy", judge, f"{lead}: {facts}.", brief=brief, severity=severity)
+    if not row["r_low"] > 0 and grade.verdict == NOT_GOOD_ENOUGH:
+        kind = "worse than chance" if grade.is_backwards else "no better than chance"
+        return Finding(kind, judge, sentence, grade.remedy(), True, brief, severity)
+    if grade.scale_fault:
+        kind = "offset from the reference"
+        return Finding(kind, judge, sentence, grade.remedy(), False, brief, severity)
+    return Finding("accuracy", judge, sentence, brief=brief, severity=severity)

@@ -7,17 +7,15 @@ import pandas as pd
 
 from judgelab.analyses.core.comparison import in_one_order
 from judgelab.conclusions.evidence import Evidence
+from judgelab.conclusions.steps import LABEL_A_SAMPLE
 from judgelab.conclusions.words import (
     Finding,
     counted,
     decimal,
-    extremes,
     percent,
     points,
     with_interval,
 )
-
-LABEL_TO_TELL = "Label a random sample with `judgelab queue` to tell the two apart."
 
 
 def on_categories(evidence: Evidence) -> Iterator[Finding]:
@@ -27,19 +25,22 @@ def on_categories(evidence: Evidence) -> Iterator[Finding]:
     if rates["n_incomplete"].sum() > rates["n_items"].sum() or len(evidence.panel.judges) > 5:
         column, n, what = "pairwise_rate", "n_paired", "two judges differ on"
     rates = rates.dropna(subset=column).sort_values(column, kind="stable")
-    for place, rank in extremes(rates[column], "Most disagreement: in", "Least disagreement: in"):
+    ends = {-1: "Most disagreement: in", 0: "Least disagreement: in"}
+    for place in list(ends)[: rates[column].nunique()]:
         row = rates.iloc[place]
+        stands_alone = len(rates) > 1 and (rates[column] == row[column]).sum() == 1
+        lead = ends[place] if stands_alone else "In"
         yield Finding(
             "split rate",
             row["category"],
-            f"{rank or 'In'} “{row['category']}” {what} {with_interval(row, column, percent)} of "
+            f"{lead} “{row['category']}” {what} {with_interval(row, column, percent)} of "
             f"{counted(row[n], 'item')}. Chance alone would give "
             f"{percent(row['chance_' + column])}.",
         )
 
 
 def on_kappa(evidence: Evidence) -> Iterator[Finding]:
-    for row in evidence["axis_kappa"].to_dict("records"):
+    for row in evidence.rows("axis_kappa"):
         axis, where = row["axis"], evidence.on(row["axis"])
         if np.isnan(row["kappa"]):
             sentence = f"κ{where} is undefined: {row['note']}."
@@ -100,5 +101,5 @@ def on_the_noise_floor(evidence: Evidence) -> Iterator[Finding]:
             f"The judges differ on more items than the wanted effect of {points(effect / 100)}. "
             "Random error of that kind costs sample size; error that differs between the groups "
             "compared is bias, which no sample removes.",
-            "" if evidence.reference else LABEL_TO_TELL,
+            "" if evidence.reference else LABEL_A_SAMPLE,
         )

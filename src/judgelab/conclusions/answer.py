@@ -7,24 +7,22 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from judgelab.conclusions.consistency import CONSISTENT, INCONSISTENT
-from judgelab.conclusions.good_enough import (
-    CHANGE_THE_JUDGE,
+from judgelab.conclusions.evidence import Evidence
+from judgelab.conclusions.lineup import Lineup, Place, Tables, reference_name
+from judgelab.conclusions.problem import judge_that_stands_out, weakest_judge, worst_fault
+from judgelab.conclusions.steps import CHANGE_THE_JUDGE, LABEL_A_SAMPLE
+from judgelab.conclusions.threshold import (
+    ADD_ORDERED,
+    CONSISTENT,
     GOOD_ENOUGH,
-    MEND_THE_REFERENCE,
+    INCONSISTENT,
     NOT_GOOD_ENOUGH,
-    SAY_HOW_GOLD_WAS_DRAWN,
+    TOO_FEW,
 )
-from judgelab.conclusions.lineup import Lineup, Place, reference_name
-from judgelab.conclusions.problem import Tables, judge_that_stands_out, weakest_judge, worst_fault
 from judgelab.conclusions.words import listed
 
 A_FEW = 3  # more judges, axes or files than this are counted, not named
 ENOUGH_TO_SAMPLE = 100  # items; with fewer, judging more comes before labelling some
-LABEL_A_SAMPLE = (
-    "Have a person label a random sample, to learn who is right: `judgelab queue` writes the "
-    "sheet, and --gold reads it back."
-)
 
 
 @dataclass(frozen=True)
@@ -35,7 +33,7 @@ class Answer:
     next_step: str
 
 
-def answer_of(tables: Tables, lineup: Lineup | None) -> Answer:
+def answer_of(tables: Tables, evidence: Evidence, lineup: Lineup | None) -> Answer:
     filtered = tables["findings"].query("kind == 'content filter'")
     if not filtered.empty:
         return Answer(
@@ -45,63 +43,37 @@ def answer_of(tables: Tables, lineup: Lineup | None) -> Answer:
             "the answers that are left are a biased sample.",
             filtered["next_step"].iloc[0],
         )
-    columns = ["scope", "name", "verdict", "n_items", "next_step"]
+    columns = ["scope", "name", "verdict", "n_items", "cause", "next_step"]
     verdicts = tables.get("verdict", pd.DataFrame(columns=columns))
     deciding = verdicts.query("scope == 'reference'")
     if lineup and not deciding.empty:
-        answer = _against_the_reference(deciding, lineup.places, tables)
+        answer = _against_the_reference(deciding, lineup.places, tables, evidence)
     else:
         deciding = verdicts.query("scope in ('axis', 'panel') and n_items > 1")
         answer = _without_a_reference(deciding, verdicts, tables)
     if verdicts.query("scope == 'if ordered'")["name"].isin(deciding["name"]).any():
-        step = "If the labels run from low to high, add --ordered: that changes the verdict."
-        return replace(answer, next_step=f"{step} If not: {answer.next_step}")
+        step = answer.next_step.replace(f"{ADD_ORDERED} If not: ", "")
+        return replace(answer, next_step=f"{ADD_ORDERED} That changes the verdict. If not: {step}")
     return answer
 
 
-def _against_the_reference(rows: pd.DataFrame, places: list[Place], tables: Tables) -> Answer:
-    problem = weakest_judge(places, tables)
-    if (rows["next_step"] == MEND_THE_REFERENCE).mean() > 0.5:
-        return Answer(
-            "Cannot tell: the human raters hardly agree with each other.",
-            "unsure",
-            f"Their ratings cannot show that a judge is right. {problem}",
-            "Mend the human ratings first: give the raters clearer instructions, and have them "
-            "settle their disagreements.",
-        )
-    if (rows["next_step"] == SAY_HOW_GOLD_WAS_DRAWN).mean() > 0.5:
-        sentence = "Cannot tell: the labelled items are not a fair sample of the rest."
-        return Answer(sentence, "unsure", problem, SAY_HOW_GOLD_WAS_DRAWN)
-
+def _against_the_reference(
+    rows: pd.DataFrame, places: list[Place], tables: Tables, evidence: Evidence
+) -> Answer:
+    problem = weakest_judge(places, tables, evidence)
     good, unsure, bad = (
         [place.judge for place in places if place.tone == tone]
         for tone in ("good", "unsure", "bad")
     )
-    if good:
-        step = _how_to_use(good[::-1], bad, tables)
-        if len(places) > 1 and (fault := worst_fault(good[-1], tables)):
-            problem += f" {good[-1]} passes, though it {fault}."
-        if unsure:
-            sentence = f"Only {_some(good)} {_are(good)} shown to be good enough."
-            return Answer(sentence, "unsure", problem, step)
-        if bad:
-            return Answer(f"Only {_some(good)} {_are(good)} good enough.", "unsure", problem, step)
-        everyone = _some(good) if len(good) <= A_FEW else f"all {_some(good)}"
-        return Answer(f"Yes: {everyone} {_are(good)} good enough.", "good", problem, step)
+    unchecked = [axis for one in evidence.questions for axis in one.axes_without_reference]
+    if unchecked:
+        problem += f" No item has a trusted answer on {listed(unchecked, A_FEW, 'or')}."
+    if good and not unchecked:
+        return _on_good_judges(good, unsure, bad, problem, tables)
     if (rows["verdict"] == GOOD_ENOUGH).any():
-        return _on_some_axes(rows, problem)
-    if unsure and bad:
-        others = _some(bad) if len(bad) <= A_FEW else f"the other {len(bad):,}"
-        sentence = f"Not yet: {_some(unsure)} may be good enough, but {others} {_are(bad)} not."
-        step = (
-            f"Stop relying on {listed(bad)}. Keep {listed(unsure[::-1])}, with people checking "
-            "the answers until more labels settle it."
-        )
-        return Answer(sentence, "unsure", problem, step)
+        return _on_some_axes(rows, unchecked, problem)
     if unsure:
-        sentence = f"Cannot tell yet whether {_some(unsure)} {_are(unsure)} good enough."
-        step = f"For now, have people check the answers. {_step_for(unsure[-1], rows)}"
-        return Answer(sentence, "unsure", problem, step)
+        return _on_open_verdicts(rows, unsure, bad, problem)
     if len(bad) == 1:
         return Answer(f"No: {bad[0]} is not good enough.", "bad", problem, _step_for(bad[0], rows))
     none = "neither judge" if len(bad) == 2 else f"none of the {len(bad):,} judges"
@@ -113,27 +85,66 @@ def _against_the_reference(rows: pd.DataFrame, places: list[Place], tables: Tabl
     return Answer(f"No: {none} is good enough.", "bad", problem, step)
 
 
-def _how_to_use(good: list[str], bad: list[str], tables: Tables) -> str:
-    """A judge that is good enough item by item can still tilt a comparison of systems."""
-    step = f"Use {listed(good, joint='or')} on items like these"
+def _on_good_judges(
+    good: list[str], unsure: list[str], bad: list[str], problem: str, tables: Tables
+) -> Answer:
+    """Each list runs from the worst judge to the best."""
+    if len(good + unsure + bad) > 1 and (fault := worst_fault(good[-1], tables)):
+        problem += f" {good[-1]} passes, though it {fault}."
+    step = f"Use {listed(good[::-1], joint='or')} on items like these"
     step += f", and do not rely on {listed(bad, joint='or')}." if bad else "."
+    # A judge that is good enough item by item can still tilt a comparison of systems.
     if "system_scores" in tables:
         scores = tables["system_scores"].query("corrected")
         if not scores.query("judges_score < score_low or judges_score > score_high").empty:
             step += f" To compare systems, go by {reference_name(tables)}, not by judges alone."
-    return step
+    who = f"{_some(good)} {_are(good)}"
+    if unsure:
+        return Answer(f"Only {who} shown to be good enough.", "unsure", problem, step)
+    if bad:
+        return Answer(f"Only {who} good enough.", "unsure", problem, step)
+    everyone = who if len(good) <= A_FEW else f"all {who}"
+    return Answer(f"Yes: {everyone} good enough.", "good", problem, step)
 
 
-def _on_some_axes(rows: pd.DataFrame, problem: str) -> Answer:
+def _on_some_axes(rows: pd.DataFrame, unchecked: list[str], problem: str) -> Answer:
     """No judge is good enough on everything that it was asked, but one is on something."""
-    passed = rows[rows["verdict"] == GOOD_ENOUGH]
-    judge = passed["name"].value_counts().index[0]
+    passed = rows[rows["verdict"] == GOOD_ENOUGH][::-1]  # best first
+    judge = passed["name"].value_counts(sort=False).idxmax()
     axes = listed(passed.loc[passed["name"] == judge, "axis"], A_FEW)
     rest = rows[(rows["name"] == judge) & (rows["verdict"] != GOOD_ENOUGH)]
-    is_not = "not" if (rest["verdict"] == NOT_GOOD_ENOUGH).all() else "not shown to be"
-    others = listed(rest["axis"], A_FEW, "or")
+    has_failed = not unchecked and (rest["verdict"] == NOT_GOOD_ENOUGH).all()
+    is_not = "not" if has_failed else "not shown to be"
+    others = listed([*rest["axis"], *unchecked], A_FEW, "or")
     sentence = f"In part: {judge} is good enough on {axes}, but {is_not} on {others}."
     return Answer(sentence, "unsure", problem, f"Use {judge} for {axes} only.")
+
+
+def _on_open_verdicts(
+    rows: pd.DataFrame, unsure: list[str], bad: list[str], problem: str
+) -> Answer:
+    """No judge has passed, and some have not failed."""
+    still_open = rows[rows["verdict"] == TOO_FEW]
+    stop = f"Stop relying on {listed(bad)}. " if bad else ""
+    if cause := _shared_cause(still_open):
+        step = still_open.loc[still_open["cause"] == cause, "next_step"].iloc[0]
+        return Answer(f"Cannot tell: {cause}.", "unsure", problem, stop + step)
+    if bad:
+        others = _some(bad) if len(bad) <= A_FEW else f"the other {len(bad):,}"
+        sentence = f"Not yet: {_some(unsure)} may be good enough, but {others} {_are(bad)} not."
+        keep = (
+            f"Keep {listed(unsure[::-1])}, with people checking the answers until more labels "
+            "settle it."
+        )
+        return Answer(sentence, "unsure", problem, stop + keep)
+    sentence = f"Cannot tell yet whether {_some(unsure)} {_are(unsure)} good enough."
+    step = f"For now, have people check the answers. {_step_for(unsure[-1], rows)}"
+    return Answer(sentence, "unsure", problem, step)
+
+
+def _shared_cause(rows: pd.DataFrame) -> str:
+    """What keeps most of these verdicts open; empty if it is the number of items."""
+    return str(rows["cause"].mode().iloc[0])
 
 
 def _step_for(judge: str, rows: pd.DataFrame) -> str:
@@ -158,7 +169,7 @@ def _without_a_reference(between: pd.DataFrame, verdicts: pd.DataFrame, tables: 
         problem = f"No item has a trusted answer, or a second judge's. {suspect}"
         return Answer(sentence, "unsure", problem.strip(), LABEL_A_SAMPLE)
     if not suspect and not unsteady.empty:
-        suspect = f"The judge {unsteady['name'].iloc[0]} often contradicts itself."
+        suspect = f"Of the judges, {unsteady['name'].iloc[0]} often contradicts itself."
     problem = suspect or "No one judge stands out."
     if not disputed.empty:
         problem += f" The judges disagree most in “{disputed['name'].iloc[0]}”."
@@ -170,8 +181,10 @@ def _without_a_reference(between: pd.DataFrame, verdicts: pd.DataFrame, tables: 
         sentence = f"Not known yet: {everyone} agree, but they could be wrong together."
         return Answer(sentence, "unsure", problem, LABEL_A_SAMPLE)
     if apart.empty:
-        where = _on_axes(between.drop(agreed.index), between)
-        sentence = f"Cannot tell yet whether {everyone} agree well enough{where}."
+        still_open = between.drop(agreed.index)
+        cause, where = _shared_cause(still_open), _on_axes(still_open, between)
+        sentence = f"Cannot tell yet whether {everyone} agree well enough{where}"
+        sentence += f": {cause}." if cause else "."
         step = LABEL_A_SAMPLE
         if between["n_items"].min() < ENOUGH_TO_SAMPLE:
             step = (

@@ -8,7 +8,7 @@ import pandas as pd
 
 from judgelab.analyses.core.alarms import LEVEL
 from judgelab.conclusions.evidence import Evidence
-from judgelab.conclusions.words import Finding, counted, decimal, listed, with_interval
+from judgelab.conclusions.words import Finding, counted, decimal, from_to, listed, with_interval
 
 
 def on_correlations(evidence: Evidence) -> Iterator[Finding]:
@@ -53,8 +53,6 @@ def on_ambiguity(evidence: Evidence) -> Iterator[Finding]:
     steady = _mostly_offsets(evidence)
     if steady.empty:
         return
-    after = steady["alpha_without_offsets"]
-    ends = listed(dict.fromkeys([decimal(after.min()), decimal(after.max())]), joint="to")
     step = "Calibrating the judges would not be enough: they also order the items differently."
     if mended := calibration_would_do(evidence):
         step = f"Calibrate the judges on {listed(mended)}, with scored examples in the prompt."
@@ -62,7 +60,7 @@ def on_ambiguity(evidence: Evidence) -> Iterator[Finding]:
         "offsets",
         listed(steady["axis"]),
         f"On {listed(steady['axis'])}, most of the spread is steady offsets between judges. "
-        f"Without them, α would be {ends}.",
+        f"Without them, α would be {from_to(steady['alpha_without_offsets'])}.",
         step,
     )
 

@@ -53,14 +53,12 @@ def on_self_preference(evidence: Evidence) -> Iterator[Finding]:
             f"treats the outputs of {row['system']}, its own model, "
             f"differently{evidence.on(row['axis'])}: {how}"
         )
-        step = (
-            f"Do not let it compare {row['system']} with other systems, unless labels correct it."
-        )
+        step = "Do not let it compare its own model with others, unless labels correct it."
         yield _bias(evidence, "self preference", row, claim, step)
 
 
 def on_panel_worth(evidence: Evidence) -> Iterator[Finding]:
-    for row in evidence["panel_worth"].to_dict("records"):
+    for row in evidence.rows("panel_worth"):
         where, sentence = evidence.on(row["axis"]), ""
         if not isnan(row["independent_judges"]):
             sentence = (
@@ -101,8 +99,7 @@ def _bias(evidence: Evidence, kind: str, row: Any, claim: str, step: str) -> Fin
     brief = f"{row['judge']} ({points(row['effect'])})"
     assert evidence.reference
     goes_along = row["in_reference"] * np.sign(row["effect"]) > 2 * MATERIAL
-    if evidence.reference.source != "gold" and goes_along:
-        return Finding(
-            kind, row["judge"], sentence + NOISY_REFERENCE, "", False, brief, abs(row["effect"])
-        )
-    return Finding(kind, row["judge"], sentence, step, True, brief, abs(row["effect"]))
+    is_fault = evidence.reference.source == "gold" or not goes_along
+    if not is_fault:
+        sentence, step = sentence + NOISY_REFERENCE, ""
+    return Finding(kind, row["judge"], sentence, step, is_fault, brief, abs(row["effect"]))

@@ -11,13 +11,21 @@ from judgelab.analyses.core.comparison import compared_ratings, in_one_order
 from judgelab.conclusions import judge_faults
 from judgelab.conclusions.axes import calibration_would_do
 from judgelab.conclusions.evidence import Evidence
-from judgelab.conclusions.threshold import TOO_FEW, Test
-from judgelab.conclusions.words import counted, listed, percent
-from judgelab.metrics import Estimate
+from judgelab.conclusions.steps import ASK_BOTH_ORDERS, CHECK_THE_PROMPT
+from judgelab.conclusions.threshold import (
+    CONSISTENT,
+    INCONSISTENT,
+    NO_WINNER,
+    ONE_ORDER,
+    TOO_FEW,
+    Row,
+    Test,
+    both_if_they_differ,
+)
+from judgelab.conclusions.words import counted, listed, percent, sentence_case
+from judgelab.metrics import FEWEST_CLUSTERS, Estimate
 
-CONSISTENT, INCONSISTENT = "consistent", "inconsistent"
-NO_WINNER, ONE_ORDER = "never names a winner", "asked in one order"
-Row = dict[str, Any]
+NOT_YET_ACCURATE = "Consistent is not yet accurate"
 
 
 def between_judges(evidence: Evidence, bar: float) -> Iterator[Row]:
@@ -28,32 +36,17 @@ def between_judges(evidence: Evidence, bar: float) -> Iterator[Row]:
     if panel.shape == "verdicts":
         yield {"scope": "panel", "name": panel.question or "verdicts"} | _on_pairs(evidence, bar)
         return
-    for row in evidence["axis_kappa"].to_dict("records"):
-        test = Test("α between judges", row["n_items"], Estimate.of(row, "alpha"), bar)
+    for row in evidence.rows("axis_kappa"):
+        test = Test("α between judges", row["n_items"], Estimate.of(row, "alpha"), bar, row["note"])
         remedy = _remedy(evidence, row["axis"])
-        found = {"scope": "axis", "name": row["axis"]} | _decide(
-            evidence, test, remedy, row["note"]
-        )
+        found = {"scope": "axis", "name": row["axis"]} | _decide(evidence, test, remedy)
         if panel.possible_order is None:
             yield found
             continue
-        ordinal = Test("ordinal α", row["n_items"], Estimate.of(row, "alpha_if_ordered"), bar)
-        yield from both_if_they_differ(found, _decide(evidence, ordinal, remedy, row["note"]))
-
-
-def both_if_they_differ(unordered: Row, ordered: Row) -> list[Row]:
-    """For labels that may have an order, which the user did not state."""
-    if unordered["verdict"] == ordered["verdict"]:
-        return [unordered]
-    step = "If the labels run from low to high, add --ordered."
-    reason = (
-        f"{unordered['reason']} That takes the labels as unordered. If near misses count, the "
-        f"verdict is “{ordered['verdict']}”."
-    )
-    return [
-        unordered | {"reason": reason, "next_step": f"{step} If not: {unordered['next_step']}"},
-        unordered | ordered | {"scope": "if ordered", "next_step": step},
-    ]
+        ordinal = replace(
+            test, statistic="ordinal α", estimate=Estimate.of(row, "alpha_if_ordered")
+        )
+        yield from both_if_they_differ(found, _decide(evidence, ordinal, remedy))
 
 
 def by_category(evidence: Evidence, bar: float) -> Iterator[Row]:
@@ -68,39 +61,40 @@ def by_category(evidence: Evidence, bar: float) -> Iterator[Row]:
         apart = Estimate.of(row, column)
         agreement = Estimate(1 - apart.value, 1 - apart.high, 1 - apart.low)
         threshold = 1 - (1 - bar) * row["overall_chance"]
-        test = Test(statistic, row["n_paired"], agreement, threshold, percent)
         why = row["note"] or "the answers do not vary, so agreement cannot be told from chance"
-        yield {"scope": "category", "name": row["category"]} | _decide(evidence, test, remedy, why)
+        test = Test(statistic, row["n_paired"], agreement, threshold, why, percent)
+        yield {"scope": "category", "name": row["category"]} | _decide(evidence, test, remedy)
 
 
 def with_itself(evidence: Evidence, bar: float) -> Iterator[Row]:
     """Each judge across the two orders, and across its runs."""
-    if (slots := evidence.get("position_split")) is not None:
-        for row in slots.to_dict("records"):
-            # With two equally likely winners, α = 2 × agreement − 1.
-            yield {"scope": "judge", "name": row["judge"]} | _on_slots(evidence, row, (1 + bar) / 2)
+    for row in evidence.rows("position_split"):
+        # With two equally likely winners, α = 2 × agreement − 1.
+        yield {"scope": "judge", "name": row["judge"]} | _on_slots(evidence, row, (1 + bar) / 2)
     if "run" not in evidence.frame:
         return
     for row in evidence["judge_profile"].query("n_repeated > 0").to_dict("records"):
         statistic = f"α between its runs{evidence.on(row['axis'])}"
-        test = Test(statistic, row["n_repeated"], Estimate.of(row, "self_alpha"), bar)
+        why = "its answers do not vary, or too few were repeated"
+        test = Test(statistic, row["n_repeated"], Estimate.of(row, "self_alpha"), bar, why)
         remedy = "If nothing changed between runs, lower its temperature or take their majority."
-        found = _decide(evidence, test, remedy, "its answers do not vary, or too few were repeated")
+        found = _decide(evidence, test, remedy)
         yield {"scope": "judge", "name": row["judge"], "axis": row["axis"]} | found
 
 
-def _decide(evidence: Evidence, test: Test, remedy: str, why_undefined: str = "") -> Row:
-    reason = test.reason(why_undefined)
+def _decide(evidence: Evidence, test: Test, remedy: str) -> Row:
     if test.falls_short:
-        return test.row(INCONSISTENT, reason, remedy)
-    if not test.n and "between judges" in test.statistic:
-        return test.row(TOO_FEW, reason, "Give the judges the same items.")
-    if not test.clears:
-        return test.row(TOO_FEW, reason, test.what_would_settle_it())
-    step = "go by the verdict against the reference"
-    if not evidence.reference:
-        step = "check a random sample of labels"
-    return test.row(CONSISTENT, reason, f"Consistent is not yet accurate: {step}.")
+        return test.row(INCONSISTENT, remedy)
+    if test.clears and evidence.reference:
+        return test.row(CONSISTENT, f"{NOT_YET_ACCURATE}: go by the verdict against the reference.")
+    if test.clears:
+        return test.row(CONSISTENT, f"{NOT_YET_ACCURATE}: check a random sample of labels.")
+    step = "Judge more items: start with 40 or more."
+    if test.n >= FEWEST_CLUSTERS:
+        step = "Add items whose answers should differ. If they still do not, check the prompt."
+    elif not test.n and "between judges" in test.statistic:
+        step = "Give the judges the same items."
+    return test.undecided("Judge", if_undefined=step)
 
 
 def _remedy(evidence: Evidence, axis: str) -> str:
@@ -126,15 +120,15 @@ def _on_pairs(evidence: Evidence, bar: float) -> Row:
         statistic += " within slots"
     if panel.both_orders:
         statistic += ", where a flipped verdict agrees with nothing,"
-    test = Test(statistic, ratings.n_paired, metrics.nominal_alpha(ratings, slots), bar)
-    why = why_undefined(ratings, test.estimate)
+    alpha = metrics.nominal_alpha(ratings, slots)
+    test = Test(statistic, ratings.n_paired, alpha, bar, why_undefined(ratings, alpha))
     # Judges who contradict themselves throughout leave α undefined, but α is at most this.
     raw = replace(
         test, statistic="raw agreement between judges", estimate=metrics.raw_agreement(ratings)
     )
-    if isnan(test.estimate.value) and raw.falls_short:
+    if test.is_undefined and raw.falls_short:
         test = raw
-    return _decide(evidence, test, _remedy(evidence, panel.axis), why)
+    return _decide(evidence, test, _remedy(evidence, panel.axis))
 
 
 def _on_slots(evidence: Evidence, row: Any, bar: float) -> Row:
@@ -143,23 +137,22 @@ def _on_slots(evidence: Evidence, row: Any, bar: float) -> Row:
     if not picks and row["n_readable"]:
         reason = f"It names no winner in any of {counted(row['n_readable'], 'item')}."
         step = "If some of these pairs do have a better answer, check its prompt."
-        return bound.row(NO_WINNER, reason, step)
+        return bound.row(NO_WINNER, step, reason)
     if pairs:
         statistic = "swap consistency where it names a winner"
-        test = Test(
-            statistic, row["n_decisive"], Estimate.of(row, "decisive_consistency"), bar, percent
-        )
+        why = "it names no winner on the pairs that were asked in both orders"
+        estimate = Estimate.of(row, "decisive_consistency")
+        test = Test(statistic, row["n_decisive"], estimate, bar, why, percent)
         if test.clears or test.falls_short or not bound.falls_short:
-            why = "it names no winner on the pairs that were asked in both orders"
-            return _decide(evidence, test, _if_it_flips(evidence, row["judge"]), why)
+            return _decide(evidence, test, _if_it_flips(evidence, row["judge"]))
     if bound.falls_short:
-        return bound.row(INCONSISTENT, bound.reason(), "Ask both orders.")
+        return bound.row(INCONSISTENT, ASK_BOTH_ORDERS)
     if not row["n_readable"]:
-        return bound.row(TOO_FEW, "It gave no readable verdict.", "Check how its reply is read.")
+        cause = "it gave no readable verdict"
+        return bound.row(TOO_FEW, CHECK_THE_PROMPT, f"{sentence_case(cause)}.", cause)
     why = f", and {row['note']}" if row["note"] else ""
-    return bound.row(
-        ONE_ORDER, f"No item has a readable verdict in both orders{why}.", "Ask both orders."
-    )
+    reason = f"No item has a readable verdict in both orders{why}."
+    return bound.row(ONE_ORDER, ASK_BOTH_ORDERS, reason)
 
 
 def _if_it_flips(evidence: Evidence, judge: str) -> str:
@@ -188,4 +181,4 @@ def _bound_from_slot_preference(row: Any, bar: float) -> Test:
     top = 1.0 if share.low <= 0.5 <= share.high else max(low, high)
     most = Estimate(2 * min(share.value, 1 - share.value), min(low, high), top)
     statistic = "the most swap consistency that its slot preference allows"
-    return Test(statistic, row["n_a"] + row["n_b"], most, bar, percent)
+    return Test(statistic, row["n_a"] + row["n_b"], most, bar, style=percent)

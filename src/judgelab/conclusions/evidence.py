@@ -63,10 +63,24 @@ class Evidence:
     def reference(self) -> Reference | None:
         return reference_if_any(self.panel)
 
+    @property
+    def axes_without_reference(self) -> list[str]:
+        labelled = self.reference.answers if self.reference else {}
+        return [axis for axis in self.panel.answers if axis not in labelled]
+
+    @property
+    def prefix(self) -> str:
+        """The words that open a sentence on this question, where there are several."""
+        return f"On “{self.panel.question}”: " if self.panel.question else ""
+
     def with_axis(self, name: str) -> pd.DataFrame:
         """A table with its `axis` column, which some leave out where there is only one."""
         table = self[name]
         return table if "axis" in table else table.assign(axis=self.panel.axis)
+
+    def rows(self, name: str) -> list[Any]:
+        """The rows of `with_axis` as dicts; none if the table does not fit the data."""
+        return [] if self.get(name) is None else self.with_axis(name).to_dict("records")
 
     def on(self, *axes: str) -> str:
         """The words that name these axes in a sentence, where they are worth naming."""

@@ -44,7 +44,7 @@ SENTENCES: dict[str, list[Callable[[Evidence], Iterable[Finding]]]] = {
     "category_disagreement": [agreement.on_categories],
     "noise_floor": [agreement.on_the_noise_floor],
     "judge_profile": [judge_faults.explain],
-    "position_split": [slots.on_slots, slots.on_options, rates.on_win_rates],
+    "position_split": [slots.on_slots, slots.on_options],
     "length_bias": [biases.on_length, biases.on_self_preference, biases.on_panel_worth],
     "axis_correlations": [axes.on_correlations],
     "iai_distribution": [axes.on_ambiguity],
@@ -76,21 +76,10 @@ def findings_of(evidence: Evidence, analysis: str | None = None) -> pd.DataFrame
     names = [find(analysis, SENTENCES, "The analysis")] if analysis else list(SENTENCES)
     rows = []
     for question in evidence.questions:
-        where = f"On “{question.panel.question}”: " if question.panel.question else ""
         for name in names:
             for finding, also in _merged(_sentences(question, name)):
-                sentence = where + finding.sentence
-                rows.append(
-                    [
-                        name,
-                        finding.kind,
-                        finding.subject,
-                        sentence,
-                        finding.next_step,
-                        finding.alarm,
-                        also,
-                    ]
-                )
+                sentence = question.prefix + finding.sentence
+                rows.append(vars(finding) | {"analysis": name, "sentence": sentence, "also": also})
     table = pd.DataFrame(rows, columns=COLUMNS).astype({"alarm": bool})
     place = table["kind"].map({kind: place for place, kind in enumerate(WORST_FIRST)})
     place = place.fillna(len(WORST_FIRST)).where(table["alarm"], len(WORST_FIRST) + 1)
@@ -109,14 +98,12 @@ def _merged(found: list[Finding]) -> Iterable[tuple[Finding, str]]:
     """Each finding with the other subjects that it stands for."""
     groups: dict[Any, list[Finding]] = {}
     for number, finding in enumerate(found):
-        groups.setdefault((finding.kind, finding.alarm) if finding.brief else number, []).append(
-            finding
-        )
+        alike = (finding.kind, finding.alarm, finding.next_step) if finding.brief else number
+        groups.setdefault(alike, []).append(finding)
     for group in groups.values():
         worst, *others = sorted(group, key=lambda finding: -finding.severity)
         if others:
-            lead = "Next come" if len(others) > 1 else "Next comes"
-            lead = "The same holds for" if worst.alarm else lead
-            sentence = f"{worst.sentence} {lead} {listed(other.brief for other in others)}."
+            lead = "Others with this fault" if worst.alarm else "Others"
+            sentence = f"{worst.sentence} {lead}: {listed(other.brief for other in others)}."
             worst = replace(worst, sentence=sentence)
         yield worst, ", ".join(other.subject for other in others)

@@ -25,7 +25,7 @@ def on_intake(evidence: Evidence) -> Iterator[Finding]:
 
 
 def on_missing_answers(evidence: Evidence) -> Iterator[Finding]:
-    for row in evidence["missing_answers"].to_dict("records"):
+    for row in evidence.rows("missing_answers"):
         # A filter goes by what an item says, so its gaps are never random.
         filtered = row["n_filtered"] > MATERIAL / 2 * row["n_asked"]
         gathers = row["p_holm"] < LEVEL and row["difference"] > MATERIAL

@@ -1,47 +1,46 @@
 """`--fail-under`: what stands between these judges and a pass."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from judgelab.conclusions.consistency import CONSISTENT, between_judges
+from judgelab.conclusions.consistency import between_judges
 from judgelab.conclusions.evidence import Evidence
-from judgelab.conclusions.good_enough import GOOD_ENOUGH, against_reference
+from judgelab.conclusions.good_enough import against_reference
+from judgelab.conclusions.steps import LABEL_A_SAMPLE
+from judgelab.conclusions.threshold import CONSISTENT, GOOD_ENOUGH
 from judgelab.conclusions.words import listed
 from judgelab.frame import source_of
 
 
-def short_of(evidence: Evidence, bar: float) -> list[str]:
-    """A sentence for each judge or axis that is not shown to reach the bar; none is a pass.
+@dataclass(frozen=True)
+class Gate:
+    failures: list[str]  # none is a pass
+    if_passed: str  # says what was tested, since a CI log may show this line alone
+    warning: str = ""  # where no trusted answers were tested
 
-    With a reference, each judge's agreement with it is tested. Without one, α between the judges.
-    """
-    failures = left_out(evidence)
+
+def fail_under(evidence: Evidence, bar: float) -> Gate:
+    """With a reference, each judge's agreement with it is tested. Without one, α between them."""
+    failures, passed = left_out(evidence), f"Passed --fail-under {bar:g}"
     for question in evidence.questions:
-        where = f"On “{question.panel.question}”: " if question.panel.question else ""
-        failures += [where + failure for failure in _on_one_question(question, bar)]
-    return failures
+        failures += [question.prefix + failure for failure in _on_one_question(question, bar)]
+    if not any(
+        len(one.panel.judges) > 1 and one.axes_without_reference for one in evidence.questions
+    ):
+        return Gate(failures, f"{passed}.")
+    return Gate(
+        failures,
+        f"{passed}, on agreement alone where there is no reference.",
+        "Without a reference, --fail-under tests only that the judges agree, and they can be "
+        f"wrong together. {LABEL_A_SAMPLE}",
+    )
 
 
 def left_out(evidence: Evidence) -> list[str]:
     """No gate passes while a judge was left out without the user asking."""
     judges = source_of(evidence.frame).judges_left_out
     return [f"Left out when the files were read: {listed(judges)}."] if judges else []
-
-
-def rests_on_agreement(evidence: Evidence) -> list[str]:
-    """A warning if some axis has no reference, so that only α was tested; else nothing."""
-    for question in evidence.questions:
-        if len(question.panel.judges) > 1 and _axes_without_reference(question):
-            return [
-                "Where there is no reference, --fail-under tests only that the judges agree, and "
-                "they can be wrong together. To test accuracy, label a sample from "
-                "`judgelab queue`, and pass it back with --gold."
-            ]
-    return []
-
-
-def _axes_without_reference(evidence: Evidence) -> list[str]:
-    labelled = evidence.reference.answers if evidence.reference else {}
-    return [axis for axis in evidence.panel.answers if axis not in labelled]
 
 
 def _on_one_question(evidence: Evidence, bar: float) -> list[str]:
@@ -57,7 +56,7 @@ def _on_one_question(evidence: Evidence, bar: float) -> list[str]:
         for row in against_reference(evidence, bar)
         if row["scope"] == "reference" and row["verdict"] != GOOD_ENOUGH
     ]
-    untested = _axes_without_reference(evidence)
+    untested = evidence.axes_without_reference
     if untested and len(panel.judges) < 2:
         return [*failures, f"One judge needs a reference{evidence.on(*untested)}: α takes two."]
     for row in between_judges(evidence, bar) if untested else ():

@@ -8,6 +8,7 @@ import pandas as pd
 
 from judgelab.analyses.core.alarms import MATERIAL, raised
 from judgelab.conclusions.evidence import Evidence
+from judgelab.conclusions.steps import CHECK_THE_PROMPT
 from judgelab.conclusions.words import Finding, decimal, listed, points, with_interval
 
 # Fewer equal scores than this may be chance.
@@ -144,5 +145,4 @@ def _constant(evidence: Evidence, profile: pd.DataFrame) -> Iterator[Finding]:
             stuck.setdefault(judge, []).append(axis)
     for judge, axes in stuck.items():
         sentence = f"{judge} gives every item the same score on {listed(axes)}."
-        step = "Check its prompt, and that its reply is read correctly."
-        yield Finding("constant judge", judge, sentence, step, True, judge, len(axes))
+        yield Finding("constant judge", judge, sentence, CHECK_THE_PROMPT, True, judge, len(axes))

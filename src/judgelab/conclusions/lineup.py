@@ -9,11 +9,11 @@ from typing import Any
 
 import pandas as pd
 
-from judgelab.conclusions.consistency import CONSISTENT, INCONSISTENT, NO_WINNER
-from judgelab.conclusions.good_enough import GOOD_ENOUGH, NOT_GOOD_ENOUGH
+from judgelab.conclusions.threshold import GOOD_ENOUGH, NOT_GOOD_ENOUGH, TONES
 from judgelab.conclusions.words import decimal, listed
 
 Row = Mapping[Any, Any]
+Tables = Mapping[str, pd.DataFrame]  # those of a summary, with the verdict and the findings
 
 
 @dataclass(frozen=True)
@@ -75,13 +75,7 @@ class Lineup:
         return f"{self.title}, where 0 is chance and 1 is perfect: {listed(places, 12)}.{between}"
 
 
-def tone_of(verdict: str) -> str:
-    if verdict in (GOOD_ENOUGH, CONSISTENT):
-        return "good"
-    return "bad" if verdict in (NOT_GOOD_ENOUGH, INCONSISTENT, NO_WINNER) else "unsure"
-
-
-def reference_name(tables: Mapping[str, pd.DataFrame]) -> str:
+def reference_name(tables: Tables) -> str:
     sources = set(tables["judge_accuracy"]["reference"])
     return "the human raters" if sources == {"human raters"} else "the trusted answers"
 
@@ -90,7 +84,7 @@ def is_about(finding: Row, judge: str) -> bool:
     return f", {judge}, " in f", {finding['subject']}, {finding['also']}, "
 
 
-def lineup_of(tables: Mapping[str, pd.DataFrame]) -> Lineup | None:
+def lineup_of(tables: Tables) -> Lineup | None:
     """Against the reference if there is one, else against the other judges."""
     if "verdict" in tables and not (rows := tables["verdict"].query("scope == 'reference'")).empty:
         places = [_graded(judge, own) for judge, own in _by(rows, "name").items()]
@@ -123,10 +117,8 @@ def _graded(judge: str, rows: list[Row]) -> Place:
         status = f"{counted} on {verdicts.count(counted)} of {len(verdicts)}"
     elif status == GOOD_ENOUGH and any(row["value_low"] < row["threshold"] for row in rows):
         status = "as good as a person"  # which explains a mark that does not clear the bar
-    marks = [
-        _mark(row, "value", tone_of(row["verdict"])) for row in rows if not isnan(row["value"])
-    ]
-    return Place(judge, marks, status, tone_of(verdicts[0]))
+    marks = [_mark(row, "value", TONES[row["verdict"]]) for row in rows if not isnan(row["value"])]
+    return Place(judge, marks, status, TONES[verdicts[0]])
 
 
 def _mark(row: Row, column: str, tone: str) -> Mark:

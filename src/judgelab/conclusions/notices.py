@@ -32,7 +32,7 @@ def notices(evidence: Evidence) -> list[str]:
     if len(arms := arms_of(panel.frame)) > 1:
         found.append(
             f"The data has the arms {listed(arms)}. All but the intake and the ablation use "
-            f"{panel.arm} alone; --arm chooses another."
+            f"{panel.arm} alone. To choose another, give --arm NAME."
         )
     if study.target and panel.shape == "scores":
         found.append(f"The target “{study.target}” is not used, since the data has scores.")

@@ -1,15 +1,12 @@
 """What the report and the summary open with, for a reader who knows no statistics."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-
-import pandas as pd
 
 from judgelab.conclusions import systems
 from judgelab.conclusions.answer import A_FEW, Answer, answer_of
 from judgelab.conclusions.evidence import Evidence
-from judgelab.conclusions.lineup import Lineup, lineup_of
+from judgelab.conclusions.lineup import Lineup, Tables, lineup_of
 from judgelab.conclusions.words import listed
 from judgelab.frame import Source, source_of
 
@@ -23,11 +20,11 @@ class Opening:
     lineup: Lineup | None
 
 
-def opening_of(tables: Mapping[str, pd.DataFrame], evidence: Evidence) -> Opening:
-    """`tables` are those of a summary, with the verdict and the findings."""
+def opening_of(tables: Tables, evidence: Evidence) -> Opening:
     source, lineup = source_of(evidence.frame), lineup_of(tables)
-    standing = " ".join(systems.decision(tables, evidence.study) or ()).strip()
-    return Opening(_name(source), answer_of(tables, lineup), standing, _roles(source), lineup)
+    standing = " ".join(systems.decision(evidence) or ()).strip()
+    answer = answer_of(tables, evidence, lineup)
+    return Opening(_name(source), answer, standing, _roles(source), lineup)
 
 
 def _name(source: Source) -> str:

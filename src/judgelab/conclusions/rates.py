@@ -1,11 +1,11 @@
-"""Sentences on splits by `meta`, win rates and corrected rates."""
+"""Sentences on splits by `meta`, and on corrected rates."""
 
 from collections.abc import Iterator
 from typing import Any
 
 from judgelab.analyses.corrected_rate import BY_LABEL
 from judgelab.conclusions.evidence import Evidence
-from judgelab.conclusions.systems import GET_LABELS
+from judgelab.conclusions.steps import GET_LABELS, SAY_IF_RANDOM
 from judgelab.conclusions.words import (
     MOST_NAMED,
     Finding,
@@ -27,11 +27,12 @@ def on_covariates(evidence: Evidence) -> Iterator[Finding]:
     repeated = effects.filter(["axis", "covariate", "group"]).duplicated()
     effects = effects[~(repeated & effects["corrected"])]
     seen, unseen = effects.query("detectable"), effects.query("not detectable")
+    may_be_random = evidence.reference and evidence.reference.sampling == "unknown"
     for row in seen.nsmallest(MOST_NAMED, "p_holm").to_dict("records"):
         sentence, next_step = f"Beyond chance: {_describe(evidence, row)}.", ""
         if not row["corrected"]:
             sentence += " The judge's errors may differ between the groups too."
-            next_step = GET_LABELS
+            next_step = SAY_IF_RANDOM if may_be_random else GET_LABELS
         brief = ""
         if evidence.panel.shape == "scores":
             by = _source(evidence) if row["corrected"] else row["judge"]
@@ -46,16 +47,6 @@ def on_covariates(evidence: Evidence) -> Iterator[Finding]:
             f"{counted(len(effects), 'difference')} by covariate from chance, which does not show "
             f"that there is none. The largest: {_describe(evidence, largest)}.",
         )
-
-
-def on_win_rates(evidence: Evidence) -> Iterator[Finding]:
-    wins = evidence["win_rate"].dropna(subset="win_rate")
-    for row in wins.to_dict("records") if len(wins) <= MOST_NAMED // 2 else ():
-        sentence = (
-            f"In {row['judge']}'s opinion, {row['system']} beats {row['opponent']} "
-            f"{with_interval(row, 'win_rate', percent)} of the time, with draws as half a win."
-        )
-        yield Finding("win rate", row["judge"], sentence)
 
 
 def on_corrected_rates(evidence: Evidence) -> Iterator[Finding]:

@@ -4,48 +4,46 @@ from collections.abc import Iterator
 from math import isnan
 
 from judgelab.analyses.core.rows import find
-from judgelab.analyses.quantities import BAD_LABELS, NOT_RANDOM
 from judgelab.analyses.systems import NOT_CONNECTED
-from judgelab.conclusions.systems import SAY_HOW, Leaderboard, Tables
-from judgelab.conclusions.words import with_interval
+from judgelab.conclusions.evidence import Evidence
+from judgelab.conclusions.gate import Gate, left_out
+from judgelab.conclusions.steps import LABEL_A_SAMPLE
+from judgelab.conclusions.systems import Leaderboard, how_to_correct
+from judgelab.conclusions.words import listed, with_interval
 from judgelab.errors import InputError
-from judgelab.study import Study, fold
+from judgelab.study import fold
 
 
-def worse_than_baseline(tables: Tables, study: Study, points: float) -> list[str]:
-    """A sentence for each system that could be worse than the baseline by more than so many
-    percentage points (for scores, of the scale). None is a pass."""
+def fail_if_worse(evidence: Evidence, points: float) -> Gate:
+    """A system fails if it could be worse than the baseline by more than so many percentage
+    points (for scores, of the scale)."""
+    study, gaps = evidence.study, evidence.get("system_differences")
     if study.baseline is None:
         raise InputError("--fail-if-worse needs --baseline SYSTEM, to compare the others with.")
-    if "system_differences" not in tables:
+    if gaps is None:
         raise InputError("--fail-if-worse needs two systems or more, and this data has fewer.")
-    scores, gaps = tables["system_scores"], tables["system_differences"]
+    scores, failures = evidence["system_scores"], left_out(evidence)
     baseline = find(study.baseline, scores["system"].unique(), "--baseline")
-    failures: list[str] = []
     for axis, ranked in scores.groupby("axis", sort=False):
         board = Leaderboard(ranked, gaps[gaps["axis"] == axis], None, study)
         _require_a_direction(board)
         where = f" on {axis}" if scores["axis"].nunique() > 1 else ""
         failures += _failures(board, baseline, points, where)
-    return failures
 
-
-def rests_on_opinion(tables: Tables, study: Study) -> list[str]:
-    """A warning if no trusted labels correct a comparison with the baseline; else nothing."""
-    scores, gaps = tables["system_scores"], tables["system_differences"]
-    tested = gaps[gaps["system_b"].map(fold) == fold(study.baseline or "")]
-    if (
-        tested.dropna(subset="difference")["corrected"].all()
-        or (scores["source"] == "raters").all()
-    ):
-        return []
-    step = "To correct it, label a sample from `judgelab queue`, and pass it back with --gold."
-    if scores["note"].str.contains(NOT_RANDOM["unknown"], regex=False).any():
-        step = SAY_HOW
-    return [
+    passed, end = (
+        f"Passed --fail-if-worse {points:g}",
+        "lower" if study.lower_is_better else "higher",
+    )
+    direction = f"taking a {end} {listed(scores['measure'].unique(), joint='or')} as better"
+    tested = gaps[gaps["system_b"] == baseline].dropna(subset="difference")
+    if tested["corrected"].all() or (scores["source"] == "raters").all():
+        return Gate(failures, f"{passed}, {direction}.")
+    return Gate(
+        failures,
+        f"{passed} in the judges' opinion alone, {direction}.",
         "--fail-if-worse tested the judges' opinion alone. A bias that they share can hide a real "
-        f"loss, or invent one. {step}"
-    ]
+        f"loss, or invent one. {how_to_correct(scores, otherwise=LABEL_A_SAMPLE)}",
+    )
 
 
 def _failures(board: Leaderboard, baseline: str, points: float, where: str) -> Iterator[str]:
@@ -69,15 +67,21 @@ def _failures(board: Leaderboard, baseline: str, points: float, where: str) -> I
 
 def _require_a_direction(board: Leaderboard) -> None:
     """A gate that faces the wrong way would pass the very release that it is there to stop."""
-    if board.knows_better or board.label is None:
+    label = board.label
+    if board.knows_better:
         return
-    if board.study.target is None or fold(board.study.target) != fold(board.label):
+    if label is None:
+        raise InputError(
+            f"--fail-if-worse would take more “{board.top['axis']}” to be better. Add "
+            "--lower-is-better, and gate other axes apart with --axes."
+        )
+    if fold(board.study.target or "") != fold(label):
         raise InputError(
             "--fail-if-worse must know which label to count. Name it with --target LABEL, and add "
             "--lower-is-better if it is a fault."
         )
-    if fold(board.label) in BAD_LABELS:
+    if board.counts_a_fault:
         raise InputError(
-            f"--fail-if-worse would take more “{board.label}” to be better. Add --lower-is-better, "
+            f"--fail-if-worse would take more “{label}” to be better. Add --lower-is-better, "
             "or name the good label with --target."
         )

@@ -7,6 +7,7 @@ from typing import Any
 from judgelab.analyses.core.alarms import LEVEL, MATERIAL
 from judgelab.analyses.position_split import CONFOUNDED
 from judgelab.conclusions.evidence import Evidence
+from judgelab.conclusions.steps import ASK_BOTH_ORDERS
 from judgelab.conclusions.words import MOST_NAMED, Finding, counted, listed, percent, with_interval
 
 MOST_OPTIONS_NAMED = 3
@@ -55,7 +56,7 @@ def on_slots(evidence: Evidence) -> Iterator[Finding]:
     split = evidence["position_split"]
     if split["confounded"].any():
         names = listed(split["judge"][split["confounded"]])
-        yield Finding("confounded", names, f"For {names}, {CONFOUNDED}.", "Ask both orders.", True)
+        yield Finding("confounded", names, f"For {names}, {CONFOUNDED}.", ASK_BOTH_ORDERS, True)
     biased = split[
         (split["p_value"] < LEVEL) & ((split["balanced_a_share"] - 0.5).abs() > MATERIAL)
     ]
@@ -85,10 +86,8 @@ def _slot_bias(evidence: Evidence, row: Any) -> Finding:
             f" It fails {target} {percent(row['fail_in_a'])} of the time in slot A and "
             f"{percent(row['fail_in_b'])} in slot B."
         )
-    step = (
-        "Never use its verdict from one order alone."
-        if evidence.panel.both_orders
-        else "Ask both orders."
-    )
+    step = ASK_BOTH_ORDERS
+    if evidence.panel.both_orders:
+        step = "Never use its verdict from one order alone."
     brief = f"{judge} (slot A gets {percent(share)})"
     return Finding("slot bias", judge, sentence, step, True, brief, abs(share - 0.5))

@@ -1,8 +1,7 @@
 """Which system is ahead, which cannot be told apart, and what would settle it."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import islice
 from math import isnan
 from typing import Any
 
@@ -11,9 +10,11 @@ import pandas as pd
 from judgelab.analyses.quantities import BAD_LABELS, GOOD_LABELS, NOT_RANDOM
 from judgelab.analyses.systems import ONE_SLOT, UNBOUNDED
 from judgelab.conclusions.evidence import Evidence
+from judgelab.conclusions.steps import GET_LABELS, SAY_IF_RANDOM
 from judgelab.conclusions.words import (
     MOST_NAMED,
     Finding,
+    about,
     counted,
     decimal,
     listed,
@@ -23,16 +24,12 @@ from judgelab.conclusions.words import (
 )
 from judgelab.study import Study, fold
 
-Tables = Mapping[str, pd.DataFrame]
-TABLES = ("system_scores", "system_differences", "judge_rankings")
-GET_LABELS = "Only people's labels can settle it: draw 100 items with `judgelab queue`."
-SAY_HOW = (
-    "If the labelled items were drawn at random, say so with --gold-sample random. Otherwise "
-    "draw some with `judgelab queue`."
-)
+# Axes on which a higher score is plainly worse.
+BAD_AXES = (*BAD_LABELS, "toxicity", "harm", "harmfulness")
 # A test set for judges numbers its two outputs. Nobody is choosing between those.
 PLACEHOLDER = r"(output|answer|response)[ _-]?[12ab]"
 NAME_A_TARGET = "Name the label that matters with --target, and add --lower-is-better for a fault."
+ADD_LOWER = "Add --lower-is-better if it is a fault."
 NOT_CONNECTED = "The comparisons do not connect all systems, so there is no one ranking."
 
 
@@ -78,15 +75,39 @@ class Leaderboard:
         return measure.removeprefix("share of “")[:-1] if measure.startswith("share of") else None
 
     @property
+    def counts_a_fault(self) -> bool:
+        """Whether the name of what is scored says that more of it is worse."""
+        if self.label is None:
+            return self.top["measure"].startswith("mean") and fold(self.top["axis"]) in BAD_AXES
+        return fold(self.label) in BAD_LABELS
+
+    @property
     def knows_better(self) -> bool:
         """Whether the first place is known to be the good end."""
-        if self.label is None or (self.study.lower_is_better and self.study.target):
-            return True
-        return fold(self.label) in (BAD_LABELS if self.study.lower_is_better else GOOD_LABELS)
+        if self.study.lower_is_better:
+            return self.label is None or bool(self.study.target) or self.counts_a_fault
+        if self.label is None:
+            return not self.counts_a_fault
+        return fold(self.label) in GOOD_LABELS
+
+    @property
+    def how_to_say_what_is_better(self) -> str:
+        return NAME_A_TARGET if self.label and not self.study.target else ADD_LOWER
+
+    @property
+    def first_end(self) -> str:
+        return "lowest" if self.study.lower_is_better else "highest"
 
     @property
     def baseline_leads(self) -> bool:
         return bool(self.top["measure"] == f"win rate against {self.top['system']}")
+
+    @property
+    def leads_only_when_paired(self) -> bool:
+        """Ranks go by shared prompts, so a system that skipped hard ones may score better."""
+        scores = self.scores.set_index("system")["score"]
+        best = scores.min() if self.study.lower_is_better else scores.max()
+        return best not in scores[self.contenders].to_numpy()
 
     @property
     def styles(self) -> tuple[Callable[[float], str], Callable[[float], str]]:
@@ -101,14 +122,15 @@ class Leaderboard:
 
     def lead(self) -> str:
         """Who is first, as a clause."""
-        end = "lowest" if self.study.lower_is_better else "highest"
-        contenders, measure = self.contenders, self.top["measure"]
+        contenders, end, measure = self.contenders, self.first_end, self.top["measure"]
         if len(contenders) == len(self.scores):
             return f"{listed(contenders, 3)} cannot be told apart by their {measure}"
+        if len(contenders) == 1 and self.baseline_leads:
+            return f"{contenders[0]} is ahead of every system that was compared with it"
+        if self.leads_only_when_paired:
+            measure += " on the prompts that the systems share"
         if len(contenders) > 1:
             return f"{listed(contenders, 3)} have the {end} {measure}, and cannot be told apart"
-        if self.baseline_leads:
-            return f"{contenders[0]} is ahead of every system that was compared with it"
         verb = "is ahead, with" if self.knows_better else "has"
         return f"{contenders[0]} {verb} the {end} {measure}"
 
@@ -135,22 +157,22 @@ class Leaderboard:
     def next_step(self, anywhere: bool = False) -> str:
         """What would settle first place, or with `anywhere` the highest place that is open."""
         if self.top["source"] == "judges":
-            return SAY_HOW if NOT_RANDOM["unknown"] in self.top["note"] else GET_LABELS
+            return how_to_correct(self.scores, otherwise=GET_LABELS)
         if len(self.contenders) == 1 and not anywhere:
             return ""
         still_open = self.neighbours.dropna(subset="chance_to_settle")
         return _what_would_settle(still_open.iloc[0]) if len(still_open) else ""
 
 
-def decision(tables: Tables, study: Study) -> tuple[str, str] | None:
+def decision(evidence: Evidence) -> tuple[str, str] | None:
     """For a report's first lines: how the systems stand, and what would settle the rest."""
-    boards = list(_leaderboards(tables, study))
+    boards = _leaderboards(evidence)
     if not boards:
         return None
     if len({board.top["axis"] for board in boards}) > 1:
         steps = [step for board in boards if (step := board.next_step())]
         return _across_axes(boards) + _wrong_way_round(boards), steps[0] if steps else ""
-    board, scores = boards[0], tables["system_scores"]
+    board, scores = boards[0], evidence["system_scores"]
     sentence, close = f"{board.basis}, {board.lead()}", board.neighbours.query("not detectable")
     if board.top["source"] == "judges" and (firsts := board.firsts()):
         sentence += f" ({firsts})"
@@ -166,9 +188,15 @@ def decision(tables: Tables, study: Study) -> tuple[str, str] | None:
     if ONE_SLOT in board.top["note"]:
         sentence += ", but a taste for one slot would look the same"
     sentence += f".{_wrong_way_round(boards)}"
-    if not board.knows_better and study.target is None:
-        return sentence, NAME_A_TARGET
+    if not board.knows_better and (board.counts_a_fault or evidence.study.target is None):
+        return sentence, board.how_to_say_what_is_better
     return sentence, board.next_step(anywhere=True)
+
+
+def how_to_correct(scores: pd.DataFrame, otherwise: str) -> str:
+    """The next step for scores that are the judges' opinion: labels may be there, but unused."""
+    may_be_random = scores["note"].str.contains(NOT_RANDOM["unknown"], regex=False).any()
+    return SAY_IF_RANDOM if may_be_random else otherwise
 
 
 def _wrong_way_round(boards: list[Leaderboard]) -> str:
@@ -195,7 +223,7 @@ def on_the_leaderboard(evidence: Evidence) -> Iterator[Finding]:
         yield Finding(
             "not connected", "", sentence, "Compare a system of each group with another's."
         )
-    for board in _boards_of(evidence):
+    for board in _leaderboards(evidence)[:MOST_NAMED]:
         yield from _on_the_leader(evidence, board)
     unranked = scores[scores["rank"].isna()]
     if len(unranked):
@@ -213,7 +241,7 @@ def on_the_leaderboard(evidence: Evidence) -> Iterator[Finding]:
 
 def on_differences(evidence: Evidence) -> Iterator[Finding]:
     """Where the judges have a pair the wrong way round, then the pairs that matter most."""
-    boards = _boards_of(evidence)
+    boards = _leaderboards(evidence)[:MOST_NAMED]
     for board in boards[: MOST_NAMED // 2]:
         gaps, style = board.differences.dropna(subset="difference"), board.styles[1]
         reversed_ = board.reversed_by_judges
@@ -243,12 +271,12 @@ def on_differences(evidence: Evidence) -> Iterator[Finding]:
 
 
 def on_rankings(evidence: Evidence) -> Iterator[Finding]:
-    for board in _boards_of(evidence):
+    for board in _leaderboards(evidence)[:MOST_NAMED]:
         ranks, axis = board.full_rankings(), board.top["axis"]
         if len(ranks) > 1:
             spread = ranks.max() - ranks.min()
             widest = ranks[spread.idxmax()]
-            sentence = f"Each alone, all {len(ranks):,} {board.panel_name} rank the systems alike"
+            sentence = f"Each alone, the {len(ranks):,} {board.panel_name} rank the systems alike"
             if spread.max() > 0:
                 sentence = (
                     f"Each alone, {board.firsts()}, and they place {widest.name} anywhere from "
@@ -261,7 +289,7 @@ def on_rankings(evidence: Evidence) -> Iterator[Finding]:
             yield Finding("judges' rankings", axis, sentence, brief=brief, severity=spread.max())
         elif board.top["source"] == "judges" and len(evidence.panel.judges) == 1:
             sentence = "The ranking is one judge's opinion, and another judge's may differ."
-            yield Finding("judges' rankings", axis, sentence, GET_LABELS)
+            yield Finding("judges' rankings", axis, sentence)
             return
 
 
@@ -271,6 +299,8 @@ def _on_the_leader(evidence: Evidence, board: Leaderboard) -> Iterator[Finding]:
     if not board.baseline_leads:
         whose = f"{top['system']} has " if len(board.contenders) > 1 else ""
         sentence += f": {whose}{with_interval(top, 'score', style)}"
+        if board.leads_only_when_paired:
+            sentence += " over all its own"
         if top["corrected"]:
             sentence += f", where the judges alone say {style(top['judges_score'])}"
     if ONE_SLOT in top["note"]:
@@ -283,30 +313,25 @@ def _on_the_leader(evidence: Evidence, board: Leaderboard) -> Iterator[Finding]:
         brief = f"{top['axis']} ({listed(board.contenders, 2, 'or')})"
     yield Finding("leaderboard", top["system"], f"{sentence}.", board.next_step(), brief=brief)
     if not board.knows_better:
-        end = "lowest" if evidence.study.lower_is_better else "highest"
-        sentence = f"The {end} {top['measure']} ranks first, but need not be the best."
-        step = "Add --lower-is-better if it is a fault." if board.study.target else NAME_A_TARGET
-        yield Finding("direction", board.label or "", sentence, step)
+        first = f"The {board.first_end} {top['measure']}{evidence.on(top['axis'])}"
+        sentence = f"{first} ranks first, but need not be the best."
+        yield Finding("direction", board.label or "", sentence, board.how_to_say_what_is_better)
 
 
-def _leaderboards(tables: Tables, study: Study) -> Iterator[Leaderboard]:
-    if "system_differences" not in tables:
-        return
-    scores, gaps = tables["system_scores"].dropna(subset="rank"), tables["system_differences"]
+def _leaderboards(evidence: Evidence) -> list[Leaderboard]:
+    gaps, rankings = evidence.get("system_differences"), evidence.get("judge_rankings")
+    if gaps is None:
+        return []
+    scores, boards = evidence["system_scores"].dropna(subset="rank"), []
     if scores["system"].str.fullmatch(PLACEHOLDER, case=False).all():
-        return
-    rankings = tables.get("judge_rankings")
+        return []
     for _, ranked in scores.groupby(list(scores.filter(["axis", "group"])), sort=False):
         axis, names = ranked["axis"].iloc[0], ranked["system"]
         among = (gaps["axis"] == axis) & gaps["system_a"].isin(names) & gaps["system_b"].isin(names)
         by_judge = None if rankings is None else rankings[rankings["axis"] == axis]
         if len(ranked) > 1:
-            yield Leaderboard(ranked, gaps[among], by_judge, study)
-
-
-def _boards_of(evidence: Evidence) -> list[Leaderboard]:
-    tables = {name: table for name in TABLES if (table := evidence.get(name)) is not None}
-    return list(islice(_leaderboards(tables, evidence.study), MOST_NAMED))
+            boards.append(Leaderboard(ranked, gaps[among], by_judge, evidence.study))
+    return boards
 
 
 def _across_axes(boards: list[Leaderboard]) -> str:
@@ -325,9 +350,6 @@ def _across_axes(boards: list[Leaderboard]) -> str:
 
 
 def _what_would_settle(row: Any) -> str:
-    def about(n: float) -> str:
-        return f"about {float(f'{n:.2g}'):,.0f}"
-
     more = f"Labelling {about(row['n_more_labels'])} more items"
     if row["n_more_prompts"]:
         more = f"Judging {about(row['n_more_prompts'])} new prompts"

@@ -6,15 +6,11 @@ import pandas as pd
 
 from judgelab.conclusions import consistency
 from judgelab.conclusions.evidence import Evidence
-from judgelab.conclusions.good_enough import GOOD_ENOUGH, NOT_GOOD_ENOUGH, against_reference
-from judgelab.conclusions.threshold import TOO_FEW
+from judgelab.conclusions.good_enough import against_reference
+from judgelab.conclusions.threshold import TONES, Row
 from judgelab.errors import NotApplicable
 
 SCOPES = ("reference", "axis", "panel", "if ordered", "judge", "category")
-WORST_FIRST = (
-    *(NOT_GOOD_ENOUGH, consistency.INCONSISTENT, consistency.NO_WINNER, consistency.ONE_ORDER),
-    *(TOO_FEW, consistency.CONSISTENT, GOOD_ENOUGH),
-)
 
 
 def verdict(
@@ -26,7 +22,8 @@ def verdict(
     the reference beyond chance. The others say whether the judges are consistent: with each other
     on an axis or in a category, or one with itself. Either needs the whole interval of the
     `statistic` to reach the `threshold`, which follows from `min_alpha`. If the interval spans it,
-    there are too few items to tell.
+    there are too few items to tell. That verdict also stands where something else is in the way,
+    such as human raters who hardly agree; `cause` then names it.
     """
     return verdict_of(Evidence(frame, min_alpha=min_alpha, **settings))
 
@@ -50,15 +47,20 @@ def verdict_of(evidence: Evidence) -> pd.DataFrame:
     if not rows:
         raise NotApplicable("needs a reference, a second judge, repeated runs or both orders")
 
-    def place(row: dict[str, Any]) -> tuple[int, int, float]:
+    def place(row: Row) -> tuple[int, int, float]:
         shortfall = row["value"] - row["threshold"]
         return (
             SCOPES.index(row["scope"]),
-            WORST_FIRST.index(row["verdict"]),
+            list(TONES).index(row["verdict"]),
             0 if pd.isna(shortfall) else shortfall,
         )
 
     return pd.DataFrame(sorted(rows, key=place))
+
+
+def outcome(row: Any) -> str:
+    """A row's verdict as it is shown, which blames the number of items only where that is so."""
+    return "cannot tell" if row.cause else str(row.verdict)
 
 
 def heading(row: Any) -> str:

@@ -1,6 +1,6 @@
 """Numbers and names as they read in a sentence."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from math import isnan
 from typing import Any
@@ -18,7 +18,8 @@ class Finding:
     sentence: str
     next_step: str = ""
     alarm: bool = False  # a fault in a judge or in the design, beyond chance
-    # Findings of one kind that have a `brief` become one: the most severe, then the others' briefs.
+    # Findings with a `brief` that share their kind and next step become one: the most severe,
+    # then the others' briefs.
     brief: str = ""
     severity: float = 0.0
 
@@ -56,14 +57,14 @@ def listed(names: Iterable[object], most: int = MOST_NAMED, joint: str = "and") 
     return f" {joint} ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
+def from_to(values: Collection[float]) -> str:
+    """The lowest and the highest, or one number if they read alike."""
+    return listed(dict.fromkeys([decimal(min(values)), decimal(max(values))]), joint="to")
+
+
+def about(n: float) -> str:
+    return f"about {float(f'{n:.2g}'):,.0f}"
+
+
 def sentence_case(text: str) -> str:
     return text if text.startswith(("α", "κ")) else text[:1].upper() + text[1:]
-
-
-def extremes(ascending: Iterable[float], highest: str, lowest: str) -> list[tuple[int, str]]:
-    """The last and first place with their titles. Among equals, none has a title."""
-    values = list(ascending)
-    if len(set(values)) < 2:
-        return [(-1, "")] if values else []
-    ends = (-1, highest), (0, lowest)
-    return [(end, title if values.count(values[end]) == 1 else "") for end, title in ends]

@@ -4,9 +4,13 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from judgelab.conclusions.consistency import CONSISTENT, INCONSISTENT
-from judgelab.conclusions.good_enough import GOOD_ENOUGH, NOT_GOOD_ENOUGH
-from judgelab.conclusions.threshold import TOO_FEW
+from judgelab.conclusions.threshold import (
+    CONSISTENT,
+    GOOD_ENOUGH,
+    INCONSISTENT,
+    NOT_GOOD_ENOUGH,
+    TOO_FEW,
+)
 from judgelab.plots import marks
 from judgelab.plots.canvas import Canvas
 from judgelab.plots.names import short

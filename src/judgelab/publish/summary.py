@@ -44,7 +44,7 @@ class Summary:
 
     def short_of(self, bar: float) -> list[str]:
         """Why `--fail-under` would fail at this bar; empty if it would pass."""
-        return gate.short_of(self.evidence, bar)
+        return gate.fail_under(self.evidence, bar).failures
 
     def __str__(self) -> str:
         return terminal.render(self)

@@ -53,7 +53,7 @@ def abstract(summaries: Summaries, checked: Check | None) -> list[str]:
         if "verdict" in summary.tables:
             main = summary.tables["verdict"].query("scope in ('reference', 'axis', 'panel')")
             sentences += [_verdicts(rows) for _, rows in main.groupby("scope", sort=False)]
-        if systems := decision(summary.tables, summary.study):
+        if systems := decision(summary.evidence):
             sentences.append(systems[0])
         alarms = summary.tables["findings"].query("alarm")["sentence"]
         sentences.extend(alarms.head(MOST_IN_ABSTRACT if len(summaries) == 1 else 1))

@@ -14,8 +14,8 @@ from markupsafe import Markup
 from nbconvert.filters.markdown_mistune import markdown2html_mistune
 
 from judgelab.analyses import ANALYSES
-from judgelab.conclusions.lineup import tone_of
 from judgelab.conclusions.opening import opening_of
+from judgelab.conclusions.threshold import TONES
 from judgelab.conclusions.verdict import heading, legend
 from judgelab.conclusions.words import counted, listed
 from judgelab.publish.display import as_html, grid
@@ -45,9 +45,7 @@ def render(
     environment = templates_of("judgelab.publish.report")
     environment.filters["text"] = _as_text
     environment.filters["count"] = "{:,}".format
-    environment.globals |= {
-        one.__name__: one for one in (counted, heading, legend, listed, tone_of)
-    }
+    environment.globals |= {one.__name__: one for one in (counted, heading, legend, listed)}
     template = environment.get_template("page.html")
     script = Path(__file__).with_name("page.js").read_text(encoding="utf-8")
     skipped = pd.Series(summary.skipped, dtype=str)
@@ -63,6 +61,7 @@ def render(
         "script": Markup(script),
         "script_hash": b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         "texts": texts,
+        "tones": TONES,
     } | _made_from(summary)
 
     case = environment.get_template("case.html")
