@@ -78,13 +78,12 @@ def _load(db: Database, files: list[File], texts: bool) -> Table:
 def _imported(
     db: Database, ours: Imported, name: str, files: NamedFiles, study: Study, texts: bool
 ) -> Table:
-    records = zip(ours.places, ours.records, strict=True)
-    parsed = parsing.parse_records(db, [records], partial(_keeping, study=study, texts=texts))
+    parsed = parsing.parse_records(db, [ours.lines()], partial(_keeping, study=study, texts=texts))
     return Table(
         name,
-        study.updated(**ours.settings),
+        ours.study,
         _columns(db, *parsed, name),
-        ours.places.__getitem__,
+        lambda row: ours.records[row]["place"],
         files,
         np.array([len(ours.records)] + [0] * (len(files) - 1)),
         notes=ours.notes,

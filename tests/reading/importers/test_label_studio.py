@@ -1,3 +1,4 @@
+import judgelab
 from judgelab.reading import read
 
 
@@ -27,7 +28,13 @@ def test_annotators_are_people_and_predictions_are_models(saved, cells, notes, t
         ("m", False, "writer", "rude + spam"),
     ]
     assert "cancelled annotations (1)" in notes(frame)
-    assert texts(frame) == {"text": "model: writer\nprompt: Why?", "output": "Because."}
+    assert texts(frame) == {"text": "Why?", "output": "Because."}
+
+
+def test_a_queue_shows_neither_the_system_nor_the_category_in_a_tasks_data(saved):
+    data = {"prompt": "Why?", "response": "Because.", "model": "writer", "category": "unsafe"}
+    sheet = judgelab.queue(read(saved([task(1, annotation(1, q="a"), data=data)])), 1)
+    assert sheet[["text", "output"]].to_numpy().tolist() == [["Why?", "Because."]]
 
 
 def test_each_question_is_an_axis(saved, cells):

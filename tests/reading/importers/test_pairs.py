@@ -1,5 +1,7 @@
 """MT-Bench, Arena-Hard, AlpacaEval and votes."""
 
+import json
+
 import pytest
 
 from judgelab.frame import study_of
@@ -101,6 +103,13 @@ def test_alpaca_eval_preferences_are_verdicts_in_a_shuffled_order(saved, cells, 
 def test_alpaca_eval_keeps_a_weighted_preference(saved, cells):
     frame = read(saved(annotations(1.25, 2)))
     assert cells(frame, "verdict", "p_a") == [("A", 0.75), ("B", 0)]
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_repeats_do_not_depend_on_how_an_array_is_laid_out(file, cells, indent):
+    rows = [*annotations(1, 1), *annotations(1, 2)]
+    frame = read(file("annotations.json", json.dumps(rows, indent=indent)))
+    assert cells(frame, "run", "verdict") == [(1, "A"), (1, "A"), (2, "A"), (2, "B")]
 
 
 def test_votes_by_workers_cluster_by_prompt(file, cells):

@@ -94,6 +94,17 @@ def test_shared_rubrics_are_questions_and_the_rest_are_one(saved, cells):
     assert len(read(saved(results(*each)), axes=["facts"])) == 2
 
 
+def test_two_facts_checked_in_one_test_are_two_items_and_no_repeat(saved, cells):
+    facts = graded(True, "It is red", "factuality"), graded(False, "It is big", "factuality")
+    frame = read(saved(results(result(0, *facts), result(1, facts[0]))))
+    assert cells(frame, "item", "cluster", "label") == [
+        ("q0: It is red", "q0", "pass"),
+        ("q0: It is big", "q0", "fail"),
+        ("q1", "q1", "pass"),
+    ]
+    assert "run" not in frame
+
+
 def test_files_join_by_content_and_never_by_position(saved, cells):
     def run(judge, order, name, output="out"):
         each = [

@@ -3,8 +3,7 @@
 Its ids held the system or the question too, which now have columns of their own.
 """
 
-from collections.abc import Iterator
-from dataclasses import replace
+from collections import defaultdict
 from pathlib import Path
 
 import pandas as pd
@@ -12,7 +11,7 @@ import pandas as pd
 from judgelab.frame import source_of
 from judgelab.reading import text
 from judgelab.reading.files import recognised
-from judgelab.reading.importers.importer import Imported, LeftOut
+from judgelab.reading.importers.fields import groups
 from judgelab.reading.importers.promptfoo import PROMPTFOO
 from judgelab.study import Study
 
@@ -57,32 +56,17 @@ def _bracketed_subjects(ids: set[str], frame: pd.DataFrame) -> dict[str, Subject
 
 def _promptfoo_subjects(frame: pd.DataFrame, study: Study) -> dict[str, Subject]:
     """These ids gave a result's place in its file, so the files are read once more."""
-    records: list[text.Record] = []
-
-    def parse(result: text.Record, output: text.Record) -> Iterator[text.Record | LeftOut]:
-        graded = [x for x in PROMPTFOO.parse(result, output) if not isinstance(x, LeftOut)]
-        kinds = {record["kind"] for record in graded}
-        parts = (result.get("gradingResult") or {}).get("componentResults") or []
-        assertions = [part.get("assertion") or {} for part in parts]
-        asked = [(x["type"], x.get("value")) for x in assertions if x.get("type") in kinds]
-        distinct = list(dict.fromkeys(map(repr, asked)))
-        place = f"test {result['testIdx']}, prompt {result['promptIdx']}"
-        for record, rubric in zip(graded, asked, strict=False):
-            yield record | {"former": f"{place}, rubric {distinct.index(repr(rubric)) + 1}"}
-
-    def finish(imported: Imported) -> None:
-        records.extend(imported.records)  # the importer goes on to name them in place
-        if PROMPTFOO.finish:
-            PROMPTFOO.finish(imported)
-
     files = [x for path in source_of(frame).files for x in recognised(Path(path), "", study)]
     objects = {x.path: x.records(text.pass_over) for x in files if x.importer is PROMPTFOO}
-    if objects:
-        replace(PROMPTFOO, parse=parse, finish=finish).read(objects, study, text.pass_over)
-
-    meanings: dict[str, set[Subject]] = {}
-    for record in records:
-        subject = (record["item"], record["system"], record["axis"])
-        meanings.setdefault(record["former"], set()).add(subject)
+    if not objects:
+        return {}
+    records = PROMPTFOO.read(objects, Study(), text.pass_over).records
+    meanings = defaultdict(set)
+    for result in groups(records, lambda x: (x["file"], x["position"], x["column"])):
+        rubrics: dict[tuple[str, str], int] = {}
+        for x in result:
+            nth = rubrics.setdefault((x["kind"], x["value"]), len(rubrics) + 1)
+            former = f"test {x['position']}, prompt {x['column']}, rubric {nth}"
+            meanings[former].add((x["item"], x["system"], x["axis"]))
     # Unrelated files share their places, and then a label could be about either.
     return {former: subjects.pop() for former, subjects in meanings.items() if len(subjects) == 1}

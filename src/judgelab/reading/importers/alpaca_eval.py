@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from judgelab.reading.importers.fields import (
+    by_system,
     is_blank,
     name_of,
     named_after,
@@ -34,7 +35,7 @@ def _parse(row: Record, _: Record) -> Iterator[Record]:
         "slot_a": a,
         "slot_b": b,
         "text": text,
-        "answers": {a: text_of(row["output_1"]), b: text_of(row["output_2"])},
+        "answers": by_system((a, b), (row["output_1"], row["output_2"])),
         "reply": text_of(reply.get("text", reply) if isinstance(reply, dict) else reply),
     }
 

@@ -66,7 +66,7 @@ _ROLES = {
 DEEPEVAL = Importer(
     "deepeval",
     recognises=lambda keys: bool(keys & {"testRunData", *_LISTS}),
-    parts=_test_cases,
+    entries=_test_cases,
     parse=_parse,
     roles={
         f"{top}.{path}": role for top in ("testRunData", *_LISTS) for path, role in _ROLES.items()

@@ -1,10 +1,11 @@
-"""A tool's values as our names and texts."""
+"""What importers share: a tool's values as our names and texts, and records in groups."""
 
 import hashlib
 import json
 import re
-from collections import Counter
-from collections.abc import Hashable, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -25,11 +26,11 @@ def has_more_to_read(columns: set[str]) -> bool:
 
 def name_of(value: Any) -> str:
     """An id or a name as text. Anything else raises TypeError, which marks the line as bad."""
+    if isinstance(value, (str, int)) and (name := str(value).strip()):
+        return name
     if isinstance(value, float) and value.is_integer():
-        value = int(value)
-    if not isinstance(value, str | int) or not str(value).strip():
-        raise TypeError(f"{json.dumps(value, default=str)[:NAME_LENGTH]} stands for a name")
-    return str(value).strip()
+        return str(int(value))
+    raise TypeError(f"{json.dumps(value, default=str)[:NAME_LENGTH]} stands for a name")
 
 
 def optional_name(value: Any) -> str | None:
@@ -46,7 +47,7 @@ def text_of(value: Any) -> str | None:
     >>> text_of([{"role": "user", "content": [{"type": "text", "text": "Hello"}]}, "again"])
     'Hello\\n\\nagain'
     """
-    if isinstance(value, str):
+    if value is None or isinstance(value, str):
         return value
     if is_blank(value):
         return None
@@ -65,6 +66,12 @@ def text_of_fields(fields: Record) -> str | None:
     if len(fields) == 1:
         return text_of(*fields.values())
     return "\n".join(f"{name}: {text_of(fields[name])}" for name in sorted(fields)) or None
+
+
+def by_system(systems: Iterable[str], outputs: Iterable[Any]) -> dict[str, str]:
+    """A pair's `answers`: the text of each output that is given."""
+    texts = zip(systems, map(text_of, outputs), strict=True)
+    return {system: text for system, text in texts if text is not None}
 
 
 def facts_in(metadata: Record | None) -> Record:
@@ -115,7 +122,25 @@ def file_names(paths: list[Path]) -> dict[Path, str]:
     return numbered(stems)
 
 
-def sections(prompt: str, heading: str) -> list[tuple[str, str]]:
-    """Each line of a judge's prompt that matches `heading`, with the text under it."""
-    pieces = re.split(rf"^({heading})$", prompt, flags=re.MULTILINE)
+def sections(prompt: object, heading: re.Pattern[str]) -> list[tuple[str, str]]:
+    """Each heading in a judge's prompt, which the pattern captures, with the text under it."""
+    pieces = heading.split(text_of(prompt) or "")
     return [(line, body.strip("\n")) for line, body in zip(pieces[1::2], pieces[2::2], strict=True)]
+
+
+def groups(records: Iterable[Record], key: Callable[[Record], Hashable]) -> list[list[Record]]:
+    """The records that share each value of the key, in the order in which they come."""
+    by_key = defaultdict(list)
+    for record in records:
+        by_key[key(record)].append(record)
+    return list(by_key.values())
+
+
+def varying(records: Iterable[Record], field: str, within: list[str]) -> set[Any]:
+    """The values of the fields `within` that come with more than one value of `field`.
+
+    >>> varying([{"q": 1, "a": "x"}, {"q": 1, "a": "y"}, {"q": 2, "a": "x"}], "a", within=["q"])
+    {1}
+    """
+    key, first = itemgetter(*within), dict[Any, Any]()
+    return {key(x) for x in records if first.setdefault(key(x), x[field]) != x[field]}

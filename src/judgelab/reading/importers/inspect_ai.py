@@ -1,13 +1,12 @@
 """Inspect AI's logs. A scorer is a judge, and `eval.model` is the system under test."""
 
 import math
-from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
 from judgelab.errors import InputError
-from judgelab.reading.importers.fields import facts_in, is_blank, name_of, numbered, text_of
-from judgelab.reading.importers.importer import Imported, Importer, LeftOut
+from judgelab.reading.importers.fields import facts_in, groups, is_blank, name_of, numbered, text_of
+from judgelab.reading.importers.importer import Imported, Importer, LeftOut, is_human
 from judgelab.reading.text import Record
 from judgelab.study import quoted
 
@@ -41,12 +40,7 @@ def _parse(sample: Record, log: Record) -> Iterator[Record | LeftOut]:
     }
     for scorer, score in sample["scores"].items():
         for answer in _answers(score, _graders(log, scorer), scorer):
-            value = answer["value"]
-            values = value if isinstance(value, dict) else {"score": value}
-            scores = {axis: None if is_blank(each) else each for axis, each in values.items()}
-            yield (
-                judged | answer | {"scorer": scorer, "scores": None if is_blank(value) else scores}
-            )
+            yield {**judged, **answer, "scorer": scorer}
 
 
 def _stated_cluster(sample: Record, run: Record) -> str | None:
@@ -110,22 +104,23 @@ def _reply_id(grading: Any) -> str | None:
 
 def _finish(imported: Imported) -> None:
     _count_absent_scores(imported.records)
-    if imported.study.judges:
-        imported.keep_judges()
-    else:
+    for record in imported.records:
+        record["scores"] = _by_axis(record["value"])
+    imported.keep_judges()
+    if not imported.study.judges:
         _leave_out_rules(imported)
     imported.keep_axes(imported.study.axes)
     imported.records = _as_labels_or_scores(imported.records)
 
-    scorers = {x["scorer"] for x in imported.records if "judge_kind" not in x}
+    scorers = {x["scorer"] for x in imported.records if not is_human(x)}
     if len(scorers) > 1 and not all(name.startswith("model_graded") for name in scorers):
         imported.notes.append(
             f"The scorers {quoted(sorted(scorers))} are read as judges of the same question. "
             "If they ask different things, choose among them with --judges."
         )
-    if edits := sum("judge_kind" in record for record in imported.records):
+    if edits := sum(map(is_human, imported.records)):
         if not imported.study.gold:
-            imported.settings["gold_sample"] = "selected"
+            imported.imply(gold_sample="selected")
         imported.notes.append(
             f"Edited scores ({edits:,}) are a person's answers, and the grader keeps its own. "
             "People edit what looks wrong, so accuracy against edits alone is too low."
@@ -134,24 +129,21 @@ def _finish(imported: Imported) -> None:
 
 def _count_absent_scores(records: list[Record]) -> None:
     """A scorer that fails on a sample writes nothing, which is a missing answer."""
-    scorers: dict[str, dict[str, str]] = defaultdict(dict)
-    samples = defaultdict(list)
-    for record in records:
-        if "judge_kind" not in record:
-            scorers[record["file"]][record["judge"]] = record["scorer"]
-            samples[record["place"]].append(record)
-    for sample in samples.values():
-        present = {record["scorer"] for record in sample}
-        for judge, scorer in scorers[sample[0]["file"]].items():
-            if scorer not in present:
-                absent = {
-                    "judge": judge,
-                    "scorer": scorer,
-                    "value": None,
-                    "scores": None,
-                    "reply": None,
-                }
-                records.append(sample[0] | absent)
+    for log in groups([x for x in records if not is_human(x)], lambda x: x["file"]):
+        scorers = {record["judge"]: record["scorer"] for record in log}
+        for sample in groups(log, lambda x: x["place"]):
+            present = {record["scorer"] for record in sample}
+            for judge, scorer in scorers.items():
+                if scorer not in present:
+                    absent = {"judge": judge, "scorer": scorer, "value": None, "reply": None}
+                    records.append(sample[0] | absent)
+
+
+def _by_axis(value: Any) -> Record | None:
+    if is_blank(value):
+        return None
+    values = value if isinstance(value, dict) else {"score": value}
+    return {axis: None if is_blank(each) else each for axis, each in values.items()}
 
 
 def _leave_out_rules(imported: Imported) -> None:
@@ -220,7 +212,7 @@ def _as_labels(records: list[Record], spellings: dict[float | None, str]) -> lis
 INSPECT = Importer(
     "Inspect AI",
     recognises=lambda keys: {"version", "eval", "plan"} <= keys,
-    parts=lambda log: log.get("samples") or [],
+    entries=lambda log: log.get("samples") or [],
     parse=_parse,
     finish=_finish,
     roles={

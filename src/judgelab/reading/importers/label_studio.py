@@ -1,12 +1,19 @@
 """Label Studio's JSON export. Annotators are human raters, and predictions are model judges."""
 
 import json
-from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
 
 from judgelab.errors import InputError
-from judgelab.reading.importers.fields import name_of, optional_name, text_of, text_of_fields
-from judgelab.reading.importers.importer import Imported, Importer, LeftOut
+from judgelab.reading.importers.fields import (
+    groups,
+    name_of,
+    optional_name,
+    text_of,
+    text_of_fields,
+    varying,
+)
+from judgelab.reading.importers.importer import Imported, Importer, LeftOut, is_human
 from judgelab.reading.text import Record
 from judgelab.study import quoted
 
@@ -21,6 +28,7 @@ _SHAPES = {
 }
 _SIDES = {"left": "A", "right": "B"}
 _OUTPUTS = ("output", "response", "completion")
+_SYSTEMS = ("system", "model")
 _CLUSTERS = ("cluster", "prompt_id", "question_id", "query_id", "conversation_id")
 
 
@@ -28,14 +36,18 @@ def _parse(task: Record, _: Record) -> Iterator[Record | LeftOut]:
     """One record for each annotation or prediction, with its answers under `results`."""
     data = task["data"]
     output = next((name for name in _OUTPUTS if name in data), None)
-    system = next((data[name] for name in ("system", "model") if output and name in data), None)
+    systems = [name for name in _SYSTEMS if output and name in data]
+    inputs = {name: value for name, value in data.items() if name != output}
+    # A queue shows the text, and must show neither the system nor the category.
+    shown = {name: value for name, value in inputs.items() if name not in (*systems, "category")}
     judged = {
         "item": name_of(task["id"]),
         "data": json.dumps(data, sort_keys=True),
         "inner_id": name_of(task.get("inner_id") or task["id"]),
-        "text": text_of_fields({name: value for name, value in data.items() if name != output}),
+        "text": text_of_fields(shown),
+        "input": text_of_fields(inputs),
         "output": text_of(data.get(output)),
-        "system": text_of(system),
+        "system": text_of(data[systems[0]]) if systems else None,
         "cluster": next((text_of(data[name]) for name in _CLUSTERS if name in data), None),
         "category": text_of(data.get("category")),
     }
@@ -54,14 +66,13 @@ def _parse(task: Record, _: Record) -> Iterator[Record | LeftOut]:
             else:
                 yield LeftOut("results that are about a region, or are free text")
         judge = _annotator(answer) if kind == "human" else answer.get("model_version")
+        stamp = f"{answer.get('id')} {answer.get('created_at')}"
         yield judged | {
             "judge": optional_name(judge) or "prediction",
             "judge_kind": kind,
             "results": results,
             "is_gold": bool(answer.get("ground_truth")),
-            "stamp": f"{answer.get('id')} {answer['created_at']}"
-            if "created_at" in answer
-            else None,
+            "stamp": stamp if "created_at" in answer else None,
             "updated": str(answer.get("updated_at")),
         }
 
@@ -84,9 +95,8 @@ def _answer(control: str, value: Record) -> str | float | None:
 
 
 def _finish(imported: Imported) -> None:
-    annotations = imported.records
-    imported.notes += _join_tasks(annotations)
-    annotations = _latest_versions(annotations)
+    imported.notes += _join_tasks(imported.records)
+    annotations = _latest_versions(imported.records)
     imported.notes += _name_annotators_by_file(annotations)
     imported.records = list(_one_for_each_question(annotations))
     imported.keep_axes(imported.study.axes)
@@ -106,14 +116,13 @@ def _finish(imported: Imported) -> None:
 
 def _join_tasks(annotations: list[Record]) -> list[str]:
     """Projects number their tasks apart, so a task is known by its data. Gives notes."""
-    tasks = {(x["file"], x["data"], x["item"]) for x in annotations}
-    copies = Counter((file, data) for file, data, _ in tasks)
-    ambiguous = {data for (_, data), count in copies.items() if count > 1}
-    same_task = defaultdict(list)
-    for x in annotations:
-        same_task[x["data"], x["inner_id"] if x["data"] in ambiguous else None].append(x)
+    ambiguous = {data for _, data in varying(annotations, "item", within=["file", "data"])}
+
+    def task(x: Record) -> Hashable:
+        return x["data"], x["inner_id"] if x["data"] in ambiguous else None
+
     joined = 0
-    for group in same_task.values():
+    for group in groups(annotations, task):
         ids = sorted({x["item"] for x in group}, key=lambda id: (len(id), id))
         joined += len(ids) > 1
         for annotation in group:
@@ -123,11 +132,10 @@ def _join_tasks(annotations: list[Record]) -> list[str]:
 
 def _latest_versions(annotations: list[Record]) -> list[Record]:
     """Two exports of one project hold the same annotation, perhaps changed in between."""
-    versions = defaultdict(list)
-    for number, x in enumerate(annotations):
-        versions[(x["item"], x["judge"], x["stamp"]) if x["stamp"] else number].append(x)
-    latest = [max(own, key=lambda x: x["updated"]) for own in versions.values()]
-    for last, own in zip(latest, versions.values(), strict=True):
+    latest = []
+    for own in groups(annotations, lambda x: (x["item"], x["judge"], x["stamp"] or id(x))):
+        last = max(own, key=lambda x: x["updated"])
+        latest.append(last)
         if any(x["updated"] == last["updated"] and x["results"] != last["results"] for x in own):
             return annotations  # a script wrote these times, and they identify nothing
     return latest
@@ -135,13 +143,10 @@ def _latest_versions(annotations: list[Record]) -> list[Record]:
 
 def _name_annotators_by_file(annotations: list[Record]) -> list[str]:
     """Everyone who runs Label Studio alone is its user 1. Gives notes."""
-    files = defaultdict(set)
-    for x in annotations:
-        if x["judge_kind"] == "human" and x["judge"].isdigit():
-            files[x["judge"], x["item"]].add(x["file"])
-    shared = {user for (user, _), own in files.items() if len(own) > 1}
-    for x in annotations:
-        if x["judge_kind"] == "human" and x["judge"] in shared:
+    users = [x for x in annotations if is_human(x) and x["judge"].isdigit()]
+    shared = {user for user, _ in varying(users, "file", within=["judge", "item"])}
+    for x in users:
+        if x["judge"] in shared:
             x["judge"] = x["file"] if len(shared) == 1 else f"{x['file']} {x['judge']}"
     if not shared:
         return []
@@ -156,8 +161,7 @@ def _one_for_each_question(annotations: list[Record]) -> Iterator[Record]:
     model was asked those that it answers anywhere."""
 
     def form(annotation: Record) -> tuple[str, str | None]:
-        is_model = annotation["judge_kind"] == "model"
-        return annotation["file"], annotation["judge"] if is_model else None
+        return annotation["file"], None if is_human(annotation) else annotation["judge"]
 
     asked: dict[tuple[str, str | None], dict[str, str]] = defaultdict(dict)
     for x in annotations:
@@ -165,7 +169,7 @@ def _one_for_each_question(annotations: list[Record]) -> Iterator[Record]:
             asked[form(x)][question] = asked[x["file"], None][question] = shape
     for x in annotations:
         for question, shape in asked[form(x)].items():
-            blank = NOTHING_TICKED if (shape, x["judge_kind"]) == ("label", "human") else None
+            blank = NOTHING_TICKED if shape == "label" and is_human(x) else None
             shape, answer = x["results"].get(question, (shape, blank))
             yield x | {"axis": question, "shape": shape, "answer": answer}
 

@@ -1,15 +1,23 @@
 """MT-Bench's judgments, as FastChat and its forks write them: pairs, or scores from 1 to 10."""
 
-from collections import defaultdict
+import re
 from collections.abc import Iterator
 
-from judgelab.reading.importers.fields import name_of, optional_name, sections, text_of
+from judgelab.reading.importers.fields import (
+    by_system,
+    name_of,
+    optional_name,
+    sections,
+    text_of,
+    varying,
+)
 from judgelab.reading.importers.importer import Imported, Importer
 from judgelab.reading.text import Record
 
-_HEADING = (
-    r"\[(?:User )?Question\]|(?:\[|<\|)The (?:Start|End) of .*(?:\]|\|>)"
-    r"|### (?:User|Assistant [AB]|Reference answer):"
+_HEADING = re.compile(
+    r"^(\[(?:User )?Question\]|(?:\[|<\|)The (?:Start|End) of .*(?:\]|\|>)"
+    r"|### (?:User|Assistant [AB]|Reference answer):)$",
+    re.MULTILINE,
 )
 
 
@@ -32,7 +40,7 @@ def _texts(prompt: object) -> tuple[str | None, dict[str, str]]:
     """What the user asked and each slot's last answer, which only the judge's prompt holds."""
     asked: dict[str, None] = {}
     answers = {}
-    for heading, body in sections(text_of(prompt) or "", _HEADING):
+    for heading, body in sections(prompt, _HEADING):
         if heading.endswith(("Question]", "User:")):
             asked[body] = None
         elif heading.startswith(("[The Start of Assistant", "### Assistant")):
@@ -44,19 +52,17 @@ def _parse_pair(line: Record, _: Record) -> Iterator[Record]:
     """A winner names a model, not a slot, and the second game swaps the slots."""
     models = {key: name_of(line[key]) for key in ("model_1", "model_2")}
     text, shown = _texts(line.get("g1_user_prompt"))
-    answers = {
-        models["model_1"]: text_of(line.get("answer_1", shown.get("A"))),
-        models["model_2"]: text_of(line.get("answer_2", shown.get("B"))),
-    }
+    call = _call(line)
+    call["text"] = text_of(line.get("question", text))
+    answers = line.get("answer_1", shown.get("A")), line.get("answer_2", shown.get("B"))
+    call["answers"] = by_system(models.values(), answers)
     for game, a, b in (("g1", "model_1", "model_2"), ("g2", "model_2", "model_1")):
         winner = optional_name(line[f"{game}_winner"])
         verdicts: dict[str | None, str | None] = {a: "A", b: "B", "error": None}
-        yield _call(line) | {
+        yield call | {
             "verdict": verdicts.get(winner, winner),
             "slot_a": models[a],
             "slot_b": models[b],
-            "text": text_of(line.get("question", text)),
-            "answers": {model: answer for model, answer in answers.items() if answer is not None},
             "reply": text_of(line.get(f"{game}_judgment")),
         }
 
@@ -74,10 +80,7 @@ def _parse_score(line: Record, _: Record) -> Iterator[Record]:
 
 def _finish(imported: Imported) -> None:
     """Each kind of question has its own prompt. Two prompts for one question are two judges."""
-    prompts = defaultdict(set)
-    for record in imported.records:
-        prompts[record["judge"], record["item"]].add(record["prompt"])
-    varied = {judge for (judge, _), own in prompts.items() if len(own) > 1}
+    varied = {judge for judge, _ in varying(imported.records, "prompt", within=["judge", "item"])}
     for record in imported.records:
         if record["judge"] in varied:
             record["judge"] += f" ({record['prompt']})"

@@ -7,7 +7,7 @@ between judges of different outputs would mean nothing.
 from collections import defaultdict
 from collections.abc import Hashable
 
-from judgelab.reading.importers.fields import text_digest
+from judgelab.reading.importers.fields import groups, text_digest
 from judgelab.reading.text import Record
 
 
@@ -20,28 +20,26 @@ def tell_outputs_apart(records: list[Record]) -> list[str]:
 def _outputs(record: Record) -> dict[str | None, str]:
     """What was judged, by system, as far as the record holds it."""
     if "slot_a" in record:
-        outputs = record.get("answers") or {}
-    else:
-        outputs = {record.get("system"): record.get("judged") or record.get("output")}
-    return {system: output for system, output in outputs.items() if output is not None}
+        return record.get("answers", {})
+    output = record.get("judged") or record.get("output")
+    return {} if output is None else {record.get("system"): output}
 
 
-def _systems(record: Record) -> frozenset[str | None]:
-    if "slot_a" in record:
-        return frozenset((record["slot_a"], record["slot_b"]))
-    return frozenset([record.get("system")])
+def _system_fields(record: Record) -> tuple[str, ...]:
+    return ("slot_a", "slot_b") if "slot_a" in record else ("system",)
 
 
 def _rename_other_inputs(records: list[Record]) -> None:
-    """Unrelated runs both count their items from 1."""
-    digests = {text: text_digest(text) for text in {x["text"] for x in records if x.get("text")}}
-    inputs = defaultdict(set)
-    for record in records:
-        if record.get("text"):
-            inputs[record["item"]].add(digests[record["text"]])
-    for record in records:
-        if record.get("text") and len(inputs[record["item"]]) > 1:
-            record["item"] += f" ({digests[record['text']]})"
+    """Unrelated runs both count their items from 1.
+
+    A record's `input` is its text with whatever is kept out of sight, where there is any.
+    """
+    for same_id in groups([x for x in records if x.get("text")], lambda x: x["item"]):
+        inputs = [record.get("input") or record["text"] for record in same_id]
+        # Digests take time, so they are made only where the texts are not the very same.
+        if len(set(inputs)) > 1 and len(set(map(text_digest, inputs))) > 1:
+            for record, text in zip(same_id, inputs, strict=True):
+                record["item"] += f" ({text_digest(text)})"
 
 
 def _number_repeated_inputs(records: list[Record]) -> list[str]:
@@ -49,20 +47,18 @@ def _number_repeated_inputs(records: list[Record]) -> list[str]:
 
     A record's `position` is the tool's own number for the output, where it has one.
     """
-    inputs = defaultdict(list)
-    for record in records:
-        if _outputs(record) or "position" in record:
-            inputs[record["file"], record["item"], _systems(record)].append(record)
 
-    def output_of(record: Record) -> tuple[list[tuple[str | None, str]], int]:
-        return sorted(_outputs(record).items()), record.get("position", 0)
+    def input_of(x: Record) -> Hashable:
+        return x["file"], x["item"], frozenset(map(x.get, _system_fields(x)))
 
     further = 0
-    for group in inputs.values():
-        outputs = [repr(output_of(record)) for record in group] if len(group) > 1 else []
-        ranks = {output: rank for rank, output in enumerate(sorted(set(outputs)), 1)}
-        further += max(0, len(ranks) - 1)
-        for record, output in zip(group, outputs, strict=False):
+    for group in groups([x for x in records if "position" in x or _outputs(x)], input_of):
+        outputs = [(sorted(_outputs(x).items()), x.get("position", 0)) for x in group]
+        if outputs.count(outputs[0]) == len(outputs):
+            continue
+        ranks = {output: rank for rank, output in enumerate(sorted({*map(repr, outputs)}), 1)}
+        further += len(ranks) - 1
+        for record, output in zip(group, map(repr, outputs), strict=True):
             if ranks[output] > 1:
                 record["cluster"] = record.get("cluster") or record["item"]
                 record["item"] += f", output {ranks[output]}"
@@ -73,6 +69,8 @@ def _number_repeated_inputs(records: list[Record]) -> list[str]:
 
 def _rename_changed_systems(records: list[Record]) -> list[str]:
     """A system whose outputs differ between files is a system for each file."""
+    if len({record["file"] for record in records}) == 1:
+        return []
     written: dict[str | None, dict[str, dict[str, str]]] = defaultdict(lambda: defaultdict(dict))
     for record in records:
         for system, output in _outputs(record).items():
@@ -88,11 +86,11 @@ def _rename_changed_systems(records: list[Record]) -> list[str]:
         return []
 
     for record in records:
-        names = {old: renamed.get((old, record["file"]), old) for old in _systems(record)}
-        for field in ("slot_a", "slot_b") if "slot_a" in record else ("system",):
-            record[field] = names[record.get(field)]
-        if record.get("answers"):
-            record["answers"] = {names[old]: text for old, text in record["answers"].items()}
+        file = record["file"]
+        for field in _system_fields(record):
+            record[field] = renamed.get((record.get(field), file), record.get(field))
+        if answers := record.get("answers"):
+            record["answers"] = {renamed.get((old, file), old): answers[old] for old in answers}
     systems = ", ".join(dict.fromkeys(renamed.values()))
     return [
         f"The files hold different outputs for the same inputs, so these are systems: {systems}."
@@ -125,31 +123,29 @@ def number_runs(records: list[Record]) -> list[str]:
     Without stamps, a judge that ever answers differently was asked again. Then its unchanged
     answers are repeats too, or it would seem never to agree with itself.
     """
-    calls = defaultdict(list)
-    for record in records:
-        call = map(record.get, ("item", "judge", "system", "slot_a", "slot_b", "axis"))
-        calls[(*call, *sorted(record.get("scores") or ()))].append(record)
-    repeated = [tries for tries in calls.values() if len(tries) > 1]
+    repeated = [tries for tries in groups(records, _call) if len(tries) > 1]
     asked_again = {x[0]["judge"] for x in repeated if len(set(map(_answer, x)) - {None}) > 1}
 
+    again = 0
     for tries in repeated:
         earlier: list[Hashable] = []
         for record in tries:
-            place = record["place"] if record["judge"] in asked_again else None
-            this_try = (_answer(record), record.get("stamp") or place)
-            if this_try in earlier:
-                record["run"] = earlier.index(this_try) + 1
-                continue
-            record["run"] = len(earlier) + 1
-            if _answer(record):  # a failed try shares its run with the next
+            own_stamp = id(record) if record["judge"] in asked_again else None
+            this_try = (_answer(record), record.get("stamp") or own_stamp)
+            run = 1 + (earlier.index(this_try) if this_try in earlier else len(earlier))
+            if run > 1:  # a line with no run is the first
+                record["run"] = run
+                again += 1
+            if _answer(record) and this_try not in earlier:  # a failed try shares the next's run
                 earlier.append(this_try)
-
-    again = sum(record.get("run", 1) > 1 for record in records)
-    for record in records:
-        record["run"] = record.get("run", 1) if again else None
     if not again:
         return []
     return [f"Further answers by one judge to the same call ({again:,}) are later runs."]
+
+
+def _call(record: Record) -> Hashable:
+    about = map(record.get, ("item", "judge", "system", "slot_a", "slot_b", "axis"))
+    return *about, *sorted(record.get("scores") or ())
 
 
 def _answer(record: Record) -> str | None:

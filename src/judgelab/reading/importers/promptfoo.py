@@ -2,12 +2,12 @@
 
 import json
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
 from judgelab.reading.importers.fields import (
     facts_in,
+    groups,
     name_of,
     named_after,
     numbered,
@@ -15,6 +15,7 @@ from judgelab.reading.importers.fields import (
     text_digest,
     text_of,
     text_of_fields,
+    varying,
 )
 from judgelab.reading.importers.importer import Imported, Importer, LeftOut
 from judgelab.reading.text import Record
@@ -90,14 +91,16 @@ def _answer(graded: Record, options: Record) -> Record:
         raise TypeError("`pass` is neither true nor false")
     label = "pass" if graded["pass"] else "fail"
     failed = (graded.get("metadata") or {}).get("graderError") or _GRADER_ERROR.match(reason or "")
-    rubric = text_of(assertion.get("value")) if kind.removeprefix("not-") in _RUBRICS else None
+    value = text_of(assertion.get("value"))
+    rubric = value if kind.removeprefix("not-") in _RUBRICS else None
     if rubric and kind.startswith("not-"):
         rubric = f"not: {rubric}"
     return {
         "judge": _provider_name(grader),
-        "setup": json.dumps(setup, sort_keys=True),
-        "rubric": rubric or kind,
+        "setup": setup,
         "kind": kind,
+        "value": value,
+        "rubric": rubric or kind,
         "metric": optional_name(assertion.get("metric")),
         "label": None if failed else label,
         "reply": reason,
@@ -119,66 +122,70 @@ def _finish(imported: Imported) -> None:
 def _name_systems(records: list[Record]) -> None:
     """A provider, with its prompt where there are several."""
     several = len({record["prompt"] for record in records}) > 1
-    columns: dict[str, dict[int, str]] = defaultdict(dict)
-    for record in sorted(records, key=lambda record: record["column"]):
-        name = f"{record['provider']} / {record['prompt']}" if several else record["provider"]
-        columns[record["file"]][record["column"]] = name
-    names = {file: numbered(own) for file, own in columns.items()}
-    for record in records:
-        record["system"] = names[record["file"]][record["column"]]
+    for of_file in groups(records, lambda x: x["file"]):
+        columns = {
+            x["column"]: f"{x['provider']} / {x['prompt']}" if several else x["provider"]
+            for x in sorted(of_file, key=lambda x: x["column"])
+        }
+        names = numbered(columns)
+        for record in of_file:
+            record["system"] = names[record["column"]]
 
 
 def _name_judges(records: list[Record]) -> None:
     """One model under two configurations is two judges. Only numbers show, never an address."""
-    setups: dict[str, dict[str, Record]] = defaultdict(dict)
-    for record in records:
-        setups[record["judge"]][record["setup"]] = json.loads(record["setup"])
-    names = {}
-    for judge, own in setups.items():
-        for key, setup in own.items():
+    for of_model in groups(records, lambda x: x["judge"]):
+        judges = groups(of_model, lambda x: json.dumps(x["setup"], sort_keys=True))
+        model, setups = of_model[0]["judge"], [own[0]["setup"] for own in judges]
+        names = {}
+        for nth, setup in enumerate(setups):
             differences = [
                 f"{name}={value}"
-                for name, value in setup.items()
+                for name, value in sorted(setup.items())
                 if isinstance(value, int | float)
-                and any(other.get(name) != value for other in own.values())
+                and any(other.get(name) != value for other in setups)
             ]
-            names[judge, key] = f"{judge} ({', '.join(differences)})" if differences else judge
-    names = numbered(names)
-    for record in records:
-        record["judge"] = names[record["judge"], record["setup"]]
+            names[nth] = f"{model} ({', '.join(differences)})" if differences else model
+        for nth, name in numbered(names).items():
+            for record in judges[nth]:
+                record["judge"] = name
 
 
 def _name_questions(records: list[Record]) -> list[str]:
     """A rubric that several tests share is a question. Those written for one test are its own
     criteria, and together make one question. Gives notes."""
-    tests = defaultdict(set)
-    first: dict[str, Record] = {}
-    for record in records:
-        tests[record["rubric"]].add(record["item"])
-        first.setdefault(record["rubric"], record)
+    first = {own[0]["rubric"]: own[0] for own in groups(records, lambda x: x["rubric"])}
+    in_several_tests = varying(records, "item", within=["rubric"])
     shared = {
         rubric: record["metric"] or named_after(rubric)
         for rubric, record in first.items()
-        if len(tests[rubric]) > 1 or rubric == record["kind"]
+        if rubric in in_several_tests or rubric == record["kind"]
     }
     names = numbered(shared)
-    own_criteria: dict[str, dict[str, None]] = defaultdict(dict)
-    for record in records:
-        if record["rubric"] not in shared:
-            own_criteria[record["item"]][record["rubric"]] = None
+    own_criteria = [record for record in records if record["rubric"] not in shared]
+    with_several = varying(own_criteria, "rubric", within=["item"])
+    # A test may also put one fixed question several times, as `factuality` does for each fact.
+    question = ["file", "position", "column", "rubric"]
+    put_again = varying(records, "value", within=question)
     for record in records:
         rubric = record["rubric"]
         if rubric in shared:
             record["axis"] = names[rubric]
-            continue
-        record["axis"] = f"{first[rubric]['metric'] or record['kind']}, per test"
-        if len(own_criteria[record["item"]]) > 1:
-            record["cluster"] = record["item"]
-            record["item"] += f": {named_after(rubric)}"
+            if tuple(record[field] for field in question) in put_again:
+                _make_own_item(record, record["value"] or rubric)
+        else:
+            record["axis"] = f"{first[rubric]['metric'] or record['kind']}, per test"
+            if record["item"] in with_several:
+                _make_own_item(record, rubric)
     if not own_criteria:
         return []
     count = len(first) - len(shared)
     return [f"Rubrics that only one test uses ({count:,}) are one question: does it meet its own?"]
+
+
+def _make_own_item(record: Record, criterion: str) -> None:
+    record["cluster"] = record["item"]
+    record["item"] += f": {named_after(criterion)}"
 
 
 _ROLES = {
@@ -196,7 +203,7 @@ _ROLES = {
 PROMPTFOO = Importer(
     "promptfoo",
     recognises=lambda keys: {"results", "config"} <= keys or {"testIdx", "promptIdx"} <= keys,
-    parts=_results,
+    entries=_results,
     parse=_parse,
     finish=_finish,
     roles=_ROLES | {f"results.{path}": role for path, role in _ROLES.items()},

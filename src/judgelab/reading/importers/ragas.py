@@ -2,7 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import Any
 
 from judgelab.errors import InputError
 from judgelab.reading.importers.fields import (
@@ -74,27 +76,25 @@ def _parse(row: Record, _: Record) -> Iterator[Record]:
         "text": text,
         "output": output,
         "judged": text_digest(f"{output} | {contexts}"),  # some metrics judge the retrieval alone
-        "cells": {name: cell for name, cell in row.items() if name not in _SAMPLE},
+        "scores": {x: None if is_blank(row[x]) else row[x] for x in row if x not in _SAMPLE},
     }
 
 
-def _is_number(cell: object) -> bool:
-    try:
-        return isinstance(cell, str | int | float) and not is_blank(float(cell))
-    except (ValueError, OverflowError):
-        return False
+def _numbers(cells: Iterable[Any]) -> Iterator[float]:
+    """Those of the cells that are numbers."""
+    for cell in cells:
+        with suppress(TypeError, ValueError, OverflowError):
+            if not is_blank(float(cell)):
+                yield float(cell)
 
 
 def _finish(imported: Imported) -> None:
     records = imported.records
-    for record in records:
-        cells = record["cells"].items()
-        record["scores"] = {name: None if is_blank(cell) else cell for name, cell in cells}
     axes = imported.study.axes or _metrics(records)
     imported.keep_axes(axes)
     imported.roles |= {axis: "score" for record in imported.records for axis in record["scores"]}
     if _OUT_OF_FIVE.issuperset(axes):
-        imported.settings["scale"] = (1, 5)
+        imported.imply(scale=(1, 5))
     _name_judges(records)
 
 
@@ -102,16 +102,13 @@ def _metrics(records: list[Record]) -> tuple[str, ...]:
     """ragas's own metrics. Another column of numbers may be a metric, or a cost or a time."""
     columns = {name: None for record in records for name in record["scores"]}
     metrics = [name for name in columns if _is_metric(name)]
-    others = [
-        name
+    numbers = {
+        name: list(_numbers(record["scores"].get(name) for record in records))
         for name in columns
-        if name not in metrics
-        and not _NO_ANSWER.fullmatch(name)
-        and any(_is_number(record["scores"].get(name)) for record in records)
-    ]
-    if others:
-        cells = {name: [x["scores"].get(name) for x in records] for name in others}
-        shares = [x for x in others if all(0 <= float(y) <= 1 for y in cells[x] if _is_number(y))]
+        if name not in metrics and not _NO_ANSWER.fullmatch(name)
+    }
+    if others := [name for name in numbers if numbers[name]]:
+        shares = [name for name in others if all(0 <= x <= 1 for x in numbers[name])]
         raise InputError(
             f"{records[0]['place']}: beside ragas's own metrics, there are numbers in "
             f"{quoted(others)}. Name the columns that are metrics with --axes.",

@@ -1,11 +1,12 @@
 """Votes in the style of Chatbot Arena: a row for each vote between two systems."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from functools import lru_cache
 
 from judgelab.reading.importers.fields import (
+    by_system,
+    groups,
     has_more_to_read,
     is_blank,
     name_of,
@@ -54,7 +55,7 @@ def _columns(keys: tuple[str, ...]) -> dict[str, str]:
     return {ours: x for ours, names in _COLUMNS.items() for x in reversed(names) if x in keys}
 
 
-def _parse(row: Record, _whole: Record) -> Iterator[Record]:
+def _parse(row: Record, _: Record) -> Iterator[Record]:
     found = {ours: row[column] for ours, column in _columns(tuple(row)).items()}
     a, b = name_of(found["slot_a"]), name_of(found["slot_b"])
     judge = None
@@ -63,11 +64,8 @@ def _parse(row: Record, _whole: Record) -> Iterator[Record]:
     is_person = "worker" in row or _PERSON.fullmatch(judge or "")
     prompt, turn = text_of(found.get("cluster")), optional_name(row.get("turn"))
     text, answer_a = _conversation(row.get("conversation_a"), turn)
-    _, answer_b = _conversation(row.get("conversation_b"), turn)
-    answers = {
-        a: text_of(row.get("response_a", answer_a)),
-        b: text_of(row.get("response_b", answer_b)),
-    }
+    answer_b = _conversation(row.get("conversation_b"), turn)[1]
+    answers = row.get("response_a", answer_a), row.get("response_b", answer_b)
     yield {
         "id": optional_name(found.get("item")),
         "turn": turn,
@@ -80,7 +78,7 @@ def _parse(row: Record, _whole: Record) -> Iterator[Record]:
         "axis": optional_name(found.get("axis")),
         "category": optional_name(found.get("category")),
         "text": text or _words(found.get("text")),
-        "answers": {system: answer for system, answer in answers.items() if answer is not None},
+        "answers": by_system((a, b), answers),
         "stamp": text_of(row.get("tstamp")),
     }
 
@@ -138,15 +136,13 @@ def _finish(imported: Imported) -> None:
 
 
 def _number_voters(records: list[Record]) -> None:
-    numbers: dict[object, int] = {}
-    votes: Counter[object] = Counter()
-    for row, x in enumerate(records):
-        pair = (x["item"], frozenset((x["slot_a"], x["slot_b"])), x["axis"])
-        voter = (pair, x["judge"] or row)
-        if voter not in numbers:
-            votes[pair] += 1
-            numbers[voter] = votes[pair]
-        x["judge"] = f"voter {numbers[voter]}"
+    def pair(x: Record) -> Hashable:
+        return x["item"], frozenset((x["slot_a"], x["slot_b"])), x["axis"]
+
+    for votes in groups(records, pair):
+        numbers: dict[object, int] = {}
+        for row, x in enumerate(votes):
+            x["judge"] = f"voter {numbers.setdefault(x['judge'] or row, len(numbers) + 1)}"
 
 
 VOTES = Importer(
