@@ -76,7 +76,7 @@ def category_accuracy(
     The baseline is the accuracy of the best constant answer within that category.
     """
     panel = Panel.of(frame, tolerance=tolerance, **settings)
-    return _accuracy_by(panel, "category", *panel.categories)
+    return _accuracy_by(panel, "category")
 
 
 @per_question
@@ -87,15 +87,12 @@ def system_accuracy(
     panel = Panel.of(frame, tolerance=tolerance, **settings)
     if "system" not in panel.calls:
         raise NotApplicable("needs the system that wrote each output")
-    numbers, names = pd.factorize(
-        panel.items["system"].astype(str).fillna("(no system)"), sort=True
-    )
-    return _accuracy_by(panel, "system", numbers, pd.Index(names))
+    return _accuracy_by(panel, "system")
 
 
-def _accuracy_by(panel: Panel, column: str, group: Array, names: pd.Index) -> pd.DataFrame:
-    """`group` is a place among the `names` for each item."""
+def _accuracy_by(panel: Panel, column: str) -> pd.DataFrame:
     reference, parts = reference_of(panel), []
+    group, names = panel.once(Panel.item_groups, column)
     if len(names) < 2:
         raise NotApplicable(f"needs items of more than one {column}")
     for axis in reference.answers:

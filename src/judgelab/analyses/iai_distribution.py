@@ -79,8 +79,6 @@ def _offsets_outweigh(ratings: Ratings, offset: float, rest: float) -> bool:
 
 def _rescaled(panel: Panel, axis: str) -> Ratings:
     ratings = panel.ratings(axis)
-    if (panel.low, panel.high) == (0, 1):
-        return ratings
     return ratings.with_values(panel.rescaled(ratings.value))
 
 

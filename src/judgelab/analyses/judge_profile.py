@@ -17,7 +17,7 @@ from judgelab.analyses.core.reference import Reference, reference_if_any, true_f
 from judgelab.analyses.core.rows import run_numbers
 from judgelab.errors import NotApplicable
 from judgelab.metrics import Array, Estimate, Ratings, Sample, ratio
-from judgelab.metrics.groups import first_per, positions_of
+from judgelab.metrics.groups import first_per, mean_by
 
 
 @dataclass(frozen=True)
@@ -89,15 +89,15 @@ def _least_evenly_used(ratings: Ratings) -> int:
 def _against_others(panel: Panel, paired: Ratings) -> Iterator[tuple[Array, Array, Sample]]:
     """For each judge, over the items that it shares: its values, and the others' means."""
     totals, others = paired.n * paired.mean, paired.n - 1
-    for own in positions_of(paired.judge, len(panel.judges)):
-        items, values = paired.item[own], paired.value[own].astype(float)
-        yield values, (totals[items] - values) / others[items], paired.sample.take(items)
+    for own, items, sample in paired.each_judge(len(panel.judges)):
+        values = paired.value[own].astype(float, copy=False)
+        yield values, (totals[items] - values) / others[items], sample
 
 
 def _leniency(panel: Panel, axis: str, measure: _Measure) -> Estimate:
     is_answer = measure.of_ratings is panel.answers[axis]
     ratings = panel.ratings(axis) if is_answer else panel.ratings_of(measure.of_ratings)
-    size = np.ptp(metrics.agreement.pseudo_scores(ratings)[0].value)
+    size = np.ptp(ratings.extremes)
     return Estimate.stack(
         [
             metrics.paired_difference(own - others, sample, size=size, span=measure.span)
@@ -109,9 +109,7 @@ def _leniency(panel: Panel, axis: str, measure: _Measure) -> Estimate:
 def _off_reference(panel: Panel, measure: _Measure, reference: Reference) -> Array:
     assert measure.of_reference is not None
     error = measure.of_ratings - measure.of_reference[panel.rating_item]
-    weight = np.where(np.isnan(error), 0, 1 / reference.chance[panel.rating_item])
-    total = np.bincount(panel.rating_judge, weight * np.nan_to_num(error))
-    return ratio(total, np.bincount(panel.rating_judge, weight))
+    return mean_by(panel.rating_judge, error, 1 / reference.chance[panel.rating_item])
 
 
 def _with_panel(panel: Panel, paired: Ratings) -> Estimate:
@@ -122,9 +120,9 @@ def _with_panel(panel: Panel, paired: Ratings) -> Estimate:
         (matchable, (paired.item, paired.codes)), (len(paired.n), labels + 1)
     )
     found = []
-    for own in positions_of(paired.judge, len(panel.judges)):
-        items, label, matches = paired.item[own], paired.codes[own], matchable[own]
-        sample, others, votes = paired.sample.take(items), paired.n[items] - 1, counts[items]
+    for own, items, sample in paired.each_judge(len(panel.judges)):
+        label, matches = paired.codes[own], matchable[own]
+        others, votes = paired.n[items] - 1, counts[items]
         weight = ratio(sample.weight, sample.weight.sum())
         own_shares = np.bincount(label, weight * matches, labels + 1)
         their_shares = votes.T @ (weight / others) - np.bincount(
@@ -145,8 +143,8 @@ def _odd_one_out(panel: Panel, labels: Ratings) -> Estimate:
     outvoted = counted & (2 * most > n) & (labels.votes < most)
     return Estimate.stack(
         [
-            metrics.rate(outvoted[own], counted[own], sample=labels.sample.take(labels.item[own]))
-            for own in positions_of(labels.judge, len(panel.judges))
+            metrics.rate(outvoted[own], counted[own], sample=sample)
+            for own, _, sample in labels.each_judge(len(panel.judges))
         ]
     )
 

@@ -16,6 +16,7 @@ from judgelab.analyses.standings import Systems
 from judgelab.errors import NotApplicable
 from judgelab.frame import UNNAMED_SYSTEMS
 from judgelab.metrics import Array, Estimate, ratio
+from judgelab.metrics.groups import mean_by
 from judgelab.metrics.ranks import ranks, to_settle
 from judgelab.metrics.sample import TOO_FEW_CLUSTERS, Design
 from judgelab.metrics.strengths import Strengths
@@ -253,10 +254,10 @@ def _joined(notes: list[tuple[Array, str]]) -> Array:
 
 def _means_by_judge(systems: Systems, quantity: Quantity) -> pd.DataFrame:
     panel = systems.panel
-    system = systems.of_item[panel.rating_item]
-    known = (system >= 0) & ~np.isnan(quantity.judged)
-    key = (panel.rating_judge * systems.n + system)[known]
-    means = ratio(np.bincount(key, quantity.judged[known]), np.bincount(key))
+    # The first column is for outputs with no system.
+    cell = panel.rating_judge * (systems.n + 1) + (systems.of_item + 1)[panel.rating_item]
+    means = mean_by(cell, quantity.judged, n_groups=len(panel.judges) * (systems.n + 1))
+    means = means.reshape(len(panel.judges), -1)[:, 1:].ravel()
     judge, system = np.divmod(np.arange(len(means)), systems.n)
     return pd.DataFrame({"judge": judge, "system": system, "score": means})
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from judgelab.metrics.arrays import Array, ratio
 from judgelab.metrics.groups import renumbered
-from judgelab.metrics.intervals import Estimate, jackknife, rate, tails
+from judgelab.metrics.intervals import Estimate, jackknife, rate
 from judgelab.metrics.ratings import UNMATCHED, Ratings
 
 
@@ -123,14 +123,8 @@ def mid_ranks(ratings: Ratings) -> Ratings:
 
 
 def pseudo_scores(ratings: Ratings) -> list[Ratings]:
-    """A unanimous and an evenly split item: at the ends of a short scale, else near its tails."""
-    if ratings.has_levels(4):
-        ends = tails(ratings.value, ratings.answer_weight)
-    elif ratings.has_levels(2):
-        ends = ratings.levels[[0, -1]]
-    else:
-        ends = np.array([0.0, 1.0])
-    size = ratings.panel_size
+    """A unanimous and an evenly split item, made of the ratings' extremes."""
+    ends, size = ratings.extremes, ratings.panel_size
     split = [np.resize(ends, size), np.resize(ends[::-1], size)]
     return [Ratings.from_table(np.tile(ends[:, None], size)), Ratings.from_table(split)]
 

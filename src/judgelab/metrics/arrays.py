@@ -22,6 +22,18 @@ def ratio(top: Any, bottom: Any, otherwise: float = np.nan) -> Any:
     return np.where(empty, otherwise, quotient)[()] if empty.any() else quotient
 
 
+def tails(values: Array, weight: Array) -> Array:
+    """Two typical extremes of the values: 1.15 SD from their mean, and further along a skew."""
+    total = weight.sum()
+    mean = weight @ values / total
+    centred = values - mean
+    squares = weight * centred
+    squares *= centred
+    variance = squares.sum() / total
+    skew = ratio(squares @ centred / total, 2 * variance, 0)
+    return mean + 1.15 * (skew + np.array([-1, 1]) * np.sqrt(variance + skew**2))
+
+
 def mean_of_known(values: Array) -> Any:
     """The mean over the first axis, leaving out NaN. It is NaN where nothing is known."""
     return ratio(np.nansum(values, axis=0), np.isfinite(values).sum(axis=0))

@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from judgelab.metrics.arrays import ROUNDING, Array, ratio
-from judgelab.metrics.intervals import Estimate, jackknife, tails
+from judgelab.metrics.arrays import ROUNDING, Array, ratio, tails
+from judgelab.metrics.groups import first_positions, mean_by, renumbered
+from judgelab.metrics.intervals import Estimate, jackknife
 from judgelab.metrics.ratings import Ratings
 from judgelab.metrics.sample import Sample
 
@@ -25,8 +26,6 @@ def pearson(x: ArrayLike, y: ArrayLike, sample: Sample | None = None, weight: An
     counts = np.multiply(known, weight, dtype=float)
     total = counts * sample.weight
     x, y = (_centred(values, known, total) for values in (x, y))
-    if min(total @ (x * x), total @ (y * y)) < ROUNDING**2 * total.sum():
-        return Estimate()
 
     def terms(counts: Any, x: Array, y: Array) -> list[Any]:
         counted_x, counted_y = counts * x, counts * y
@@ -35,9 +34,12 @@ def pearson(x: ArrayLike, y: ArrayLike, sample: Sample | None = None, weight: An
     def r(n: Any, x: Any, y: Any, xx: Any, yy: Any, xy: Any) -> Any:
         return (n * xy - x * y) / np.sqrt((n * xx - x**2) * (n * yy - y**2))
 
+    of_items = terms(counts, x, y)
+    if min(sample.weight @ squares for squares in of_items[3:5]) < ROUNDING**2 * total.sum():
+        return Estimate()
     size, ends_x, ends_y = total @ counts / total.sum(), tails(x, total), tails(y, total)
     pseudo = [terms(size, ends_x, ends) for ends in (ends_y, ends_y[::-1])]
-    return jackknife(r, terms(counts, x, y), pseudo, sample)
+    return jackknife(r, of_items, pseudo, sample)
 
 
 def halo(a: Ratings, b: Ratings) -> tuple[Estimate, Estimate, Estimate]:
@@ -50,7 +52,7 @@ def halo(a: Ratings, b: Ratings) -> tuple[Estimate, Estimate, Estimate]:
     n, products = x.n, x.item_totals(x.value * y.value)
     within = ratio(products, n, 0)
     across = ratio(n * x.mean * n * y.mean - products, n * (n - 1), 0)
-    squares = [ratings.variance + ratings.mean**2 for ratings in (x, y)]
+    squares = x.mean_square, y.mean_square
     pseudo = [[1, sign, 1, 1] for sign in (1, -1)]
 
     def correlation(products: Array, limit: float) -> Estimate:
@@ -78,20 +80,15 @@ def stratified_difference(
     0.0
     """
 
-    def within(values: Array) -> Array:
-        return (
-            values
-            - ratio(np.bincount(strata, weight * values), np.bincount(strata, weight))[strata]
-        )
-
-    x, y = within(inside), within(values)
+    x = inside - mean_by(strata, inside, weight)[strata]
+    y = values - mean_by(strata, values, weight)[strata]
     spread = weight * x * x
     if spread.sum() < ROUNDING:
         return Estimate()
     slope = (weight * x) @ y / spread.sum()
     # A stratum's own mean absorbs part of each residual: the more, the fewer clusters it holds.
-    pairs = np.unique(strata * (sample.cluster.max() + 1) + sample.cluster)
-    clusters = np.bincount(pairs // (sample.cluster.max() + 1))[strata]
+    one_per_cluster = first_positions(renumbered(sample.cluster, strata))
+    clusters = np.bincount(strata[one_per_cluster])[strata]
     scores = weight * x * (y - slope * x) * np.sqrt(ratio(clusters, clusters - 1, 1))
     scores -= spread * scores.sum() / spread.sum()
     typical = spread @ spread / spread.sum()

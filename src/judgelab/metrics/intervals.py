@@ -45,11 +45,19 @@ class Estimate:
     def columns(self, name: str) -> dict[str, Any]:
         return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
 
+    def correlation_with(self, other: "Estimate") -> float:
+        """How far two estimates would move together from one sample of clusters to the next."""
+        if self.sample is None or self.influence is None or other.influence is None:
+            return 0
+        if self.sample is other.sample and not self.sample.clustered:
+            return (self.sample.weight * self.influence) @ other.influence
+        shared = min(len(self._cluster_influence), len(other._cluster_influence))
+        return self._cluster_influence[:shared] @ other._cluster_influence[:shared]
+
     @cached_property
-    def cluster_influence(self) -> Array:
-        if self.influence is None or self.sample is None:
-            return np.zeros(0)
-        return np.bincount(self.sample.cluster, self.sample.for_each_item(self.influence))
+    def _cluster_influence(self) -> Array:
+        assert self.sample is not None and self.influence is not None
+        return self.sample.cluster_totals(self.influence)
 
 
 def rate(
@@ -155,18 +163,6 @@ def jackknife(
         return Estimate(value, low, high, design, influence / error, sample)
 
 
-def tails(values: Array, weight: Array) -> Array:
-    """Where pseudo-items sit among scores: 1.15 SD from the mean, further along a skew."""
-    total = weight.sum()
-    mean = weight @ values / total
-    centred = values - mean
-    squares = weight * centred
-    squares *= centred
-    variance = squares.sum() / total
-    skew = ratio(squares @ centred / total, 2 * variance, 0)
-    return mean + 1.15 * (skew + np.array([-1, 1]) * np.sqrt(variance + skew**2))
-
-
 def difference(a: Estimate, b: Estimate) -> Estimate:
     """a − b, with an interval built from the two intervals (Zou and Donner's MOVER).
 
@@ -177,8 +173,7 @@ def difference(a: Estimate, b: Estimate) -> Estimate:
     >>> print(round(gap.low, 3), round(gap.high, 3))
     -0.4 0.6
     """
-    shared = min(len(a.cluster_influence), len(b.cluster_influence))
-    correlation = np.clip(a.cluster_influence[:shared] @ b.cluster_influence[:shared], -1, 1)
+    correlation = np.clip(a.correlation_with(b), -1, 1)
 
     def margin(first: Any, second: Any) -> Any:
         return np.sqrt(np.abs(first**2 + second**2 - 2 * correlation * first * second))

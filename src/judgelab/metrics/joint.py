@@ -105,7 +105,7 @@ def group_means(
     influence[known] += of_errors
 
     # Items of one cluster matter to the design only if they are in the same group too.
-    cell = renumbered(cluster * n_groups + group)
+    cell = renumbered(cluster, group)
     design = design_of(of_errors, part, Sample.in_clusters(cell[known]), known_group, n_groups)
     # As in `design_effect`, a cluster that is much of its group's sample counts for more.
     rest_of_sample = 1 - np.bincount(cell[known], part, cell.max(initial=0) + 1)

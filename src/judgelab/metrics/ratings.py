@@ -1,18 +1,33 @@
 """A panel's answers to one question, and the per-item sums that every statistic starts from."""
 
-from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Self
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property, wraps
+from typing import Any, Self, TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from judgelab.metrics.arrays import ROUNDING, Array, ratio
-from judgelab.metrics.groups import renumbered
+from judgelab.metrics.arrays import ROUNDING, Array, ratio, tails
+from judgelab.metrics.groups import positions_of, renumbered
 from judgelab.metrics.sample import Sample
 
 # An integer label that agrees with nothing, not even with itself.
 UNMATCHED = -1
+Method = TypeVar("Method", bound=Callable[..., Any])
+
+
+def _of_layout(method: Method) -> Method:
+    """Keep what depends only on who answered which item, for all ratings that are laid out so."""
+
+    @wraps(method)
+    def kept(ratings: "Ratings", *arguments: int) -> Any:
+        key = method, *arguments
+        if key not in ratings.layout:
+            ratings.layout[key] = method(ratings, *arguments)
+        return ratings.layout[key]
+
+    return cast(Method, kept)
 
 
 @dataclass(frozen=True)
@@ -28,6 +43,7 @@ class Ratings:
     judge: Array  # numbered from 0
     value: Array  # float scores, or integer labels numbered from 0
     sample: Sample
+    layout: dict[object, Any] = field(default_factory=dict, repr=False)  # see `_of_layout`
 
     @classmethod
     def from_table(cls, items_by_judges: ArrayLike, cluster: ArrayLike | None = None) -> Self:
@@ -47,7 +63,7 @@ class Ratings:
         return cls(item, judge, label, Sample.independent(len(table)))
 
     def with_values(self, value: Array) -> Self:
-        return replace(self, value=value)
+        return self if value is self.value else replace(self, value=value)
 
     def as_labels(self) -> Self:
         return self.with_values(self.value.astype(int))
@@ -56,7 +72,7 @@ class Ratings:
         """Only these answers. The items stay."""
         if keep.all():
             return self
-        return replace(self, item=self.item[keep], judge=self.judge[keep], value=self.value[keep])
+        return type(self)(self.item[keep], self.judge[keep], self.value[keep], self.sample)
 
     def item_totals(self, per_answer: Array | None = None) -> Array:
         return np.bincount(self.item, per_answer, len(self.sample.weight))
@@ -64,37 +80,53 @@ class Ratings:
     def judge_totals(self, per_answer: Array) -> Array:
         return np.bincount(self.judge, self.answer_weight * per_answer)
 
-    @cached_property
+    @property
+    @_of_layout
     def n_by_judge(self) -> Array:
         return np.bincount(self.judge, self.answer_weight)
+
+    @_of_layout
+    def each_judge(self, n_judges: int) -> list[tuple[Array, Array, Sample]]:
+        """For each judge: the positions of its answers, their items, and those items' sample."""
+        positions = positions_of(self.judge, n_judges)
+        return [(own, self.item[own], self.sample.take(self.item[own])) for own in positions]
 
     def count(self, items: Array) -> int:
         """How many items are marked."""
         return int(self.sample.weight @ items)
 
-    @cached_property
+    @property
+    @_of_layout
     def answer_weight(self) -> Array:
         return self.sample.weight[self.item]
 
-    @cached_property
+    @property
+    @_of_layout
     def n(self) -> Array:
         """Per item, the number of answers."""
         return self.item_totals()
 
-    @cached_property
+    @property
+    @_of_layout
     def paired(self) -> Array:
         """Items with at least two answers: the only ones that can show agreement."""
         return self.n > 1
 
     @property
     def only_paired(self) -> Self:
-        return self if self.paired.all() else self.where(self.paired[self.item])
+        return self if self.paired.all() else self._without_lone_answers
 
     @cached_property
+    def _without_lone_answers(self) -> Self:
+        return self.where(self.paired[self.item])
+
+    @property
+    @_of_layout
     def n_paired(self) -> int:
         return self.count(self.paired)
 
-    @cached_property
+    @property
+    @_of_layout
     def panel_size(self) -> int:
         """The usual number of answers to an item that has at least two."""
         return round(ratio(self.count(self.n * self.paired), self.n_paired, 2))
@@ -110,13 +142,31 @@ class Ratings:
         return ratio(self.item_totals((self.value - self.mean[self.item]) ** 2), self.n, 0)
 
     @cached_property
+    def mean_square(self) -> Array:
+        """Per item, the mean of the squared answers."""
+        return ratio(self.item_totals(self.value**2), self.n, 0)
+
+    @cached_property
+    def by_judge(self) -> tuple[Array, Array]:
+        """Per judge, the mean and the population variance of its scores."""
+        mean = ratio(self.judge_totals(self.value), self.n_by_judge, 0)
+        squares = self.judge_totals((self.value - mean[self.judge]) ** 2)
+        return mean, ratio(squares, self.n_by_judge, 0)
+
+    @cached_property
     def standardised(self) -> "Ratings":
         """The paired items' scores, in standard deviations from their judge's own mean."""
         paired = self.only_paired
-        n = paired.n_by_judge
-        centred = paired.value - ratio(paired.judge_totals(paired.value), n)[paired.judge]
-        sd = np.sqrt(ratio(paired.judge_totals(centred**2), n))
-        return paired.with_values(centred * ratio(sd > ROUNDING, sd, 0)[paired.judge])
+        mean, variance = paired.by_judge
+        per_sd = ratio(variance > ROUNDING**2, np.sqrt(variance), 0)
+        return paired.with_values((paired.value - mean[paired.judge]) * per_sd[paired.judge])
+
+    @cached_property
+    def extremes(self) -> Array:
+        """A low and a high score for made-up items: the ends of a short scale, else the tails."""
+        if self.has_levels(4):
+            return tails(self.value, self.answer_weight)
+        return self.levels[[0, -1]] if self.has_levels(2) else np.array([0.0, 1.0])
 
     @cached_property
     def levels(self) -> Array:
@@ -146,7 +196,7 @@ class Ratings:
     @cached_property
     def votes(self) -> Array:
         """Per answer, how many judges gave it to this item, its own judge included."""
-        key = renumbered(self.item * (self.codes.max(initial=0) + 1) + self.codes)
+        key = renumbered(self.item, self.codes)
         return np.where(self.matchable, np.bincount(key)[key], 1)
 
     @cached_property

@@ -7,6 +7,7 @@ n / effect independent ones. Every interval, test and sample size allows for clu
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -14,7 +15,7 @@ import scipy
 from numpy.typing import ArrayLike
 
 from judgelab.metrics.arrays import Array, ratio
-from judgelab.metrics.groups import renumbered
+from judgelab.metrics.groups import first_positions, renumbered
 
 # With fewer, the spread between clusters is itself too uncertain to give an interval.
 FEWEST_CLUSTERS = 10
@@ -24,10 +25,28 @@ TOO_FEW_CLUSTERS = (
 
 
 @dataclass(frozen=True)
+class Clusters:
+    """Which cluster each item is in."""
+
+    of_item: Array  # numbered from 0
+
+    def totals(self, per_item: Array) -> Array:
+        """As `np.bincount`, but several times quicker from the second sum on."""
+        return np.asarray(self._members @ per_item)
+
+    @cached_property
+    def _members(self) -> Any:
+        """A sparse matrix with a row per cluster, and a one for each of its items."""
+        n = len(self.of_item)
+        shape = self.of_item.max(initial=-1) + 1, n
+        return scipy.sparse.csc_array((np.ones(n), self.of_item, np.arange(n + 1)), shape).tocsr()
+
+
+@dataclass(frozen=True)
 class Sample:
     """The items behind a statistic. Its arrays have a row per item, or per set of equal items."""
 
-    cluster: Array  # per item, numbered from 0
+    clusters: Clusters
     clustered: bool  # whether any two items may share a cluster
     weight: Array  # per row: how many items it stands for
     row: Array | None = None  # per item, its row; None where each item has its own
@@ -35,19 +54,26 @@ class Sample:
 
     @classmethod
     def independent(cls, n: int) -> Self:
-        return cls(np.arange(n), False, np.ones(n))
+        return cls(Clusters(np.arange(n)), False, np.ones(n))
 
     @classmethod
     def in_clusters(cls, cluster: ArrayLike) -> Self:
         """From a cluster number per item."""
         numbers = np.asarray(cluster, dtype=np.int64)
-        return cls(numbers, bool(np.bincount(numbers).max(initial=0) > 1), np.ones(len(numbers)))
+        return cls(Clusters(numbers), _has_repeats(numbers), np.ones(len(numbers)))
+
+    @property
+    def cluster(self) -> Array:
+        """Per item, its cluster's number."""
+        return self.clusters.of_item
 
     def repeated(self, items: Array) -> "Sample":
         """The sample of entries about these items, some of which may occur several times."""
-        entries = Sample.in_clusters(self.cluster[items])
+        if self.clustered:
+            return Sample.in_clusters(self.cluster[items])
         # Repeats of an item are taken together, but a handful of items still gives an interval.
-        return entries if self.clustered else replace(entries, fewest_clusters=1)
+        clusters = Clusters(self.cluster[items])
+        return Sample(clusters, _has_repeats(items), np.ones(len(items)), fewest_clusters=1)
 
     def for_each_item(self, per_row: Array) -> Array:
         return per_row if self.row is None else per_row[self.row]
@@ -60,23 +86,26 @@ class Sample:
         per_row[self.row] = per_item
         return per_row
 
+    def cluster_totals(self, per_row: Array) -> Array:
+        return self.clusters.totals(self.for_each_item(per_row))
+
     def count_clusters(self, rows: Array) -> int:
         """How many clusters the marked rows lie in."""
         if not self.clustered:
             return int(self.weight @ rows)
-        return int(np.count_nonzero(np.bincount(self.cluster, self.for_each_item(rows))))
+        return int(np.count_nonzero(self.cluster_totals(rows)))
 
     def take(self, rows: Array) -> "Sample":
         """The sample of these rows alone, in this order."""
-        if len(rows) == len(self.weight) and np.array_equal(rows, np.arange(len(rows))):
+        if len(rows) == len(self.weight) and (rows[1:] > rows[:-1]).all():
             return self
         if self.row is None:
-            return replace(self, cluster=self.cluster[rows], weight=self.weight[rows])
+            return replace(self, clusters=Clusters(self.cluster[rows]), weight=self.weight[rows])
         place = np.full(len(self.weight), -1)
         place[rows] = np.arange(len(rows))
-        kept = place[self.row] >= 0
-        row = place[self.row[kept]]
-        return replace(self, cluster=self.cluster[kept], weight=self.weight[rows], row=row)
+        row = place[self.row]
+        clusters = Clusters(self.cluster[row >= 0])
+        return replace(self, clusters=clusters, weight=self.weight[rows], row=row[row >= 0])
 
 
 class Design(NamedTuple):
@@ -105,16 +134,16 @@ def design_effect(
     """
     if not sample.clustered:
         return Design()
-    cluster, cluster_group = sample.cluster, None
-    if group is not None:
+    if group is None:
+        summed, sizes = sample.cluster_totals(influence), sample.cluster_totals(size)
+        cluster_group, whole = None, sizes.sum()
+    else:  # a cluster's items in two groups count as two clusters
         item_group = sample.for_each_item(group)
-        cluster = renumbered(item_group * (cluster.max(initial=0) + 1) + cluster)
-        cluster_group = np.zeros(cluster.max(initial=-1) + 1, int)
-        cluster_group[cluster] = item_group
-    summed, sizes = (np.bincount(cluster, sample.for_each_item(x)) for x in (influence, size))
-    whole = (
-        sizes.sum() if cluster_group is None else np.bincount(cluster_group, sizes)[cluster_group]
-    )
+        cluster = renumbered(sample.cluster, item_group)
+        summed = np.bincount(cluster, sample.for_each_item(influence))
+        sizes = np.bincount(cluster, sample.for_each_item(size))
+        cluster_group = item_group[first_positions(cluster)]
+        whole = np.bincount(cluster_group, sizes)[cluster_group]
     summed = ratio(summed, np.sqrt(1 - ratio(sizes, whole, 0).clip(max=1)), 0)
     by_cluster = _Squares.of(summed, sizes, cluster_group, np.ones(len(sizes)))
     by_item = _Squares.of(influence, size, group, sample.weight)
@@ -124,17 +153,19 @@ def design_effect(
     worst = ratio(by_item.effective_n, by_cluster.effective_n)
     shown = (by_item.total > 1e-22) & (by_cluster.n > 1)
     effect = np.where(shown, ratio(by_cluster.total, independent), worst)
-    df, item_df = (np.maximum(units.effective_n - 1, 1) for units in (by_cluster, by_item))
+    df = np.maximum(by_cluster.effective_n - 1, 1)
+    item_df = np.maximum(by_item.effective_n - 1, 1)
     widening = scipy.special.stdtrit(df, 0.975) / scipy.special.stdtrit(item_df, 0.975)
 
-    no_item_shares = by_cluster.n == by_item.n
-    enough = by_cluster.n >= sample.fewest_clusters
-    return Design(
-        *(
-            np.select([no_item_shares, enough], [plain, clustered], np.nan)[()]
-            for plain, clustered in zip(Design(), (effect, df, widening), strict=True)
-        )
-    )
+    def where_it_applies(clustered: Any, plain: float) -> Any:
+        told = np.where(by_cluster.n >= sample.fewest_clusters, clustered, np.nan)
+        return np.where(by_cluster.n == by_item.n, plain, told)[()]
+
+    return Design(*map(where_it_applies, (effect, df, widening), Design()))
+
+
+def _has_repeats(numbers: Array) -> bool:
+    return bool(np.bincount(numbers).max(initial=0) > 1)
 
 
 class _Squares(NamedTuple):

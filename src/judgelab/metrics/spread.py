@@ -82,12 +82,11 @@ def icc(ratings: Ratings) -> float:
     ratings = ratings.only_paired
     if ratings.n_paired < 2 or not ratings.has_levels(2):
         return np.nan
-    by_judge, weight = ratings.n_by_judge, ratings.answer_weight
+    by_judge, (judge_mean, judge_variance) = ratings.n_by_judge, ratings.by_judge
     n, items, judges = by_judge.sum(), ratings.n_paired, np.count_nonzero(by_judge)
-    centred = ratings.value - weight @ ratings.value / n
-    total = weight @ centred**2
     within_items = ratings.sample.weight @ (ratings.n * ratings.variance)
-    within_judges = total - ratio(ratings.judge_totals(centred) ** 2, by_judge, 0).sum()
+    within_judges = by_judge @ judge_variance
+    total = within_judges + by_judge @ (judge_mean - by_judge @ judge_mean / n) ** 2
     expectations = [
         [0, n - items, n - items],
         [n - judges, 0, n - judges],

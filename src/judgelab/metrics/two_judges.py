@@ -1,12 +1,13 @@
 """Agreement beyond chance between two sets of answers: two judges, or a judge and a reference."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from judgelab.metrics.arrays import Array, ratio
-from judgelab.metrics.intervals import Estimate, jackknife, tails
+from judgelab.metrics.arrays import Array, ratio, tails
+from judgelab.metrics.intervals import Estimate, jackknife
 from judgelab.metrics.ratings import UNMATCHED
 from judgelab.metrics.sample import Sample
 
@@ -24,7 +25,8 @@ def cohen_kappa(counts: ArrayLike) -> Cohen:
     """
     table = np.asarray(counts, dtype=float)
     first, second = np.nonzero(table)
-    return paired_kappa(first, second, Sample(np.zeros(0, int), False, table[first, second]))
+    cells = replace(Sample.independent(len(first)), weight=table[first, second])
+    return paired_kappa(first, second, cells)
 
 
 def paired_kappa(

@@ -64,5 +64,6 @@ def summarise(frame: pd.DataFrame, **settings: Any) -> Summary:
 
 
 def _records(table: pd.DataFrame) -> list[dict[str, Any]]:
-    columns = (column.astype(object).where(column.notna(), None) for _, column in table.items())
-    return [dict(zip(table.columns, row, strict=True)) for row in zip(*columns, strict=True)]
+    names, rows = table.columns.tolist(), table.to_numpy(object, copy=True)
+    rows[pd.isna(rows)] = None
+    return [dict(zip(names, row, strict=True)) for row in rows.tolist()]

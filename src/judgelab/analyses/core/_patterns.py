@@ -34,7 +34,7 @@ def joint_sample(sample: Sample, keys: Sequence[Array | None]) -> Sample:
         return sample
     row = known[0]
     for key in known[1:]:
-        row = renumbered(row * (key.max() + 1) + key)
+        row = renumbered(row, key)
     weight = np.bincount(row, sample.weight)
     return replace(sample, weight=weight, row=sample.for_each_item(row))
 

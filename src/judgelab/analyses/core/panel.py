@@ -18,8 +18,15 @@ from judgelab.analyses.core import _patterns, rows
 from judgelab.analyses.core.pairs import FIRST, SECOND, Pairs, fails
 from judgelab.errors import InputError, NotApplicable
 from judgelab.frame import DRAWS, Shape, names_under, shape_of
-from judgelab.metrics import Array, Estimate, Ratings, Sample, mean_of_known, ratio
-from judgelab.metrics.groups import first_per, first_positions, positions_of, renumbered
+from judgelab.metrics import Array, Estimate, Ratings, Sample, mean_of_known
+from judgelab.metrics.groups import (
+    count_distinct,
+    first_per,
+    first_positions,
+    mean_by,
+    positions_of,
+    renumbered,
+)
 from judgelab.study import Study
 
 # More distinct scores than this go into bins before exact matches are counted.
@@ -35,7 +42,7 @@ class Panel:
         self.call_item = renumbered(rows.item_keys(self.calls))
         self.call_judge, self.judges = rows.used_codes(self.calls["judge"])
         self.n_items = int(self.call_item.max()) + 1
-        self.call_rating = renumbered(self.call_item * len(self.judges) + self.call_judge)
+        self.call_rating = renumbered(self.call_item, self.call_judge)
         self.has_repeats = bool(self.call_rating.max() + 1 < len(self.calls))
         if self.has_repeats:
             self.rating_call = call = first_positions(self.call_rating)
@@ -80,15 +87,18 @@ class Panel:
         """Per item, its `item` id, and its `system` where there is one."""
         return pd.DataFrame({x: self.of_items(x) for x in ("item", "system") if x in self.calls})
 
-    @cached_property
-    def categories(self) -> tuple[Array, pd.Index]:
-        """Per item, its category's number; and the names."""
-        if "category" not in self.calls:
+    def item_groups(self, column: str) -> tuple[Array, pd.Index]:
+        """Per item, the number of its `category` or `system`; and their names, sorted."""
+        if column not in self.calls:
             return np.zeros(self.n_items, int), pd.Index(["all items"])
-        numbers, names = rows.codes(self.of_items("category"))
+        numbers, names = rows.codes(self.of_items(column))
         place, used = pd.factorize(numbers)
-        names = names.append(pd.Index(["(no category)"]))[used]
+        names = names.append(pd.Index([f"(no {column})"]))[used]
         return names.argsort().argsort()[place], names.sort_values()
+
+    @property
+    def categories(self) -> tuple[Array, pd.Index]:
+        return self.once(Panel.item_groups, "category")
 
     @cached_property
     def sample(self) -> Sample:
@@ -234,6 +244,8 @@ class Panel:
 
     def rescaled(self, scores: Array) -> Array:
         """From the user's scale to 0–1."""
+        if (self.low, self.high) == (0, 1):
+            return scores
         return (scores - self.low) / (self.high - self.low)
 
     def is_fine_grained(self, axis: str) -> bool:
@@ -271,7 +283,7 @@ class Panel:
 
     def ratings_of(self, values: Array, by: Array | None = None) -> Ratings:
         """From any number per rating. `sample.for_each_row(by)` then gives the items' groups."""
-        ratings = _patterns.merged(self._unmerged(values), by)
+        ratings = _patterns.merged(self._unmerged.with_values(values), by)
         return ratings.where(~np.isnan(ratings.value))
 
     def ratings_on_both(self, a: str, b: str) -> list[Ratings]:
@@ -280,14 +292,13 @@ class Panel:
         if first.item is second.item:  # nothing was merged, and nothing is missing
             return [first, second]
         sample = _patterns.joint_sample(self.sample, [first.sample.row, second.sample.row])
-        both = [_patterns.one_item_per_row(self._unmerged(self.answers[x]), sample) for x in (a, b)]
+        both = [self._unmerged.with_values(self.answers[axis]) for axis in (a, b)]
+        both = [_patterns.one_item_per_row(ratings, sample) for ratings in both]
         return [ratings.where(~np.isnan(both[0].value + both[1].value)) for ratings in both]
 
     def item_mean(self, per_rating: Array) -> Array:
         """Per item, the mean over its judges."""
-        known = ~np.isnan(per_rating)
-        total = np.bincount(self.rating_item, np.where(known, per_rating, 0))
-        return ratio(total, np.bincount(self.rating_item, known))
+        return mean_by(self.rating_item, per_rating)
 
     def judge_totals(self, per_rating: Array) -> Array:
         return np.bincount(self.rating_judge, per_rating).astype(int)
@@ -315,11 +326,17 @@ class Panel:
         return ratings if self.shape == "scores" else ratings.as_labels()
 
     def _binned(self, axis: str, bins: int) -> Ratings:
+        for narrow_bins in (20, 21):  # most numbers of bins divide one, whose items are merged
+            if bins < narrow_bins and narrow_bins % bins == 0:
+                narrow = self.binned(axis, narrow_bins)
+                return _patterns.merged(narrow.with_values(narrow.value // (narrow_bins // bins)))
         ratings = self.ratings(axis)
         return _patterns.merged(ratings.with_values(self.bin_of(ratings.value, bins)))
 
-    def _unmerged(self, per_rating: Array) -> Ratings:
-        return Ratings(self.rating_item, self.rating_judge, per_rating, self.sample)
+    @cached_property
+    def _unmerged(self) -> Ratings:
+        """Every rating, with no values yet."""
+        return Ratings(self.rating_item, self.rating_judge, np.empty(0), self.sample)
 
     def _find_target(self) -> str | None:
         if self.study.target is None or self.shape == "scores":
@@ -332,9 +349,8 @@ class Panel:
         return target if target in self.labels else None
 
     def _refuse_duplicate_calls(self) -> None:
-        variants = self.call_rating * (self.variant.max() + 1) + self.variant
         run = renumbered(rows.run_numbers(self.calls) + 1)
-        if renumbered(variants * (run.max() + 1) + run).max() + 1 < len(self.calls):
+        if count_distinct(self.call_rating, self.variant, run) < len(self.calls):
             raise InputError(
                 "Some calls have several rows, as after a merge that matched an item twice, or "
                 "after a column such as `system` or `run` was dropped. Keep one row per call."
