@@ -12,7 +12,8 @@ from judgelab.analyses.axis_kappa import axis_kappa, axis_pairs
 from judgelab.analyses.core.panel import Panel
 from judgelab.analyses.core.rows import arms_of, is_reference, item_keys
 from judgelab.errors import NotApplicable
-from judgelab.metrics import Array, Estimate
+from judgelab.metrics import Estimate
+from judgelab.metrics.groups import mean_by
 from judgelab.metrics.intervals import Z
 
 HALO_OF_INTEREST = 0.1
@@ -67,8 +68,8 @@ def list_position(
     for axis, scores in panel.call_answers.items():
         place = np.where(np.isnan(scores), 0, panel.axis_place(axis))
         for position in np.unique(place[place > 0]):
-            here = _rating_mean(panel, scores, place == position)
-            elsewhere = _rating_mean(panel, scores, (place > 0) & (place != position))
+            here = mean_by(panel.call_rating, scores, place == position)
+            elsewhere = mean_by(panel.call_rating, scores, (place > 0) & (place != position))
             shift = panel.item_mean(here - elsewhere)
             known, size = ~np.isnan(shift), float(np.nanstd(scores)) or span
             shifts.append(
@@ -81,11 +82,6 @@ def list_position(
         raise NotApplicable("needs readable scores with their `axis_order` in the rotated arm")
     wanted = (panel.study.effect or SHIFT_OF_INTEREST) / 100 * span
     return _tested(pd.DataFrame(rows), "shift", Estimate.stack(shifts), wanted)
-
-
-def _rating_mean(panel: Panel, scores: Array, calls: Array) -> Array:
-    total = np.bincount(panel.call_rating, np.where(calls, scores, 0))
-    return metrics.ratio(total, np.bincount(panel.call_rating, calls))
 
 
 def _shared_by_arms(panel: Panel, *wanted: str) -> pd.DataFrame:

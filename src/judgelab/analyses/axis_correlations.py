@@ -20,15 +20,13 @@ def axis_correlations(
     rows = []
     for a, b in axis_pairs(panel):
         n, r = correlation(panel, a, b)
-        row: dict[str, Any] = {"axis_a": a, "axis_b": b, "n_items": n, **r.columns("r")}
+        flagged: Any = abs(r.value) > panel.study.correlation_flag
+        note = metrics.TOO_FEW_CLUSTERS if np.isnan(r.low) else ""
         if np.isnan(r.value):
-            why = "fewer than three items have both scores" if n < 3 else "an axis does not vary"
-            rows.append(row | {"flagged": pd.NA, "note": why})
-        else:
-            note = metrics.TOO_FEW_CLUSTERS if np.isnan(r.low) else ""
-            rows.append(
-                row | {"flagged": abs(r.value) > panel.study.correlation_flag, "note": note}
-            )
+            flagged = pd.NA
+            note = "fewer than three items have both scores" if n < 3 else "an axis does not vary"
+        row = {"axis_a": a, "axis_b": b, "n_items": n, **r.columns("r")}
+        rows.append(row | {"flagged": flagged, "note": note})
     return pd.DataFrame(rows).astype({"flagged": "boolean"})
 
 

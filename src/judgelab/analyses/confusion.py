@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from judgelab.analyses.core.graded import Graded
+from judgelab import metrics
+from judgelab.analyses.core.graded import Graded, graded_calls
 from judgelab.analyses.core.panel import Panel
 from judgelab.analyses.core.questions import per_question
 from judgelab.analyses.core.reference import reference_of
@@ -26,7 +27,7 @@ def confusion(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     """
     panel = Panel.of(frame, **settings)
     panel.need("labels", "verdicts")
-    graded = Graded.of(panel, reference_of(panel), panel.axis).answered
+    graded = graded_calls(panel)[panel.axis].answered
     answer, truth, labels, _ = graded.coded
     calls = pd.DataFrame(
         {
@@ -52,12 +53,11 @@ def label_accuracy(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     """
     panel = Panel.of(frame, **settings)
     panel.need("labels", "verdicts")
-    reference = reference_of(panel)
-    asked = Graded.of(panel, reference, panel.axis)
+    asked = graded_calls(panel)[panel.axis]
     recall = _share_right(asked, asked.coded.truth, "n_reference", "recall")
     precision = _share_right(asked.answered, asked.answered.coded.answer, "n_answered", "precision")
     table = recall.join(precision, how="outer").reset_index()
-    if reference.sampling == "by-label":
+    if reference_of(panel).sampling == "by-label":
         table[list(Estimate().columns("precision"))] = np.nan
     counts = dict.fromkeys(["n_reference", "n_answered"], 0)
     return (
@@ -91,14 +91,14 @@ def system_accuracy(
 
 
 def _accuracy_by(panel: Panel, column: str) -> pd.DataFrame:
-    reference, parts = reference_of(panel), []
+    by_axis, parts = graded_calls(panel), []
     group, names = panel.once(Panel.item_groups, column)
     if len(names) < 2:
         raise NotApplicable(f"needs items of more than one {column}")
-    for axis in reference.answers:
-        graded = Graded.of(panel, reference, axis).answered
+    for axis, asked in by_axis.items():
+        graded = asked.answered
         part = _share_right(graded, group[graded.item], "n", "accuracy").reset_index()
-        judge_and_group = renumbered(graded.judge * len(names) + group[graded.item])
+        judge_and_group = renumbered(graded.judge, group[graded.item])
         part["baseline"] = _baselines(graded, judge_and_group)
         part.insert(0, column, names[part.pop("label")])
         part.insert(0, "axis", axis)
@@ -106,19 +106,19 @@ def _accuracy_by(panel: Panel, column: str) -> pd.DataFrame:
     table = pd.concat(parts)
     table.insert(0, "judge", panel.judges[table.pop("judge")])
     table = table.sort_values("accuracy", kind="stable", ignore_index=True)
-    return table if len(panel.answers) > 1 else table.drop(columns="axis")
+    return panel.without_lone_axis(table)
 
 
 def _share_right(graded: Graded, label: Array, count: str, name: str) -> pd.DataFrame:
     """By judge and label, as numbers: the items, and the share of calls that are right."""
-    labels = int(label.max(initial=0)) + 1
-    key = graded.judge * labels + label.astype(int)
-    group = renumbered(key)
-    keys = np.divmod(key[first_positions(group)], labels)
-    index = pd.MultiIndex.from_arrays(keys, names=["judge", "label"])
-    one_per_item = first_positions(renumbered(graded.rating * labels + label.astype(int)))
-    columns = {count: np.bincount(group[one_per_item])}
-    return pd.DataFrame(columns | graded.rate(graded.right, by=group).columns(name), index)
+    panel, label = graded.panel, label.astype(int)
+    group = renumbered(graded.judge, label)
+    first = first_positions(group)
+    index = pd.MultiIndex.from_arrays([graded.judge[first], label[first]], names=["judge", "label"])
+    one_per_item = first_positions(renumbered(graded.rating, label))
+    sample = panel.rating_sample.repeated(panel.call_rating[graded.call])
+    right = metrics.rate(graded.right * graded.weight, graded.weight, sample=sample, group=group)
+    return pd.DataFrame({count: np.bincount(group[one_per_item])} | right.columns(name), index)
 
 
 def _baselines(graded: Graded, group: Array) -> Any:

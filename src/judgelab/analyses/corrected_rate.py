@@ -52,15 +52,15 @@ def corrected_rate(
 
 def _quantities(panel: Panel, reference: Reference) -> list[Quantity]:
     if panel.shape == "scores":
-        return [x for x in quantities.scores(panel, reference) if x.axis in reference.answers]
+        return [x for x in quantities.scores(panel) if x.axis in reference.answers]
     if panel.target:
-        return [quantities.occurrence(panel, reference, panel.target)]
+        return [quantities.occurrence(panel, panel.target)]
     if panel.shape == "labels":
         names, uses = panel.labels, panel.ratings(panel.axis).value
     else:
         names, uses = panel.pairs.systems, panel.item_systems.ravel()
     common = np.argsort(-np.bincount(uses, minlength=len(names)), kind="stable")[:MOST_RATES]
-    return [quantities.occurrence(panel, reference, name) for name in names[np.sort(common)]]
+    return [quantities.occurrence(panel, name) for name in names[np.sort(common)]]
 
 
 def _estimates(

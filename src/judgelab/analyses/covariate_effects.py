@@ -42,9 +42,9 @@ def covariate_effects(
         raise NotApplicable("needs a target or scores, and `meta` facts that split the items")
     reference, rows = reference_if_any(panel), []
     if panel.target:
-        measured = [quantities.occurrence(panel, reference, panel.target)]
+        measured = [quantities.occurrence(panel, panel.target)]
     else:
-        measured = list(quantities.scores(panel, reference))
+        measured = list(quantities.scores(panel))
     for quantity in measured:
         by_labels = [_by_labels(panel, quantity, reference, side) for _, side in splits]
         axis = {"axis": quantity.axis} if panel.shape == "scores" else {}

@@ -11,7 +11,7 @@ from judgelab.analyses.axis_kappa import ALPHA, why_undefined
 from judgelab.analyses.core.graded import Graded, was_asked
 from judgelab.analyses.core.panel import Panel
 from judgelab.analyses.core.questions import per_question
-from judgelab.analyses.core.reference import People, others_answers, people_of
+from judgelab.analyses.core.reference import People, labelling_chance, others_answers, people_of
 from judgelab.errors import NotApplicable
 from judgelab.metrics import Array
 
@@ -31,19 +31,18 @@ def human_ceiling(
     people, rows = _several_people(panel), []
     for axis in panel.answers:
         ratings = people.panel.ratings(axis)
-        alpha, person = ALPHA[panel.level](ratings), _held_out(people, axis, _chance(panel))
+        alpha = ALPHA[panel.level](ratings)
+        person = _held_out(people, axis, labelling_chance(panel))
         row = {
             "axis": axis,
             "n_people": len(np.unique(ratings.judge)),
             "n_items": ratings.n_paired,
             **alpha.columns("alpha"),
             **person.rate(person.right).columns("accuracy"),
-            **person.agreement().columns("agreement"),
+            **person.agreement.columns("agreement"),
         }
         if panel.level != "nominal":
-            row |= metrics.pearson(
-                person.answer, person.truth, person.sample, person.weight
-            ).columns("r")
+            row |= person.correlation().columns("r")
         if panel.possible_order is not None:
             ranks = ratings.with_values(panel.possible_order[ratings.value])
             row["alpha_if_ordered"] = metrics.ordinal_alpha(ranks).value
@@ -62,27 +61,15 @@ def judge_against_person(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     panel = Panel.of(frame, **settings)
     people, rows = _several_people(panel), []
     for axis in panel.answers:
-        held_out = _held_out(people, axis, _chance(panel))
-        asked = pd.DataFrame({"item": panel.call_item})[was_asked(panel, axis)].reset_index(
-            names="call"
-        )
+        held_out = _held_out(people, axis, labelling_chance(panel))
+        calls = pd.DataFrame({"item": panel.call_item}).reset_index(names="call")
         entries = pd.DataFrame({"item": people.item[held_out.item]}).reset_index(names="entry")
-        both = asked.merge(entries, on="item")
-        call, entry = both["call"].to_numpy(), both["entry"].to_numpy()
-        judges = Graded(
-            panel,
-            axis,
-            call,
-            panel.call_answers[axis][call],
-            held_out.truth[entry],
-            held_out.chance[entry],
-            held_out.part[entry],
-        )
-        persons = replace(judges, answer=held_out.answer[entry])
-        for name, judge, person in zip(
-            panel.judges, judges.by_judge(), persons.by_judge(), strict=True
-        ):
-            of_judge, of_person = judge.agreement(), person.agreement()
+        both = calls[was_asked(panel, axis)].merge(entries, on="item")
+        call = both["call"].to_numpy()
+        persons = replace(held_out.take(both["entry"].to_numpy()), panel=panel, call=call)
+        judges = replace(persons, answer=panel.call_answers[axis][call])
+        for name, judge in judges.by_judge.items():
+            of_judge, of_person = judge.agreement, persons.by_judge[name].agreement
             rows.append(
                 {"judge": name, "axis": axis, "n": judge.n_items}
                 | of_judge.columns("agreement")
@@ -97,13 +84,6 @@ def _several_people(panel: Panel) -> People:
     if people is None or not any(people.panel.ratings(axis).n_paired for axis in panel.answers):
         raise NotApplicable("needs items that two or more people rated, beside the models")
     return people
-
-
-def _chance(panel: Panel) -> Array:
-    """Per item, its chance of having been labelled."""
-    if "gold_chance" not in panel.calls:
-        return np.ones(panel.n_items)
-    return panel.of_items("gold_chance").to_numpy(float)
 
 
 def _held_out(people: People, axis: str, chance: Array) -> Graded:

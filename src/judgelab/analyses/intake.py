@@ -34,8 +34,8 @@ def intake(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
             "role": np.where(total(is_reference(frame)) > 0, "reference", "panel"),
             "n_judgments": total(frame["n_judgments"]),
             "n_used": total(sum(answers[name].notna().to_numpy(np.uint8) for name in answers)),
-            **{
-                name: total(frame[name]) for name in ("n_missing", "n_out_of_scale", "n_duplicates")
-            },
+            "n_missing": total(frame["n_missing"]),
+            "n_out_of_scale": total(frame["n_out_of_scale"]),
+            "n_duplicates": total(frame["n_duplicates"]),
         }
     )

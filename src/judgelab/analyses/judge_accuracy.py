@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from judgelab import metrics
-from judgelab.analyses.core.graded import Graded
-from judgelab.analyses.core.pairs import SECOND, fails, swap
-from judgelab.analyses.core.panel import Panel, is_label
+from judgelab.analyses.core.graded import Graded, graded_calls
+from judgelab.analyses.core.pairs import SECOND, swap
+from judgelab.analyses.core.panel import Panel
 from judgelab.analyses.core.questions import per_question
 from judgelab.analyses.core.reference import Reference, reference_of, true_flags
 from judgelab.analyses.core.rows import run_numbers
@@ -46,20 +46,18 @@ def judge_accuracy(
     """
     panel = Panel.of(frame, target=target, tolerance=tolerance, **settings)
     reference, rows = reference_of(panel), []
-    flags = _flags(panel, reference, panel.target) if panel.target else None
-    for axis in reference.answers:
-        for judge, asked in zip(
-            panel.judges, Graded.of(panel, reference, axis).by_judge(), strict=True
-        ):
+    truth = true_flags(panel, panel.target) if panel.target else None
+    for axis, graded in graded_calls(panel).items():
+        for judge, asked in graded.by_judge.items():
             row: dict[str, Any] = {"judge": judge, "axis": axis} | _row(asked)
-            if flags is not None:
-                row |= _sensitivity(asked.answered, *flags)
+            if panel.target and truth is not None:
+                row |= _sensitivity(asked.answered, panel.target, truth)
             rows.append(row | {"reference": reference.source, "note": _note(asked, reference, row)})
     table = pd.DataFrame(rows)
     if panel.both_orders:
         table = table.join(_by_order(panel, reference))
     table = table[[*table.columns.drop(["reference", "note"]), "reference", "note"]]
-    return table if len(panel.answers) > 1 else table.drop(columns="axis")
+    return panel.without_lone_axis(table)
 
 
 def best_constant(graded: Graded) -> tuple[float, str]:
@@ -89,11 +87,11 @@ def best_constant(graded: Graded) -> tuple[float, str]:
 def _row(asked: Graded) -> dict[str, Any]:
     panel, answered = asked.panel, asked.answered
     baseline, baseline_answer = best_constant(answered)
-    agreement = asked.agreement()
+    agreement = asked.agreement
     if panel.level == "ordinal":
         kappa = answered.cohen_kappa()
     else:
-        kappa = agreement if answered is asked else answered.agreement()
+        kappa = agreement if answered is asked else answered.agreement
     row: dict[str, Any] = {
         "n": answered.n_items,
         "n_asked": asked.n_items,
@@ -108,18 +106,14 @@ def _row(asked: Graded) -> dict[str, Any]:
     }
     if panel.possible_order is not None:
         ranks = np.append(panel.possible_order, np.nan)
-        answer, truth = (
-            ranks[np.nan_to_num(x, nan=-1).astype(int)] for x in (asked.answer, asked.truth)
-        )
-        row |= metrics.weighted_kappa(answer, truth, asked.sample, asked.weight).columns(
-            "agreement_if_ordered"
-        )
+        answer = ranks[np.nan_to_num(asked.answer, nan=-1).astype(int)]
+        truth = ranks[asked.truth.astype(int)]
+        if_ordered = metrics.weighted_kappa(answer, truth, asked.sample, asked.weight)
+        row |= if_ordered.columns("agreement_if_ordered")
     if panel.level != "nominal":
         error, sample, weight = answered.answer - answered.truth, answered.sample, answered.weight
-        row |= metrics.pearson(answered.answer, answered.truth, sample, weight).columns("r")
-        row |= metrics.paired_difference(error, sample, weight, panel.span / 2, panel.span).columns(
-            "bias"
-        )
+        bias = metrics.paired_difference(error, sample, weight, panel.span / 2, panel.span)
+        row |= answered.correlation().columns("r") | bias.columns("bias")
         row["mean_abs_error"] = answered.mean(np.abs(error))
     return row
 
@@ -127,32 +121,19 @@ def _row(asked: Graded) -> dict[str, Any]:
 def _constant_answer(asked: Graded) -> str:
     """The judge's answer if it never gives another, on any item; else nothing."""
     panel, on_labelled = asked.panel, asked.answered.answer
-    many_systems = panel.shape == "verdicts" and len(panel.pairs.systems) > 2
-    if (
-        not len(on_labelled)
-        or np.ptp(on_labelled) > 0
-        or (many_systems and on_labelled[0] <= SECOND)
-    ):
+    if not len(on_labelled) or np.ptp(on_labelled) > 0:
         return ""
+    if panel.shape == "verdicts" and len(panel.pairs.systems) > 2 and on_labelled[0] <= SECOND:
+        return ""  # "the first system by name" is a different one from pair to pair
     answer, everywhere = on_labelled[0], panel.call_answers[asked.axis]
     if (everywhere[(panel.call_judge == asked.judge[0]) & ~np.isnan(everywhere)] != answer).any():
         return ""
     return f"{answer:g}" if panel.shape == "scores" else panel.labels[int(answer)]
 
 
-def _flags(panel: Panel, reference: Reference, target: str) -> tuple[Array, Array]:
-    """Whether the target is flagged: by each call, and for each item by the reference."""
-    answers = panel.call_answers[panel.axis]
-    if panel.shape == "labels":
-        flags = is_label(answers, list(panel.labels).index(target))
-    else:
-        sides = panel.item_systems[:, panel.call_item]
-        flags = fails(answers, sides, list(panel.pairs.systems).index(target))
-    return flags, true_flags(panel, reference, target)
-
-
-def _sensitivity(answered: Graded, flags: Array, truth: Array) -> dict[str, Any]:
-    flagged, truth = flags[answered.call] == 1, truth[answered.item]
+def _sensitivity(answered: Graded, target: str, item_truth: Array) -> dict[str, Any]:
+    flagged = answered.panel.flagged(target, answered.answer, answered.item) == 1
+    truth = item_truth[answered.item]
     return {
         **answered.rate(flagged, among=truth == 1).columns("sensitivity"),
         **answered.rate(~flagged, among=truth == 0).columns("specificity"),
@@ -186,11 +167,7 @@ def _note(asked: Graded, reference: Reference, row: dict[str, Any]) -> str:
         notes.append(metrics.TOO_FEW_CLUSTERS)
     if reference.n_tied:
         notes.append(f"leaves out {reference.n_tied:,} items on which the human raters are level")
-    runs = (
-        len(np.unique(run_numbers(asked.panel.calls)[asked.call]))
-        if "run" in asked.panel.calls
-        else 1
-    )
+    runs = len(pd.unique(run_numbers(asked.panel.calls)[asked.call]))
     if runs > 1:
         notes.append(f"averages {runs} runs, which `drift` compares")
     return "; ".join(filter(None, notes))

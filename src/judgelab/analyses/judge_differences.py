@@ -8,10 +8,10 @@ import pandas as pd
 
 from judgelab import metrics
 from judgelab.analyses.core.comparison import judge_pairs
-from judgelab.analyses.core.graded import Graded
+from judgelab.analyses.core.graded import Graded, graded_calls
 from judgelab.analyses.core.panel import Panel
 from judgelab.analyses.core.questions import per_question
-from judgelab.analyses.core.reference import reference_if_any, reference_of
+from judgelab.analyses.core.reference import reference_if_any
 from judgelab.analyses.core.rows import run_numbers
 from judgelab.errors import NotApplicable
 from judgelab.metrics import Array
@@ -32,10 +32,9 @@ def judge_differences(
     for independent items with one call each, the test is McNemar's exact one.
     """
     panel = Panel.of(frame, tolerance=tolerance, **settings)
-    reference, rows = reference_of(panel), []
+    by_axis, rows = graded_calls(panel), []
     panel.need("labels", "scores", "verdicts", judges=2)
-    for axis in reference.answers:
-        graded = Graded.of(panel, reference, axis)
+    for axis, graded in by_axis.items():
         item, judge, right, chance = graded.by_rating()
         if len(item) == graded.n_items:  # no item went to two judges
             continue
@@ -46,7 +45,7 @@ def judge_differences(
     if not rows:
         raise NotApplicable("needs two judges who were asked the same labelled item")
     table = _adjusted(pd.DataFrame(rows))
-    return table if len(panel.answers) > 1 else table.drop(columns="axis")
+    return panel.without_lone_axis(table)
 
 
 @per_question
@@ -62,9 +61,7 @@ def drift(frame: pd.DataFrame, *, tolerance: float | None = None, **settings: An
     if not panel.has_repeats or np.ptp(run) == 0:
         raise NotApplicable("needs repeated runs")
     for axis in panel.answers:
-        for judge, asked in zip(
-            panel.judges, Graded.everything(panel, axis, reference).by_judge(), strict=True
-        ):
+        for judge, asked in Graded.of(panel, axis).by_judge.items():
             runs, place = np.unique(run[asked.call], return_inverse=True)
             by_run = [asked.take(own) for own in positions_of(place, len(runs))]
             for a, b in _run_pairs(len(runs)):
@@ -74,7 +71,7 @@ def drift(frame: pd.DataFrame, *, tolerance: float | None = None, **settings: An
     if table.empty or not table["n"].any():
         raise NotApplicable("needs an item that a judge answered in two runs")
     table = _adjusted(table) if reference else table
-    return table if len(panel.answers) > 1 else table.drop(columns="axis")
+    return panel.without_lone_axis(table)
 
 
 def _run_pairs(runs: int) -> list[tuple[int, int]]:
@@ -100,7 +97,7 @@ def _two_runs(earlier: Graded, later: Graded, has_reference: bool) -> dict[str, 
     item, _, before, chance = earlier.by_rating()
     compared = _compare(panel, item, later.by_rating()[2], before, chance)
     compared["accuracy_a"], compared["accuracy_b"] = compared["accuracy_b"], compared["accuracy_a"]
-    return row | {"n_labelled": len(item)} | compared | later.agreement().columns("agreement_b")
+    return row | {"n_labelled": len(item)} | compared | later.agreement.columns("agreement_b")
 
 
 def _compare(panel: Panel, item: Array, a: Array, b: Array, chance: Array) -> dict[str, Any]:
@@ -109,15 +106,14 @@ def _compare(panel: Panel, item: Array, a: Array, b: Array, chance: Array) -> di
     found = metrics.paired_difference(a - b, sample, weight)
     gained, lost = int((a > b).sum()), int((a < b).sum())
     plain_counts = len(item) and not (sample.clustered or np.ptp(weight) or ((a - b) % 1).any())
+    p = metrics.exact_mcnemar_p(gained, lost) if plain_counts else metrics.p_from_interval(found)
     return {
         "accuracy_a": metrics.ratio(weight @ a, weight.sum()),
         "accuracy_b": metrics.ratio(weight @ b, weight.sum()),
         **found.columns("difference"),
         "n_gained": gained,
         "n_lost": lost,
-        "p_value": metrics.exact_mcnemar_p(gained, lost)
-        if plain_counts
-        else metrics.p_from_interval(found),
+        "p_value": p,
     }
 
 

@@ -13,7 +13,7 @@ from judgelab.analyses.axis_kappa import ALPHA
 from judgelab.analyses.core.comparison import compared_ratings, in_one_order
 from judgelab.analyses.core.panel import Panel, is_label
 from judgelab.analyses.core.questions import per_question
-from judgelab.analyses.core.reference import Reference, reference_if_any, true_flags
+from judgelab.analyses.core.reference import Reference, reference_if_any, true_answers, true_flags
 from judgelab.analyses.core.rows import run_numbers
 from judgelab.errors import NotApplicable
 from judgelab.metrics import Array, Estimate, Ratings, Sample, ratio
@@ -27,7 +27,7 @@ class _Measure:
     name: str
     span: float  # the range of its values
     of_ratings: Array
-    of_reference: Array | None  # per item
+    of_reference: Array  # per item
 
 
 @per_question
@@ -47,11 +47,11 @@ def judge_profile(
         raise NotApplicable("needs at least two judges, or repeated runs")
     reference, parts = reference_if_any(panel), []
     for axis, answers in panel.answers.items():
-        measure = _measure(panel, axis, reference)
+        measure = _measure(panel, axis)
         ratings = compared_ratings(panel)[0] if in_one_order(panel) else panel.ratings(axis)
         columns = {"judge": panel.judges, "axis": axis, "n": panel.judge_totals(~np.isnan(answers))}
         columns |= {"measure": measure.name} | _leniency(panel, axis, measure).columns("leniency")
-        if reference and measure.of_reference is not None:
+        if reference and axis in reference.answers and measure.name:
             columns["off_reference"] = _off_reference(panel, measure, reference)
         columns |= _with_panel(panel, ratings.only_paired).columns("with_panel")
         columns |= _odd_one_out(panel, panel.as_labels(axis)).columns("odd_one_out")
@@ -60,21 +60,20 @@ def judge_profile(
     return pd.concat(parts, ignore_index=True)
 
 
-def _measure(panel: Panel, axis: str, reference: Reference | None) -> _Measure:
-    answers, truth = panel.answers[axis], reference.answers.get(axis) if reference else None
-    if panel.target:
+def _measure(panel: Panel, axis: str) -> _Measure:
+    answers, truth = panel.answers[axis], true_answers(panel, axis)
+    if target := panel.target:
         name = "failure rate for" if panel.shape == "verdicts" else "share of"
-        truth = true_flags(panel, reference, panel.target) if reference else None
-        return _Measure(f"{name} “{panel.target}”", 1, panel.flags(panel.target), truth)
+        return _Measure(f"{name} “{target}”", 1, panel.flags(target), true_flags(panel, target))
     if panel.shape == "scores":
         return _Measure("score", panel.span, answers, truth)
     if panel.level == "ordinal":
         return _Measure("place in the label order", panel.span, answers, truth)
     if panel.shape == "verdicts" or np.isnan(answers).all():
-        return _Measure("", 1, np.full(len(answers), np.nan), None)
+        return _Measure("", 1, np.full(len(answers), np.nan), truth)
     label = _least_evenly_used(panel.ratings(axis))
-    truth = None if truth is None else is_label(truth, label)
-    return _Measure(f"share of “{panel.labels[label]}”", 1, is_label(answers, label), truth)
+    name = f"share of “{panel.labels[label]}”"
+    return _Measure(name, 1, is_label(answers, label), is_label(truth, label))
 
 
 def _least_evenly_used(ratings: Ratings) -> int:
@@ -107,7 +106,6 @@ def _leniency(panel: Panel, axis: str, measure: _Measure) -> Estimate:
 
 
 def _off_reference(panel: Panel, measure: _Measure, reference: Reference) -> Array:
-    assert measure.of_reference is not None
     error = measure.of_ratings - measure.of_reference[panel.rating_item]
     return mean_by(panel.rating_judge, error, 1 / reference.chance[panel.rating_item])
 
@@ -115,6 +113,7 @@ def _off_reference(panel: Panel, measure: _Measure, reference: Reference) -> Arr
 def _with_panel(panel: Panel, paired: Ratings) -> Estimate:
     if panel.level != "nominal":
         return Estimate.stack([metrics.pearson(*one) for one in _against_others(panel, paired)])
+    # Cohen's κ with a colleague drawn at random, whose votes are the item's less the judge's own.
     labels, matchable = len(paired.levels), paired.matchable.astype(float)
     counts = scipy.sparse.csr_array(
         (matchable, (paired.item, paired.codes)), (len(paired.n), labels + 1)
@@ -125,15 +124,13 @@ def _with_panel(panel: Panel, paired: Ratings) -> Estimate:
         others, votes = paired.n[items] - 1, counts[items]
         weight = ratio(sample.weight, sample.weight.sum())
         own_shares = np.bincount(label, weight * matches, labels + 1)
-        their_shares = votes.T @ (weight / others) - np.bincount(
-            label, weight * matches / others, labels + 1
-        )
+        their_shares = votes.T @ (weight / others)
+        their_shares -= np.bincount(label, weight * matches / others, labels + 1)
         own_share_of_theirs = (votes @ own_shares - matches * own_shares[label]) / others
         chance = matches * their_shares[label] + own_share_of_theirs - own_shares @ their_shares
         agreement = (paired.votes[own] - 1) / others
-        found.append(
-            metrics.kappa_of_items(agreement, chance, labels, sample, np.ones(len(own))).kappa
-        )
+        cohen = metrics.kappa_of_items(agreement, chance, labels, sample, np.ones(len(own)))
+        found.append(cohen.kappa)
     return Estimate.stack(found)
 
 

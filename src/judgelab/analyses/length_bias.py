@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from judgelab import metrics
-from judgelab.analyses.core.graded import Graded
+from judgelab.analyses.core.graded import Graded, graded_calls
 from judgelab.analyses.core.pairs import SECOND, swap
 from judgelab.analyses.core.panel import Panel
 from judgelab.analyses.core.questions import per_question
@@ -44,7 +44,7 @@ def length_bias(frame: pd.DataFrame, *, target: str | None = None, **settings: A
         length = panel.of_items(_length_column(panel)).astype(float)
         longer = length > length.groupby(panel.categories[0]).transform("median")
         trait = np.where(length.isna(), np.nan, longer)[panel.call_item]
-    return _effects(panel, reference, trait)
+    return _effects(panel, trait)
 
 
 @per_question
@@ -71,7 +71,7 @@ def self_preference(
     else:
         is_own = codes(panel.calls["system"])[0] == own[panel.call_judge]
         trait = np.where(own[panel.call_judge] < 0, np.nan, is_own)
-    effects = _effects(panel, reference, trait)
+    effects = _effects(panel, trait)
     matched = own[panel.judges.get_indexer(pd.Index(effects["judge"]))]
     effects.insert(1, "system", systems[matched.clip(0)])
     return effects[matched >= 0].reset_index(drop=True)
@@ -95,16 +95,15 @@ def _is_winner(panel: Panel, reference: Reference, side: Array) -> Array:
     return np.where((truth <= SECOND) & ~np.isnan(side), truth == side, np.nan)
 
 
-def _effects(panel: Panel, reference: Reference, trait: Array) -> pd.DataFrame:
+def _effects(panel: Panel, trait: Array) -> pd.DataFrame:
     """`trait` is 1 or 0 for each call, or NaN to leave it out."""
     rows, p_values = [], []
-    for axis in reference.answers:
-        graded = Graded.of(panel, reference, axis)
-        graded = graded.take(~np.isnan(trait[graded.call] + graded.answer))
+    for axis, asked in graded_calls(panel).items():
+        graded = asked.take(~np.isnan(trait[asked.call] + asked.answer))
         label = _counted_label(graded)
-        for judge, own in zip(panel.judges, graded.by_judge(), strict=True):
+        for judge, own in graded.by_judge.items():
             measure, values, truth = _given_the_truth(own, label)
-            strata = renumbered(panel.categories[0][own.item] * (truth.max(initial=0) + 1) + truth)
+            strata = renumbered(panel.categories[0][own.item], truth)
             effect = metrics.stratified_difference(
                 values, trait[own.call], strata, own.sample, own.weight
             )
@@ -114,7 +113,7 @@ def _effects(panel: Panel, reference: Reference, trait: Array) -> pd.DataFrame:
             p_values.append(metrics.p_from_interval(effect))
     table = pd.DataFrame(rows)
     table.insert(len(table.columns) - 1, "p_holm", metrics.holm(p_values))
-    return table if len(panel.answers) > 1 else table.drop(columns="axis")
+    return panel.without_lone_axis(table)
 
 
 def _note(effect: metrics.Estimate) -> str:

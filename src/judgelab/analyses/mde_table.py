@@ -73,9 +73,8 @@ def power(
         if attenuation:
             part["attenuation"] = rates["attenuation"]
             seen = wanted * rates["attenuation"].where(rates["attenuation"] > 0)
-            part["power_with_error"], part["n_needed_with_error"] = _power(
-                panel, rates, design, n, seen
-            )
+            with_error = _power(panel, rates, design, n, seen)
+            part["power_with_error"], part["n_needed_with_error"] = with_error
         why = "the answers do not vary, or leave no room for an effect of this size"
         unknown = [rates["design_effect"].isna(), part["power"].isna()]
         parts.append(part.assign(note=np.select(unknown, [metrics.TOO_FEW_CLUSTERS, why], "")))
@@ -124,15 +123,8 @@ def _means(panel: Panel) -> pd.DataFrame:
     for axis, answers in panel.answers.items():
         means = pd.Series(panel.rescaled(panel.item_mean(answers)))
         found = metrics.rate(means.fillna(0), means.notna(), sample=panel.sample)
-        variance = np.round(means.var(), 20)
-        rows.append(
-            {
-                "axis": axis,
-                "n": means.count(),
-                "variance": variance,
-                "design_effect": _planned(found),
-            }
-        )
+        row = {"axis": axis, "n": means.count(), "variance": np.round(means.var(), 20)}
+        rows.append(row | {"design_effect": _planned(found)})
     return pd.DataFrame(rows)
 
 
@@ -153,7 +145,7 @@ def _attenuation(panel: Panel) -> dict[str, float]:
         }
     if not panel.target:
         return {}
-    flags, truth = panel.flags(panel.target), true_flags(panel, reference, panel.target)
+    flags, truth = panel.flags(panel.target), true_flags(panel, panel.target)
     items = [panel.rating_item[own] for own in panel.judges_ratings]
     return {
         judge: _slope(flags[own], truth[item], reference.chance[item])

@@ -29,10 +29,9 @@ def missing_answers(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     """Per judge with gaps: the `share` of its `n_asked` items left unanswered, and the `reasons`.
 
     An item has a gap if any of the judge's calls on it lacks a usable answer; on `n_filtered`
-    items a content filter was the reason. `where` is the kind
-    of item on which the gaps gather most, by the reference or by the other judges' answer. The
-    shares `inside` and `outside` that kind differ by `difference`; `p_holm` allows for all the
-    kinds and judges that were tried.
+    items a content filter was the reason. `where` is the kind of item on which the gaps gather
+    most, by the reference or by the other judges' answer. The shares `inside` and `outside` that
+    kind differ by `difference`; `p_holm` allows for all the kinds and judges that were tried.
     """
     panel = Panel.of(frame, **settings)
     failed = np.zeros(len(panel.calls), bool)
@@ -41,6 +40,7 @@ def missing_answers(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     if not failed.any():
         raise NotApplicable("needs missing answers, and this data has none")
     gap = np.bincount(panel.call_rating, failed) > 0
+    filtered = np.bincount(panel.call_rating, failed & _filtered(panel)) > 0
     table = pd.DataFrame(
         {
             "judge": panel.judges,
@@ -48,9 +48,7 @@ def missing_answers(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
             "n_missing": panel.judge_totals(gap),
             **panel.judge_rates(gap).columns("share"),
             "reasons": _reasons(panel, failed),
-            "n_filtered": panel.judge_totals(
-                np.bincount(panel.call_rating, failed & _filtered(panel)) > 0
-            ),
+            "n_filtered": panel.judge_totals(filtered),
         }
     )
     kinds = list(_kinds_of_item(panel))
@@ -71,22 +69,15 @@ def _filtered(panel: Panel) -> Array:
 
 def _reasons(panel: Panel, failed: Array) -> list[str]:
     """Per judge, the most common reasons, with their numbers of calls."""
-    calls = panel.calls[failed]
-    reason = (
-        calls["reason"].astype(str)
-        if "reason" in calls
-        else pd.Series(index=calls.index, dtype=str)
-    )
-    reason = reason.mask(calls["n_out_of_scale"] > 0, OFF_THE_SCALE)
-    counts = (
-        calls.groupby(["judge", reason.to_numpy()], observed=True)
-        .size()
-        .rename_axis(["judge", "reason"])
-    )
-    common = counts.sort_values(ascending=False, kind="stable").groupby("judge").head(MOST_REASONS)
-    rows = common.reset_index(name="calls").astype({"judge": str, "reason": str})
-    said = rows["reason"] + " (" + rows["calls"].map("{:,}".format) + ")"
-    return said.groupby(rows["judge"]).agg(", ".join).reindex(panel.judges, fill_value="").tolist()
+    calls = panel.calls[failed].reindex(columns=["judge", "reason", "n_out_of_scale"])
+    calls = calls.astype({"judge": str, "reason": str})
+    calls.loc[calls["n_out_of_scale"] > 0, "reason"] = OFF_THE_SCALE
+    counts = calls.groupby(["judge", "reason"]).size().reset_index(name="calls")
+    common = counts.sort_values("calls", ascending=False, kind="stable")
+    said: dict[str, list[str]] = {judge: [] for judge in panel.judges}
+    for judge, reason, n_calls in common.itertuples(index=False):
+        said[judge].append(f"{reason} ({n_calls:,})")
+    return [", ".join(reasons[:MOST_REASONS]) for reasons in said.values()]
 
 
 def _kinds_of_item(panel: Panel) -> Iterator[tuple[str, Array]]:
@@ -96,9 +87,7 @@ def _kinds_of_item(panel: Panel) -> Iterator[tuple[str, Array]]:
         truths = reference.answers.items()
         sources["the reference"] = {axis: truth[panel.rating_item] for axis, truth in truths}
         if reference.n_tied and (people := people_of(panel)):
-            rated = people.for_models(
-                people.panel.item_mean(people.panel.answers[panel.axis]), panel
-            )
+            rated = people.mean_for(panel, people.panel.answers[panel.axis])
             level = np.where(np.isnan(rated), np.nan, np.isnan(reference.answers[panel.axis]))
             yield "the human raters are level", level[panel.rating_item]
     if len(panel.judges) > 1:

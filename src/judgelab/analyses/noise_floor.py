@@ -75,9 +75,7 @@ def _row(panel: Panel, two: _TwoJudges) -> dict[str, Any]:
     first, second, sample = two.first, two.second, two.sample
     if in_one_order(panel) and not panel.target:
         # From systems back to the slots that the first judge saw.
-        first, second = (
-            swap(x, (two.first_slot == 1) & (x != INCONSISTENT)) for x in (first, second)
-        )
+        first, second = swap(first, two.first_slot == 1), swap(second, two.first_slot == 1)
     n, agree = int(sample.weight.sum()), (first == second) & (first != INCONSISTENT)
     raw, cohen = metrics.rate(agree, sample=sample), metrics.paired_kappa(first, second, sample)
     row: dict[str, Any] = {

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from judgelab import metrics
-from judgelab.analyses.core.graded import Graded
+from judgelab.analyses.core.graded import Graded, graded_calls
 from judgelab.analyses.core.panel import Panel
 from judgelab.analyses.core.questions import per_question
-from judgelab.analyses.core.reference import reference_of
 from judgelab.errors import NotApplicable
 from judgelab.metrics import Array
+from judgelab.metrics.groups import count_distinct, first_positions, mean_by, renumbered
 
 # Errors are correlated over the judges with the most labelled items, up to this many.
 MOST_CORRELATED = 100
@@ -30,11 +30,10 @@ def panel_worth(
     chance on these same items, which flatters it.
     """
     panel = Panel.of(frame, tolerance=tolerance, **settings)
-    reference, rows = reference_of(panel), []
+    by_axis, rows = graded_calls(panel), []
     panel.need("labels", "scores", "verdicts", judges=2)
-    for axis in reference.answers:
-        graded = Graded.of(panel, reference, axis)
-        if len(np.unique(graded.answered.judge)) > 1:
+    for axis, graded in by_axis.items():
+        if count_distinct(graded.answered.judge) > 1:
             rows.append({"axis": axis} | _worth(graded.answered) | _vote_against_best(graded))
     if not rows:
         raise NotApplicable("needs two judges with answers on labelled items")
@@ -46,10 +45,10 @@ def _worth(answered: Graded) -> dict[str, Any]:
     error = answered.answer - answered.truth if is_score else 1.0 * ~answered.right
     sizes = pd.Series(answered.judge).value_counts()
     kept = np.isin(answered.judge, sizes.index[:MOST_CORRELATED])
-    by_judge = (
-        pd.Series(error[kept]).groupby([answered.item[kept], answered.judge[kept]]).mean().unstack()
-    )
-    correlations = by_judge.corr(min_periods=3).to_numpy()
+    item, judge = renumbered(answered.item[kept]), renumbered(answered.judge[kept])
+    shape = item.max() + 1, judge.max() + 1
+    by_judge = mean_by(item * shape[1] + judge, error[kept], n_groups=shape[0] * shape[1])
+    correlations = pd.DataFrame(by_judge.reshape(shape)).corr(min_periods=3).to_numpy()
     between = correlations[np.triu_indices(len(correlations), 1)]
     rho, judges = metrics.mean_of_known(between), len(sizes)
     worth = judges / (1 + (judges - 1) * np.maximum(rho, 0))
@@ -59,12 +58,11 @@ def _worth(answered: Graded) -> dict[str, Any]:
 def _vote_against_best(graded: Graded) -> dict[str, Any]:
     panel = graded.panel
     item, judge, right, chance = graded.by_rating()
-    agreement = metrics.Estimate.stack([own.agreement() for own in graded.by_judge()])
+    agreement = metrics.Estimate.stack([own.agreement for own in graded.by_judge.values()])
     # By the low end, so that a judge with a few lucky items is not the best.
-    merit = np.nan_to_num(
-        np.where(np.isnan(agreement.low), agreement.value - 2, agreement.low), nan=-9
-    )
-    best = int(np.argmax(np.where(np.bincount(judge, minlength=len(merit)) > 0, merit, -np.inf)))
+    merit = pd.DataFrame({"low": agreement.low, "value": agreement.value})
+    merit = merit[np.bincount(judge, minlength=len(merit)) > 0]
+    best = merit.sort_values(["low", "value"], ascending=False).index[0]
     own = judge == best
     vote = _vote_is_right(graded.answered)[item[own]]
     weight, sample = 1 / chance[own], panel.sample.take(item[own])
@@ -79,27 +77,13 @@ def _vote_against_best(graded: Graded) -> dict[str, Any]:
 
 def _vote_is_right(answered: Graded) -> Array:
     """Per item, from 0 to 1. Each judge has one vote, shared among its runs and orders."""
-    panel = answered.panel
-    calls = pd.DataFrame(
-        {"item": answered.item, "answer": answered.answer, "vote": answered.weight}
-    )
+    panel, weight = answered.panel, answered.weight
     if panel.shape == "scores":
-        error = np.bincount(
-            answered.item, answered.weight * (answered.answer - answered.truth), panel.n_items
-        )
-        mean_error = metrics.ratio(
-            error, np.bincount(answered.item, answered.weight, panel.n_items)
-        )
-        return 1.0 * (np.abs(mean_error) <= panel.tolerance)
-    votes = (
-        calls.assign(right=answered.right)
-        .groupby(["item", "answer"])
-        .agg({"vote": "sum", "right": "max"})
-    )
-    leading = votes[np.isclose(votes["vote"], votes.groupby("item")["vote"].transform("max"))]
-    return (
-        leading.groupby("item")["right"]
-        .mean()
-        .reindex(range(panel.n_items), fill_value=0)
-        .to_numpy(float)
-    )
+        error = mean_by(answered.item, answered.answer - answered.truth, weight, panel.n_items)
+        return 1.0 * (np.abs(error) <= panel.tolerance)
+    candidate = renumbered(answered.item, answered.answer.astype(int))
+    votes, call = np.bincount(candidate, weight), first_positions(candidate)
+    item, most_votes = answered.item[call], np.zeros(panel.n_items)
+    np.maximum.at(most_votes, item, votes)
+    is_leading = np.isclose(votes, most_votes[item])
+    return np.nan_to_num(mean_by(item, answered.right[call], is_leading, panel.n_items))

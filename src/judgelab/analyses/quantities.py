@@ -9,9 +9,10 @@ import numpy as np
 
 from judgelab.analyses.core.pairs import FIRST, SECOND
 from judgelab.analyses.core.panel import Panel
-from judgelab.analyses.core.reference import Reference, people_of, true_flags
+from judgelab.analyses.core.reference import Reference, or_raters_mean, true_answers, true_flags
 from judgelab.errors import NotApplicable
-from judgelab.metrics import Array, Estimate, mean_of_known, ratio
+from judgelab.metrics import Array, Estimate, mean_of_known
+from judgelab.metrics.groups import mean_by
 from judgelab.metrics.joint import Joint, group_means
 from judgelab.metrics.prediction import predict
 from judgelab.study import fold
@@ -91,40 +92,36 @@ def why_not_corrected(reference: Reference | None) -> str:
     return NOT_RANDOM.get(reference.sampling, "too few items are labelled")
 
 
-def occurrence(panel: Panel, reference: Reference | None, name: str) -> Quantity:
+def occurrence(panel: Panel, name: str) -> Quantity:
     """How often a label occurs, or a system fails."""
-    truth = true_flags(panel, reference, name) if reference else np.full(panel.n_items, np.nan)
     measure = f"share of “{name}”" if panel.shape == "labels" else f"failure rate of “{name}”"
-    return Quantity(panel, name, panel.axis, measure, panel.flags(name), truth)
+    return Quantity(panel, name, panel.axis, measure, panel.flags(name), true_flags(panel, name))
 
 
-def scores(panel: Panel, reference: Reference | None) -> Iterator[Quantity]:
+def scores(panel: Panel) -> Iterator[Quantity]:
     for axis, answers in panel.answers.items():
-        judged, truth = (
-            panel.rescaled(answers),
-            _true_values(panel, reference, axis, panel.rescaled),
-        )
+        judged, truth = panel.rescaled(answers), _true_values(panel, axis, panel.rescaled)
         yield Quantity(panel, axis, axis, "mean score", judged, truth, panel.low, panel.high)
 
 
-def outcomes(panel: Panel, reference: Reference | None) -> list[Quantity]:
+def outcomes(panel: Panel) -> list[Quantity]:
     """What systems are compared on. For labels it is the target; failing that the mean grade, a
     label such as `pass`, or else the commonest label."""
     if panel.shape == "scores":
-        return list(scores(panel, reference))
+        return list(scores(panel))
     if panel.shape == "verdicts":
-        return [_wins(panel, reference)]
+        return [_wins(panel)]
     if panel.target:
-        return [occurrence(panel, reference, panel.target)]
+        return [occurrence(panel, panel.target)]
     if panel.labels.empty:
         raise NotApplicable("no judge gave a readable answer")
     numeric = all(label.removeprefix("-").isdecimal() for label in panel.labels)
     if len(panel.labels) > 2 and (numeric or panel.study.ordered):
-        return [_grade(panel, reference, numeric)]
+        return [_grade(panel, numeric)]
     answers = panel.answers[panel.axis]
     good = [label for label in panel.labels if fold(label) in GOOD_LABELS]
     uses = np.bincount(answers[answers >= 0].astype(int), minlength=len(panel.labels))
-    return [occurrence(panel, reference, good[0] if good else panel.labels[int(uses.argmax())])]
+    return [occurrence(panel, good[0] if good else panel.labels[int(uses.argmax())])]
 
 
 def opinion(panel: Panel, quantity: Quantity) -> Values:
@@ -161,16 +158,15 @@ def predictors(panel: Panel, quantity: Quantity) -> Array:
     columns = [mean]
     if panel.sample.clustered:
         cluster = panel.sample.cluster
-        columns.append((np.bincount(cluster, mean) / np.bincount(cluster))[cluster])
+        columns.append(mean_by(cluster, mean)[cluster])
     answered = ~np.isnan(quantity.judged)
     if not answered.all():
         columns.append(panel.item_mean(answered.astype(float)))
     columns += [_filled(panel.item_mean(other)) for other in _other_answers(panel, quantity)]
     if 1 < len(panel.judges) <= MOST_JUDGES:
         by_judge = np.tile(mean, (len(panel.judges), 1))
-        by_judge[panel.rating_judge[answered], panel.rating_item[answered]] = quantity.judged[
-            answered
-        ]
+        judge, item = panel.rating_judge[answered], panel.rating_item[answered]
+        by_judge[judge, item] = quantity.judged[answered]
         columns.extend(by_judge)
     return np.array(columns).T
 
@@ -189,16 +185,13 @@ def call_wins(panel: Panel) -> Array:
     return np.where(np.isnan(for_a), won, np.where(panel.pairs.swapped, 1 - for_a, for_a))
 
 
-def _wins(panel: Panel, reference: Reference | None) -> Quantity:
-    won = call_wins(panel)
-    totals = (np.bincount(panel.call_rating, x) for x in (np.nan_to_num(won), ~np.isnan(won)))
-    truth = _true_values(panel, reference, panel.axis, first_share)
-    return Quantity(
-        panel, panel.axis, panel.axis, "win rate", ratio(next(totals), next(totals)), truth
-    )
+def _wins(panel: Panel) -> Quantity:
+    judged = mean_by(panel.call_rating, panel.once(call_wins))
+    truth = _true_values(panel, panel.axis, first_share)
+    return Quantity(panel, panel.axis, panel.axis, "win rate", judged, truth)
 
 
-def _grade(panel: Panel, reference: Reference | None, numeric: bool) -> Quantity:
+def _grade(panel: Panel, numeric: bool) -> Quantity:
     grades = panel.labels.astype(float).to_numpy() if numeric else np.arange(len(panel.labels))
     rescaled = np.append((grades - grades.min()) / np.ptp(grades), np.nan)
 
@@ -208,27 +201,14 @@ def _grade(panel: Panel, reference: Reference | None, numeric: bool) -> Quantity
     measure = "mean label"
     if not numeric:
         measure += f" (“{panel.labels[0]}” is 0, “{panel.labels[-1]}” is {grades[-1]})"
-    judged, truth = (
-        graded(panel.answers[panel.axis]),
-        _true_values(panel, reference, panel.axis, graded),
-    )
-    return Quantity(
-        panel, panel.axis, panel.axis, measure, judged, truth, grades.min(), grades.max()
-    )
+    axis = panel.axis
+    judged, truth = graded(panel.answers[axis]), _true_values(panel, axis, graded)
+    return Quantity(panel, axis, axis, measure, judged, truth, grades.min(), grades.max())
 
 
-def _true_values(
-    panel: Panel, reference: Reference | None, axis: str, value_of: Callable[[Array], Array]
-) -> Array:
-    """Per item. Where the raters are level it is their mean, since those are no random items."""
-    if reference is None or axis not in reference.answers:
-        return np.full(panel.n_items, np.nan)
-    truth = value_of(reference.answers[axis])
-    if reference.n_tied and (people := people_of(panel)):
-        mean = people.panel.item_mean(value_of(people.panel.answers[axis]))
-        level = np.isnan(truth) & ~np.isnan(reference.chance)
-        truth = np.where(level, people.for_models(mean, panel), truth)
-    return truth
+def _true_values(panel: Panel, axis: str, value_of: Callable[[Array], Array]) -> Array:
+    truth = value_of(true_answers(panel, axis))
+    return or_raters_mean(panel, truth, lambda raters: value_of(raters.answers[axis]))
 
 
 def _other_answers(panel: Panel, quantity: Quantity) -> list[Array]:
@@ -242,7 +222,8 @@ def _other_answers(panel: Panel, quantity: Quantity) -> list[Array]:
 
 
 def _filled(values: Array) -> Array:
+    """With the mean in each gap."""
     missing = np.isnan(values)
-    return (
-        np.where(missing, np.nan_to_num(mean_of_known(values)), values) if missing.any() else values
-    )
+    if not missing.any():
+        return values
+    return np.where(missing, np.nan_to_num(mean_of_known(values)), values)

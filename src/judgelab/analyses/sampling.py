@@ -113,7 +113,7 @@ def what_labels_buy(frame: pd.DataFrame, sample: pd.DataFrame) -> str:
                 f"labels about it, that is {margin(p, worth(about))}."
             )
     if panel.n_clusters < outputs["prompt"].nunique():
-        sentence += " Expect less where the items of a cluster are alike."
+        sentence += " Expect wider margins where the items of a cluster are alike."
     return sentence + " The better the judges, the more their answers narrow a rate further."
 
 
@@ -148,7 +148,7 @@ def _expected_error(panel: Panel) -> Array:
     expected = np.zeros(panel.n_items)
     if reference is None or not reference.is_random:
         return expected
-    for quantity in quantities.outcomes(panel, reference):
+    for quantity in quantities.outcomes(panel):
         values = quantities.corrected(panel, quantity, reference, system)
         if values.prediction is None:
             continue

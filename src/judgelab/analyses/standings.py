@@ -13,7 +13,7 @@ from judgelab.analyses.core.reference import Reference
 from judgelab.analyses.quantities import Quantity, Values
 from judgelab.errors import NotApplicable
 from judgelab.metrics import Array, Estimate
-from judgelab.metrics.groups import positions_of, renumbered
+from judgelab.metrics.groups import count_distinct, positions_of, renumbered
 from judgelab.metrics.joint import cross_products
 from judgelab.metrics.prediction import predict
 from judgelab.metrics.strengths import Strengths, Votes, bradley_terry
@@ -99,9 +99,7 @@ def clusters_are_prompts(panel: Panel) -> bool:
     """Whether no cluster holds two outputs of one system, as where each output has its own id."""
     if "system" not in panel.calls or "cluster" not in panel.calls:
         return False
-    system = quantities.system_numbers(panel)
-    cells = renumbered(panel.sample.cluster * (system.max() + 1) + system)
-    return bool(cells.max() + 1 == panel.n_items)
+    return count_distinct(panel.sample.cluster, quantities.system_numbers(panel)) == panel.n_items
 
 
 def by_judges(systems: Systems, quantity: Quantity) -> Standing:
@@ -135,7 +133,7 @@ def by_labels_alone(systems: Systems, quantity: Quantity) -> Estimate:
 def fit_calls(systems: Systems, calls: Array) -> Strengths:
     """Bradley–Terry on these of the judges' calls."""
     panel = systems.panel
-    first_won = quantities.call_wins(panel)[calls]
+    first_won = panel.once(quantities.call_wins)[calls]
     calls, first_won = calls[~np.isnan(first_won)], first_won[~np.isnan(first_won)]
     won = np.where(panel.pairs.swapped[calls], 1 - first_won, first_won)
     slot_a, slot_b = panel.pairs.slots[:, calls]

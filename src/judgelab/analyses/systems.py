@@ -65,7 +65,7 @@ def judge_rankings(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     panel = Panel.of(frame, **settings)
     systems, parts = _systems_of(panel), []
     panel.need(panel.shape, judges=2)
-    for quantity in quantities.outcomes(panel, None):
+    for quantity in quantities.outcomes(panel):
         if panel.shape == "verdicts":
             scores = _strengths_by_judge(systems)
         else:
@@ -97,7 +97,7 @@ def _systems_of(panel: Panel) -> Systems:
 
 def _boards(panel: Panel) -> list["_Board"]:
     systems, reference = _systems_of(panel), reference_if_any(panel)
-    return [_Board(systems, x, reference) for x in quantities.outcomes(panel, reference)]
+    return [_Board(systems, x, reference) for x in quantities.outcomes(panel)]
 
 
 class _Board:

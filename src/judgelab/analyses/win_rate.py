@@ -27,7 +27,7 @@ def win_rate(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     pairs, contests = panel.pairs, Contests.of(panel)
     system, opponent = panel.once(Systems).baseline_second(contests.first, contests.second)
     turned = (system != contests.first)[contests.of_rating[panel.call_rating]]
-    first_won = call_wins(panel)
+    first_won = panel.once(call_wins)
     read, won = ~np.isnan(first_won), np.nan_to_num(np.where(turned, 1 - first_won, first_won))
 
     def rate(weight: Any) -> metrics.Estimate:

@@ -52,7 +52,7 @@ class Estimate:
         if self.sample is other.sample and not self.sample.clustered:
             return (self.sample.weight * self.influence) @ other.influence
         shared = min(len(self._cluster_influence), len(other._cluster_influence))
-        return self._cluster_influence[:shared] @ other._cluster_influence[:shared]
+        return float(self._cluster_influence[:shared] @ other._cluster_influence[:shared])
 
     @cached_property
     def _cluster_influence(self) -> Array:
@@ -101,9 +101,8 @@ def share(count: Any, n: Any) -> Estimate:
     """`rate` for independent items that are already counted: arrays of counts out of n."""
     padded = n + Z**2
     centre, value = (count + Z**2 / 2) / padded, ratio(count, n)
-    return Estimate(
-        value, *_ends(value, centre, Z * np.sqrt(centre * (1 - centre) / padded), (0, 1))
-    )
+    margin = Z * np.sqrt(centre * (1 - centre) / padded)
+    return Estimate(value, *_ends(value, centre, margin, (0, 1)))
 
 
 def jackknife(
@@ -180,9 +179,8 @@ def difference(a: Estimate, b: Estimate) -> Estimate:
 
     value = a.value - b.value
     down, up = margin(a.value - a.low, b.high - b.value), margin(a.high - a.value, b.value - b.low)
-    return Estimate(
-        value, value - down, value + up, Design(df=np.minimum(a.design.df, b.design.df))
-    )
+    df = np.minimum(a.design.df, b.design.df)
+    return Estimate(value, value - down, value + up, Design(df=df))
 
 
 def mean_difference(

@@ -33,10 +33,8 @@ def rogan_gladen(said: Array, truth: Array, cluster: Array) -> Joint | None:
     value = np.clip(apparent @ undo, 0, 1)
 
     # How far each item moves the apparent shares, and each labelled one its label's confusion.
-    weight, residual = (
-        (value / np.sqrt(counts * (counts - 1)))[label],
-        said[known] - confusion[label],
-    )
+    weight = (value / np.sqrt(counts * (counts - 1)))[label]
+    residual = said[known] - confusion[label]
     influence = (said - apparent) / n
     influence[known] -= weight[:, None] * residual
     numbers = renumbered(cluster)

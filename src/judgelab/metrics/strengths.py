@@ -184,10 +184,8 @@ def _units(votes: Votes, residual: Array, counted: Array, n: int) -> tuple[Array
     vote = np.zeros(len(size), int)  # per item, any one of its votes
     vote[votes.item] = np.arange(len(votes.item))
     same_order, known = votes.slot_a == votes.slot_a[vote[votes.item]], size > 0
-    for_a, vote = (
-        np.bincount(votes.item, np.where(same_order, residual, -residual))[known],
-        vote[known],
-    )
+    for_a = np.bincount(votes.item, np.where(same_order, residual, -residual))[known]
+    vote = vote[known]
     system, size = np.append(votes.slot_a[vote], votes.slot_b[vote]), np.tile(size[known], 2)
     sample = Sample.in_clusters(votes.cluster[vote]).take(np.tile(np.arange(len(vote)), 2))
     design = design_of(np.append(for_a, -for_a), size, sample, system, n)

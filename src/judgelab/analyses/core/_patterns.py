@@ -43,10 +43,9 @@ def one_item_per_row(ratings: Ratings, sample: Sample) -> Ratings:
     """The answers to one item of each row of a sample that `joint_sample` has merged."""
     if sample is ratings.sample or sample.row is None:
         return ratings
-    example = sample.for_each_row(
-        ratings.sample.for_each_item(np.arange(len(ratings.sample.weight)))
-    )
-    new_row = np.full(len(ratings.sample.weight), -1)
+    old_row = np.arange(len(ratings.sample.weight))
+    example = sample.for_each_row(ratings.sample.for_each_item(old_row))
+    new_row = np.full(len(old_row), -1)
     new_row[example] = np.arange(len(example))
     kept = np.flatnonzero((new_row >= 0)[ratings.item])
     kept = kept[np.argsort(new_row[ratings.item[kept]], kind="stable")]

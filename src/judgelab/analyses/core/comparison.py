@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import scipy
 
-from judgelab.analyses.core.pairs import INCONSISTENT, fails, swap
+from judgelab.analyses.core.pairs import INCONSISTENT, swap
 from judgelab.analyses.core.panel import Panel
 from judgelab.errors import NotApplicable
 from judgelab.metrics import Array, Ratings
@@ -55,7 +55,7 @@ def compared(panel: Panel) -> tuple[Array, Array]:
     pairs, slot = panel.pairs, panel.pairs.order
     if panel.target:
         system = list(pairs.systems).index(panel.target)
-        flags = fails(answers, pairs.rating_systems, system)
+        flags = panel.flagged(panel.target, answers, panel.rating_item)
         answers = np.where((answers == INCONSISTENT) & ~np.isnan(flags), INCONSISTENT, flags)
         slot = slot ^ (pairs.rating_systems[0] != system)
     return answers, np.where(pairs.in_both_orders | panel.study.shuffled, no_slot, slot)
@@ -67,7 +67,7 @@ def compared_ratings(panel: Panel) -> tuple[Ratings, Array]:
     usual = panel.item_mean(np.where(panel.pairs.in_both_orders, np.nan, slot))
     strata = np.where(usual % 1 == 0, usual, 2).astype(int)
     if not panel.target:
-        answers = swap(answers, (strata[panel.rating_item] == 1) & (answers != INCONSISTENT))
+        answers = swap(answers, strata[panel.rating_item] == 1)
         if len(panel.pairs.systems) > 2:  # the two orders then differ in nothing but the alphabet
             strata[strata == 1] = 0
     ratings = panel.ratings_of(answers, by=strata).as_labels()

@@ -16,9 +16,7 @@ class Contests:
     judge: Array  # per contest
     first: Array  # per contest, its first system by name
     second: Array
-    balance: (
-        Array  # per call, a weight that makes its contest's orders count alike; 0 with only one
-    )
+    balance: Array  # per call: a weight that evens out its contest's two orders; 0 with only one
 
     @classmethod
     def of(cls, panel: Panel) -> Self:

@@ -1,6 +1,6 @@
 """Calls set against the reference: what every table on accuracy starts from."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Self
 
@@ -10,9 +10,15 @@ import pandas as pd
 from judgelab import metrics
 from judgelab.analyses.core.pairs import swap
 from judgelab.analyses.core.panel import Panel
-from judgelab.analyses.core.reference import Reference
+from judgelab.analyses.core.reference import reference_if_any, reference_of
 from judgelab.metrics import UNMATCHED, Array, Estimate, Sample
-from judgelab.metrics.groups import first_positions, positions_of, renumbered
+from judgelab.metrics.groups import (
+    count_distinct,
+    first_positions,
+    mean_by,
+    positions_of,
+    renumbered,
+)
 
 
 class Coded(NamedTuple):
@@ -35,31 +41,24 @@ class Graded:
     part: Array  # of its call: below 1 where several true answers are level, with an entry each
 
     @classmethod
-    def of(cls, panel: Panel, reference: Reference, axis: str) -> Self:
-        labelled = ~np.isnan(reference.answers[axis])[panel.call_item]
-        return cls.everything(panel, axis, reference, labelled)
-
-    @classmethod
-    def everything(
-        cls, panel: Panel, axis: str, reference: Reference | None, among: Array | bool = True
-    ) -> Self:
-        """With the calls on unlabelled items too, whose truth is NaN."""
-        call = np.flatnonzero(was_asked(panel, axis) & among)
+    def of(cls, panel: Panel, axis: str, among: Array | bool = True) -> Self:
+        """The calls that were asked this axis. On an unlabelled item the truth is NaN."""
+        call, reference = np.flatnonzero(was_asked(panel, axis) & among), reference_if_any(panel)
         item, answer = panel.call_item[call], panel.call_answers[axis][call]
-        truth, chance, whole = np.full(len(call), np.nan), np.ones(len(call)), np.ones(len(call))
-        if reference and axis in reference.answers:
-            truth, chance = reference.answers[axis][item], reference.chance[item]
+        whole = np.ones(len(call))
+        if reference is None or axis not in reference.answers:
+            return cls(panel, axis, call, answer, np.full(len(call), np.nan), whole, whole)
+        truth, chance = reference.answers[axis][item], reference.chance[item]
         return cls(panel, axis, call, answer, truth, chance, whole)
 
     def take(self, which: Array) -> Self:
-        entries = {
-            name: getattr(self, name)[which]
-            for name in ("call", "answer", "truth", "chance", "part")
-        }
-        return replace(self, **entries)
+        arrays = self.call, self.answer, self.truth, self.chance, self.part
+        return type(self)(self.panel, self.axis, *(array[which] for array in arrays))
 
-    def by_judge(self) -> list[Self]:
-        return [self.take(own) for own in positions_of(self.judge, len(self.panel.judges))]
+    @cached_property
+    def by_judge(self) -> dict[str, Self]:
+        positions = positions_of(self.judge, len(self.panel.judges))
+        return dict(zip(self.panel.judges, map(self.take, positions), strict=True))
 
     @cached_property
     def answered(self) -> Self:
@@ -80,7 +79,7 @@ class Graded:
 
     @cached_property
     def n_items(self) -> int:
-        return int(renumbered(self.item).max(initial=-1)) + 1
+        return count_distinct(self.item)
 
     @cached_property
     def weight(self) -> Array:
@@ -99,12 +98,12 @@ class Graded:
     def by_rating(self) -> tuple[Array, Array, Array, Array]:
         """Per rating: its item, its judge, the share of its calls that are right, its chance."""
         entry = first_positions(self.rating)
-        right = np.bincount(self.rating, self.right) / np.bincount(self.rating)
+        right = mean_by(self.rating, self.right)
         return self.item[entry], self.judge[entry], right, self.chance[entry]
 
-    def rate(self, hits: Array, among: Array | bool = True, by: Array | None = None) -> Estimate:
+    def rate(self, hits: Array, among: Array | bool = True) -> Estimate:
         trials = self.weight * among
-        return metrics.rate(hits * trials, trials, sample=self.sample, group=by)
+        return metrics.rate(hits * trials, trials, sample=self.sample)
 
     def mean(self, values: Array) -> float:
         return metrics.ratio(self.weight @ values, self.weight.sum())
@@ -126,8 +125,8 @@ class Graded:
             labels = pd.Index(["the other system", panel.pairs.systems[common], *labels[2:]])
         elif len(panel.pairs.systems) > 2:
             flip, labels = order, pd.Index(["slot A", "slot B", *labels[2:]])
-        answer, truth = (swap(x, flip & (x != UNMATCHED)) for x in (self.answer, self.truth))
-        return Coded(answer, truth, labels, (order ^ flip).astype(int))
+        order = (order ^ flip).astype(int)
+        return Coded(swap(self.answer, flip), swap(self.truth, flip), labels, order)
 
     def cohen_kappa(self) -> Estimate:
         """A missing answer agrees with nothing. For pairs, chance is taken within each order."""
@@ -137,11 +136,27 @@ class Graded:
         # If the reference has one answer only, κ is 0 or undefined whatever the judge does.
         return found.kappa if len(answer) and np.ptp(truth) > 0 else Estimate()
 
+    def correlation(self) -> Estimate:
+        return metrics.pearson(self.answer, self.truth, self.sample, self.weight)
+
+    @cached_property
     def agreement(self) -> Estimate:
         """κ with the reference, with credit for near misses on scores and ordered labels."""
         if self.panel.level == "nominal":
             return self.cohen_kappa()
         return metrics.weighted_kappa(self.answer, self.truth, self.sample, self.weight)
+
+
+def graded_calls(panel: Panel) -> dict[str, Graded]:
+    """Per axis with a reference, the calls on labelled items. Raises NotApplicable with none."""
+    return panel.once(_graded_calls)
+
+
+def _graded_calls(panel: Panel) -> dict[str, Graded]:
+    return {
+        axis: Graded.of(panel, axis, among=~np.isnan(truth)[panel.call_item])
+        for axis, truth in reference_of(panel).answers.items()
+    }
 
 
 def was_asked(panel: Panel, axis: str) -> Array:

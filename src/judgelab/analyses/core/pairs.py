@@ -107,7 +107,7 @@ class Pairs:
 
 def swap(answers: Array, swapped: Array) -> Array:
     """From slots to systems, or back."""
-    return np.where((answers <= SECOND) & swapped, 1 - answers, answers)
+    return np.where(((answers == FIRST) | (answers == SECOND)) & swapped, 1 - answers, answers)
 
 
 def fails(answers: Array, sides: Array, system: int) -> Array:

@@ -205,6 +205,10 @@ class Panel:
         """The name of the one axis that labels and verdicts have."""
         return next(iter(self.call_answers))
 
+    def without_lone_axis(self, table: pd.DataFrame) -> pd.DataFrame:
+        """The table, with its `axis` column only if there are several."""
+        return table if len(self.answers) > 1 else table.drop(columns="axis")
+
     @cached_property
     def variant(self) -> Array:
         """Per call, a number for the order in which it showed the systems or the axes."""
@@ -222,12 +226,17 @@ class Panel:
         places = [order.index(axis) + 1 if axis in order else 0 for order in orders]
         return np.array([*places, 0])[numbers]
 
-    def flags(self, target: str) -> Array:
-        """Per rating, 1 if the label occurs or the system fails. Both orders are averaged."""
+    def flagged(self, target: str, answers: Array, item: Array) -> Array:
+        """1 where, by these answers on these items, the label occurs or the system fails."""
         if self.shape == "labels":
-            return is_label(self.answers[self.axis], list(self.labels).index(target))
-        pairs, system = self.pairs, list(self.pairs.systems).index(target)
-        by_order = [fails(answers, pairs.rating_systems, system) for answers in pairs.by_order.T]
+            return is_label(answers, list(self.labels).index(target))
+        return fails(answers, self.item_systems[:, item], list(self.pairs.systems).index(target))
+
+    def flags(self, target: str) -> Array:
+        """`flagged` for each rating. Both orders are averaged."""
+        if self.shape == "labels":
+            return self.flagged(target, self.answers[self.axis], self.rating_item)
+        by_order = [self.flagged(target, x, self.rating_item) for x in self.pairs.by_order.T]
         return mean_of_known(np.array(by_order))
 
     @property
@@ -265,9 +274,9 @@ class Panel:
 
     def as_labels(self, axis: str) -> Ratings:
         """The answers as κ sees them: in `bins`, if the scores are fine-grained."""
-        return (
-            self.binned(axis, self.study.bins) if self.is_fine_grained(axis) else self.ratings(axis)
-        )
+        if self.is_fine_grained(axis):
+            return self.binned(axis, self.study.bins)
+        return self.ratings(axis)
 
     def binned(self, axis: str, bins: int) -> Ratings:
         """An axis's scores, in so many equal parts of the scale."""

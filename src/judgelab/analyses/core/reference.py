@@ -1,5 +1,6 @@
 """Trusted answers per item: from gold where the data has it, else from its human raters."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -8,7 +9,7 @@ import pandas as pd
 
 from judgelab import metrics
 from judgelab.analyses.core import rows
-from judgelab.analyses.core.pairs import FIRST, SECOND, fails
+from judgelab.analyses.core.pairs import FIRST, SECOND
 from judgelab.analyses.core.panel import Panel, is_label
 from judgelab.errors import NotApplicable
 from judgelab.frame import DRAWS, VERDICTS
@@ -45,6 +46,10 @@ class People:
         aligned[self.item] = per_item
         return aligned
 
+    def mean_for(self, models: Panel, per_rating: Array) -> Array:
+        """Per item of the models' panel, the mean over its raters."""
+        return self.for_models(self.panel.item_mean(per_rating), models)
+
 
 def reference_of(panel: Panel) -> Reference:
     """Raises NotApplicable if no item has a trusted answer."""
@@ -59,6 +64,13 @@ def reference_if_any(panel: Panel) -> Reference | None:
 
 def people_of(panel: Panel) -> People | None:
     return panel.once(_people)
+
+
+def labelling_chance(panel: Panel) -> Array:
+    """Per item, the chance that a queue had of drawing it; 1 where there was no queue."""
+    if "gold_chance" not in panel.calls:
+        return np.ones(panel.n_items)
+    return panel.of_items("gold_chance").to_numpy(float)
 
 
 def others_answers(panel: Panel, axis: str) -> pd.DataFrame:
@@ -83,20 +95,28 @@ def unless_level(leading: pd.DataFrame, by: str, n: int) -> Array:
     return leading[leading["part"] == 1].set_index(by)["answer"].reindex(range(n)).to_numpy(float)
 
 
-def true_flags(panel: Panel, reference: Reference, target: str) -> Array:
-    """Per item, 1 if by the reference the label occurs or the system fails.
+def true_flags(panel: Panel, target: str) -> Array:
+    """Per item, 1 if by the reference the label occurs or the system fails."""
+    answers = true_answers(panel, panel.axis)
+    flags = panel.flagged(target, answers, np.arange(panel.n_items))
+    return or_raters_mean(panel, flags, lambda raters: raters.flags(target))
 
-    Where human raters are level, it is the share of them who say so.
-    """
-    answers = reference.answers[panel.axis]
-    if panel.shape == "labels":
-        flags = is_label(answers, list(panel.labels).index(target))
-    else:
-        flags = fails(answers, panel.item_systems, list(panel.pairs.systems).index(target))
-    if reference.n_tied and (people := people_of(panel)):
-        votes = people.for_models(people.panel.item_mean(people.panel.flags(target)), panel)
-        flags = np.where(np.isnan(answers) & ~np.isnan(reference.chance), votes, flags)
-    return flags
+
+def true_answers(panel: Panel, axis: str) -> Array:
+    """Per item, the reference's answer, or NaN."""
+    reference = reference_if_any(panel)
+    if reference is None or axis not in reference.answers:
+        return np.full(panel.n_items, np.nan)
+    return reference.answers[axis]
+
+
+def or_raters_mean(panel: Panel, truth: Array, per_rating: Callable[[Panel], Array]) -> Array:
+    """Fill in the items on which the raters are level, since those are no random items."""
+    reference, people = reference_if_any(panel), people_of(panel)
+    if reference is None or people is None or not reference.n_tied:
+        return truth
+    mean = people.mean_for(panel, per_rating(people.panel))
+    return np.where(np.isnan(truth) & ~np.isnan(reference.chance), mean, truth)
 
 
 def judges_split(panel: Panel) -> Array:
@@ -115,16 +135,14 @@ def _reference(panel: Panel) -> Reference | None:
     labelled = _any_known(answers, panel.n_items)
     if not labelled.any() and (people := people_of(panel)):
         source, answers = "human raters", _consensus(panel, people)
-        means = {axis: people.panel.item_mean(x) for axis, x in people.panel.answers.items()}
-        labelled[people.item] = _any_known(means, people.panel.n_items)
+        means = {axis: people.mean_for(panel, x) for axis, x in people.panel.answers.items()}
+        labelled = _any_known(means, panel.n_items)
     if not labelled.any():
         return None
     n_tied = int((labelled & ~_any_known(answers, panel.n_items)).sum())
+    chance = labelling_chance(panel)
     if "gold_chance" not in panel.calls:
-        return Reference(
-            source, answers, np.ones(panel.n_items), _sampling(panel, labelled), n_tied
-        )
-    chance = panel.of_items("gold_chance").to_numpy(float)
+        return Reference(source, answers, chance, _sampling(panel, labelled), n_tied)
     drawn = {axis: np.where(np.isnan(chance), np.nan, truth) for axis, truth in answers.items()}
     return Reference(source, drawn, chance, "queue", n_tied)
 
@@ -178,7 +196,7 @@ def _consensus(panel: Panel, people: People) -> dict[str, Array]:
         winners = unless_level(_leading(_votes(raters), "item"), "item", raters.n_items)
         return {panel.axis: people.for_models(winners, panel)}
     rated = {axis: x for axis, x in raters.answers.items() if not np.isnan(x).all()}
-    return {axis: people.for_models(raters.item_mean(x), panel) for axis, x in rated.items()}
+    return {axis: people.mean_for(panel, x) for axis, x in rated.items()}
 
 
 def _votes(panel: Panel) -> pd.DataFrame:
