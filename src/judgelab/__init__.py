@@ -49,6 +49,10 @@ from judgelab.reading import read
 from judgelab.study import Study
 
 
+def __dir__() -> list[str]:
+    return [*globals(), "plots"]
+
+
 def __getattr__(name: str) -> ModuleType:
     # Matplotlib takes longer to import than a summary takes to run.
     if name == "plots":

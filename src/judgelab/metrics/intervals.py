@@ -130,7 +130,7 @@ def jackknife(
     terms, weight = [np.asarray(term, float) for term in terms], sample.weight
     n = weight @ (terms[0] != 0)
     totals = np.array([weight @ term for term in terms])
-    pseudo = np.array([[np.mean(term) for term in item] for item in pseudo_items])
+    pseudo = np.array([[_mean(term) for term in item] for item in pseudo_items])
 
     def influence_at(sums: Array) -> Array:
         if n <= MANY_ITEMS:
@@ -227,7 +227,11 @@ def paired_difference(
     return jackknife(lambda n, total: total / n, terms, pseudo, sample, (-span, span))
 
 
+def _mean(term: Any) -> Any:
+    return term.mean() if isinstance(term, np.ndarray) else term
+
+
 def _ends(value: Any, centre: Any, margin: Any, bounds: tuple[float, float]) -> tuple[Any, Any]:
     """centre ± margin, cut to the bounds and widened to include the value."""
-    low, high = np.clip(centre - margin, *bounds), np.clip(centre + margin, *bounds)
+    low, high = np.array([centre - margin, centre + margin]).clip(*bounds)
     return np.minimum(low, value), np.maximum(high, value)
