@@ -128,6 +128,8 @@ def _resolve_paths(settings: dict[str, Any], folder: Path) -> None:
 def fold(text: str) -> str:
     """What spellings of one label or name share: `Yes` and ` yes.`, or `2` and `2.0`."""
     text = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    if not text.endswith((".", "0")):  # most words, and the rest takes three times as long
+        return text
     text = re.sub(r"(?<=\w)\.$", "", text)
     return re.sub(r"^(-?\d+)[.,]0{1,2}$", r"\1", text)
 

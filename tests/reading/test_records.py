@@ -241,6 +241,40 @@ def test_scores_that_never_repeat(jsonl, intake):
     assert (intake(frame), source_of(frame).n_skipped) == ((12_003, 3, 0, 0), 1)
 
 
+ODD_SCORES = [
+    *('{"R": 1, "D": null}', '{"R": 1}', '{"D": 0, "R": 0.5}', '{"R": 1, "D": 0, "late": 1}'),
+    *('{"R": 1, "late": null}', '{"r": 1, "D": 0}', '{"R": true, "D": 0}', '{"R": NaN, "D": 0}'),
+    *('{"R": "0,5", "D": 0}', '{"R": "0_1", "D": 0}', '{"R": 1, "R": 0}', '{"R": [1], "D": 0}'),
+    *('{"R": 1, "D": 0, "D": 1}', '{"R": -1.000, "D": 9}', '{"R": Infinity, "D": 0}', "{}", "7"),
+    *('"{\\"R\\": 1, \\"D\\": 0}"', '"{\\"R\\": 1, \\"D\\": 0"', "null"),
+]
+
+
+def test_odd_scores_read_alike_among_many_that_never_repeat(file):
+    def rows_of(name, scores):
+        lines = (f'{{"item": {n}, "judge": "a", "scores": {x}}}\n' for n, x in scores)
+        settings = {"skip_bad_lines": True, "missing": [-1], "values": {9: 1}}
+        frame = read(file(name, "".join(lines)), **settings).astype({"item": int})
+        return frame.set_index("item").filter(regex="^(score|n_)")
+
+    many = [(-n, json.dumps({"R": n / 12_000, "D": 0})) for n in range(1, 12_000)]
+    few = rows_of("few.jsonl", [many[0], *enumerate(ODD_SCORES)])
+    among_many = rows_of("many.jsonl", [*many, *enumerate(ODD_SCORES)])
+    assert len(few) == 15
+    pd.testing.assert_frame_equal(among_many.query("item >= -1"), few)
+
+
+def test_an_id_among_numbers_that_never_repeat_stays_exact(jsonl, cells):
+    ids = [2**53 + n for n in range(12_000)]
+    path = jsonl([{"meta": {"id": each, "n": 1}, "judge": "a", "label": "y"} for each in ids])
+    assert cells(read(path), "item") == list(map(str, ids))
+
+
+def test_a_category_inside_an_object_that_repeats(jsonl, cells):
+    lines = [{"id": n, "label": "y", "info": {"topic": "ab"[n % 2]}} for n in range(12)]
+    assert cells(read(jsonl(lines)), "category") == ["a", "b"] * 6
+
+
 ANSWERS = st.lists(st.tuples(*[st.integers(0, 2)] * 3, st.booleans()), min_size=1, max_size=20)
 
 

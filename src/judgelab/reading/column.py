@@ -1,9 +1,12 @@
 """A column of text in DuckDB, which comes out as codes and numbers, not as a string per row."""
 
+import json
 import re
 import unicodedata
+from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 import pandas as pd
@@ -11,10 +14,13 @@ import pandas as pd
 from judgelab.reading.database import Database, literal, unquoted
 from judgelab.reading.limits import LABEL_LENGTH, check_limit
 from judgelab.reading.values import (
-    BOOLEANS,
+    Spellings,
     answers,
     as_number,
+    as_object,
     categorical,
+    constant,
+    counts,
     typed_numbers,
 )
 from judgelab.study import Study
@@ -22,12 +28,14 @@ from judgelab.study import Study
 # A long cell that is not needed is loaded as this mark, followed by its length or its hash.
 # A length may be followed by a dot and a short hash, to tell outputs of one length apart.
 ABRIDGED = "…#"
-FILLED = "(cell >= '!' OR ltrim(cell) != '')"  # the first test spares most cells the second
-PROSE = f"(strlen(cell) > {LABEL_LENGTH} OR cell ^@ '{ABRIDGED}')"
-YES_OR_NO = f"lower(trim(cell)) IN {tuple(BOOLEANS)}"
-_KEYS = "if(ltrim({0}) ^@ '{{', try(json_keys({0})), NULL)"
+SAMPLE = 10_000  # cells
+_FILLED = "(cell >= '!' OR ltrim(cell) != '')"  # the first test spares most cells the second
+_KEYS = "if(ltrim(cell) ^@ '{', try(json_keys(cell)), NULL)"
 _AS_SEEN = "list_min(lines)"
-_SAMPLE = 10_000
+
+
+def is_prose(cell: str) -> bool:
+    return len(cell.encode()) > LABEL_LENGTH or cell.startswith(ABRIDGED)
 
 
 @dataclass
@@ -41,32 +49,23 @@ class Column:
     decimal_comma: bool = False
     rows: np.ndarray | None = None  # where `table` holds each value once: each row's place in it
 
-    def where(self, condition: str) -> np.ndarray:
-        """The rows that meet an SQL condition on `cell`."""
-        (met,) = self.db.arrays(f"SELECT coalesce({condition}, false) FROM {self._cells}")
-        return self._by_row(met, False)
+    @cached_property
+    def sample(self) -> Counter[str]:
+        """The first filled cells, by which to guess what the column holds. Empty if none is."""
+        if self._is_short:
+            return Counter(counts(self.text))
+        (cells,) = self.db.arrays(f"SELECT cell FROM {self._cells} WHERE {_FILLED} LIMIT {SAMPLE}")
+        return Counter(map(str.strip, cells))
 
-    def share(self, condition: str) -> float:
-        """The share of the filled cells that meet it."""
-        return float(self.where(f"({condition}) AND {FILLED}").sum() / max(self.n_filled, 1))
-
-    def is_mostly(self, condition: str) -> bool:
-        """Whether most of the first filled cells meet it."""
-        first = f"(SELECT cell FROM {self._cells} WHERE {FILLED} LIMIT {_SAMPLE})"
-        query = f"SELECT coalesce(avg(({condition})::INTEGER) > 0.5, false) FROM {first}"
-        return bool(self.db.arrays(query)[0][0])
-
-    @property
-    def repeats(self) -> bool:
-        """Whether the first filled cells hold each of their values twice, on average."""
-        first = f"(SELECT cell FROM {self._cells} WHERE {FILLED} LIMIT {_SAMPLE})"
-        return bool(
-            self.db.arrays(f"SELECT count(*) >= 2 * count(DISTINCT cell) FROM {first}")[0][0]
-        )
+    def share(self, test: Callable[[str], object]) -> float:
+        """The share of the sample that passes a test."""
+        n_passed = sum(times for cell, times in self.sample.items() if test(cell))
+        return n_passed / max(self.sample.total(), 1)
 
     @cached_property
-    def n_filled(self) -> int:
-        return int(self.where(FILLED).sum())
+    def present(self) -> np.ndarray:
+        """The rows that have the cell, even if it is blank."""
+        return self._fetch("cell IS NOT NULL", False)
 
     @cached_property
     def text(self) -> pd.Categorical:
@@ -80,84 +79,90 @@ class Column:
 
     def cells(self, wanted: np.ndarray) -> np.ndarray:
         """The wanted rows' cells, exactly as written, or None."""
-        places = np.flatnonzero(wanted) if self.rows is None else self.rows[wanted]
-        self.db.connection.register("wanted", pd.DataFrame({"line": places}))
-        lines, cells = self.db.arrays(
-            f"SELECT line, cell FROM {self._cells} SEMI JOIN wanted USING (line) WHERE {FILLED}"
-        )
-        return np.append(cells, [None])[pd.Index(lines).get_indexer(pd.Index(places))]
+        return self._only(wanted)._fetch("cell", None)[wanted]
+
+    def lengths(self) -> np.ndarray:
+        """Characters in each cell, or NaN."""
+        stated = f"floor(try_cast(cell[{len(ABRIDGED) + 1}:] AS DOUBLE))"
+        length = f"if(cell ^@ '{ABRIDGED}', {stated}, nullif(length(cell), 0))"
+        return self._fetch(f"coalesce({length}, 'NaN')", np.nan)
 
     def numbers(self, study: Study | None = None) -> tuple[np.ndarray, np.ndarray]:
         """The number in each cell or NaN, and the rows whose cell holds something else.
 
         With a study the cells are answers, which its `values` and `missing` apply to.
         """
+        plain, words = self.numbers_and_words
+        if study:
+            for word in [
+                x for x in (*study.values, *(study.missing or ())) if as_number(x) is not None
+            ]:
+                words = words.set_categories(words.categories.union([word])).copy()
+                words[plain == float(word)] = word
+        if words.categories.empty:
+            return plain, np.zeros(len(plain), bool)
+        in_points = bool(study and study.scale and study.scale[1] > 1)
+        typed, wrong = typed_numbers(
+            answers(words, study) if study else words, self.decimal_comma, in_points
+        )
+        return np.where(words.isna(), plain, typed), wrong
+
+    @cached_property
+    def numbers_and_words(self) -> tuple[np.ndarray, pd.Categorical]:
+        """The numbers that are written as a program writes them, and all the other cells."""
+        if self.rows is None and not self.share(re.compile(r"(?i)\d|inf").search):
+            return np.full(len(self.text), np.nan), self.text
         # SQL would read 1_2 as 12.
         number = f"if(contains({self.cell}, '_'), NULL, try_cast({self.cell} AS DOUBLE))"
-        for word in (*study.values, *(study.missing or ())) if study else ():
-            if as_number(word) is not None:
-                number = f"nullif({number}, {literal(str(as_number(word)))}::DOUBLE)"
-        values, typed = self.db.arrays(
+        numbers, is_word = self.db.arrays(
             f"SELECT coalesce(number, 'NaN'), coalesce(number IS NULL AND cell != '', false)"
             f" FROM (SELECT {self.cell} AS cell, {number} AS number FROM {self.table})"
         )
-        values = self._by_row(values, np.nan)
-        if not typed.any():
-            return values, np.zeros(len(values), bool)
-        is_words = np.isnan(values).all()
-        rest = (
-            self if is_words else replace(self, cell=f"if({number} IS NULL, {self.cell}, NULL)")
-        ).text
-        in_points = bool(study and study.scale and study.scale[1] > 1)
-        others, wrong = typed_numbers(
-            answers(rest, study) if study else rest, self.decimal_comma, in_points
-        )
-        return np.fmax(values, others), wrong
-
-    def only(self, condition: str) -> "Column":
-        """Without the cells that fail an SQL condition on `cell`."""
-        met = re.sub(r"\bcell\b", lambda _: self.cell, condition)
-        return replace(self, cell=f"if({met}, {self.cell}, NULL)")
-
-    def without(self, words: set[str]) -> "Column":
-        listing = ", ".join(map(literal, {"", *words}))
-        return replace(self, cell=f"if(trim({self.cell}) IN ({listing}), '', {self.cell})")
-
-    def lengths(self) -> np.ndarray:
-        """Characters in each cell, or NaN."""
-        (lengths,) = self.db.arrays(
-            f"SELECT coalesce(if(cell ^@ '{ABRIDGED}', floor(try_cast(cell[{len(ABRIDGED) + 1}:] AS"
-            f" DOUBLE)), nullif(length(cell), 0)), 'NaN') FROM {self._cells}"
-        )
-        return self._by_row(lengths, np.nan)
+        numbers = self._by_row(numbers, np.nan)
+        if not is_word.any():
+            return numbers, constant(None, len(numbers))
+        if np.isnan(numbers).all():
+            return numbers, self.text
+        return numbers, replace(self, cell=f"if({number} IS NULL, {self.cell}, NULL)").text
 
     @cached_property
     def keys(self) -> list[str]:
         """The keys of the cells that are JSON objects."""
-        keys = list(dict.fromkeys(key for keys in self._key_lists for key in keys or ()))
+        numbers, others = self._objects
+        keys = [*numbers, *(key for keys in others._key_lists for key in keys or ())]
+        keys = list(dict.fromkeys(keys))
         check_limit("keys", len(keys), self.header, "Its keys should be names, not ids.")
         return keys
 
     @cached_property
     def children(self) -> dict[str, "Column"]:
-        return self.inside(self.keys)
+        """A column for each key."""
+        numbers, others = self._objects
+        children = others.inside(self.keys)
+        for key, known in numbers.items():
+            more, words = children[key].numbers_and_words
+            # Few ask for the text of a number, so it stays in its object until they do.
+            cell = f"nullif(try({self.cell} ->> {_pointer(key)}), 'NaN')"
+            child = replace(self, cell=cell, header=children[key].header)
+            child.numbers_and_words = np.fmax(known, more), words
+            child.present = children[key].present | ~np.isnan(known)
+            children[key] = child
+        return children
 
     def inside(self, keys: list[str]) -> dict[str, "Column"]:
         """A column for each of these keys of an object, or positions in a list."""
         if not keys:
             return {}
-        once = self._once
-        pointers = [literal("/" + key.replace("~", "~0").replace("/", "~1")) for key in keys]
-        found = f"try(json_extract(cell, [{', '.join(pointers)}]))"
+        found = f"try(json_extract(cell, [{', '.join(map(_pointer, keys))}]))"
         parts = ", ".join(f"found[{n + 1}] AS c{n}" for n in range(len(keys)))
         cells = ", ".join(
             f"if(c{n}::VARCHAR IN ('null', 'NaN'), '', {unquoted(f'c{n}')}) AS c{n}"
             for n in range(len(keys))
         )
-        extracted = f"SELECT {parts} FROM (SELECT {found} AS found FROM {once._cells})"
+        extracted = f"SELECT {parts} FROM (SELECT {found} AS found FROM {self._cells})"
         table = self.db.store(f"SELECT {cells} FROM ({extracted})")
         return {
-            key: replace(once, table=table, cell=f"c{n}", header=f"{self.header}.{key}")
+            key: replace(self, table=table, cell=f"c{n}", header=f"{self.header}.{key}")
             for n, key in enumerate(keys)
         }
 
@@ -169,23 +174,63 @@ class Column:
 
     def not_objects(self) -> np.ndarray:
         """The rows whose cell is filled, but not with a JSON object that has each key once."""
-        if all(keys is not None and len({*keys}) == len(keys) for keys in self._key_lists):
-            return self._once.where("false")
-        keys = replace(self._once, cell=_KEYS.format(self._once.cell))
-        return self.where(FILLED) & keys.where("cell IS NULL OR list_unique(cell) < len(cell)")
+        others = self._objects[1]
+        if all(keys is not None and len({*keys}) == len(keys) for keys in others._key_lists):
+            return others._fetch("false", False)
+        is_sound = f"list_unique({_KEYS}) = len({_KEYS})"
+        return others._fetch(f"coalesce({_FILLED} AND ({is_sound}) IS NOT TRUE, false)", False)
+
+    @cached_property
+    def _objects(self) -> tuple[dict[str, np.ndarray], "Column"]:
+        """The numbers under each key, as far as they can be had at once; and the cells left.
+
+        Those are to be parsed as JSON: each value once, unless few of them repeat.
+        """
+        if len(self.sample) <= SAMPLE * 0.9:
+            return {}, self._distinct(_AS_SEEN)
+        first = next(iter(self.sample))
+        keys = [key for key in Spellings(as_object(first)).values() if key]
+        if not keys or first.count('"') > 2 * len(keys):
+            return {}, self
+        # An object with a value for each of these keys, and no more quotes, holds nothing else.
+        unwanted = ['%"' * (2 * len(keys) + 1), "%null", "%true", "%false"]
+        is_bare = " AND ".join(f"cell NOT LIKE '{pattern}%'" for pattern in unwanted)
+        types = literal(json.dumps(dict.fromkeys(keys, "DOUBLE")))
+        parsed = f"SELECT if({is_bare}, try(json_transform(cell, {types})), NULL) AS numbers"
+        columns = self.db.arrays(f"SELECT numbers.* FROM ({parsed} FROM {self._cells})")
+        numbers = [self._by_row(np.ma.filled(each, np.nan), np.nan) for each in columns]
+        is_left = reduce(np.logical_or, map(np.isnan, numbers))
+        if is_left.all():
+            return {}, self
+        for each in numbers:
+            each[is_left] = np.nan
+        return dict(zip(keys, numbers, strict=True)), self._only(is_left)
+
+    @cached_property
+    def _key_lists(self) -> list[list[str] | None]:
+        query = f"SELECT {_KEYS} AS keys FROM {self._cells} WHERE {_FILLED} GROUP BY keys"
+        rows = self.db.connection.execute(f"{query} ORDER BY min(line)").fetchall()
+        return [keys for (keys,) in rows]
 
     @property
     def _cells(self) -> str:
         return f"(SELECT rowid::INTEGER AS line, {self.cell} AS cell FROM {self.table})"
 
+    @property
+    def _is_short(self) -> bool:
+        """Then one query gives all its text. That matters, since a table may have many columns."""
+        return self.db.size(self.table) < SAMPLE
+
     def _categorical(self, order: str) -> pd.Categorical:
-        if self.db.size(self.table) < _SAMPLE:  # one query, since a table may have many columns
-            cells = self.db.arrays(f"SELECT coalesce({self.cell}, '') FROM {self.table}")[0]
+        if self._is_short:
+            (cells,) = self.db.arrays(f"SELECT coalesce({self.cell}, '') FROM {self.table}")
             codes, seen = pd.factorize(np.where(cells == "", np.nan, cells), sort=order == "cell")
-            codes, names = self._by_row(codes, -1), seen.tolist()
+            codes = self._by_row(codes, -1)
         else:
-            table, codes = self._distinct(order)
-            names = self.db.arrays(f"SELECT cell FROM {table}")[0].tolist()
+            distinct = self._distinct(order)
+            (seen,) = self.db.arrays(f"SELECT cell FROM {distinct.table}")
+            codes = np.asarray(distinct.rows)
+        names = seen.tolist()
         bare = list(map(str.strip, names))
         if not all(map(str.isascii, bare)):  # macOS keeps an accent as a character of its own
             bare = [unicodedata.normalize("NFC", name) for name in bare]
@@ -197,40 +242,43 @@ class Column:
             codes = np.append(merged, -1)[codes]
         return categorical(codes, found)
 
-    def _distinct(self, order: str) -> tuple[str, np.ndarray]:
-        """A table of the values, and each row's place in it. `7` and `"7"` may both be there."""
+    def _distinct(self, order: str) -> "Column":
+        """The filled cells, in a table that has each value once. `7` and `"7"` may be two."""
         stored = re.findall(r"c\d+|cell", self.cell)[0]
         if self.cell == unquoted(stored):
             groups = f"SELECT {stored}, list(rowid::INTEGER) AS lines FROM {self.table} GROUP BY 1"
-            values = f"FROM (SELECT {self.cell} AS cell, lines FROM ({groups})) WHERE {FILLED}"
+            values = f"FROM (SELECT {self.cell} AS cell, lines FROM ({groups})) WHERE {_FILLED}"
         else:
-            filled = f"{self._cells} WHERE {FILLED}"
+            filled = f"{self._cells} WHERE {_FILLED}"
             values = f"SELECT cell, list(line) AS lines FROM {filled} GROUP BY 1"
         table = self.db.store(f"FROM ({values}) ORDER BY {order}")
         (lines,) = self.db.arrays(f"SELECT unnest(lines) FROM {table}")
         (times,) = self.db.arrays(f"SELECT len(lines) FROM {table}")
-        codes = np.full(self.db.size(self.table), -1, np.int32)
-        codes[lines] = np.repeat(np.arange(len(times), dtype=np.int32), times)
-        return table, self._by_row(codes, -1)
+        places = np.full(self.db.size(self.table), -1)
+        places[lines] = np.repeat(np.arange(len(times)), times)
+        return replace(self, table=table, cell="cell", rows=self._by_row(places, -1))
 
-    @cached_property
-    def _once(self) -> "Column":
-        """The cells to parse as JSON: each value once, unless few of them repeat."""
-        sample = f"(SELECT cell FROM {self._cells} LIMIT {_SAMPLE})"
-        if self.db.arrays(f"SELECT count(DISTINCT cell) FROM {sample}")[0][0] > _SAMPLE * 0.9:
-            return self
-        table, codes = self._distinct(_AS_SEEN)
-        return replace(self, table=table, cell="cell", rows=codes.astype(np.intp))
+    def _only(self, wanted: np.ndarray) -> "Column":
+        """The filled cells of the wanted rows, in a table of their own."""
+        places = np.flatnonzero(wanted) if self.rows is None else self.rows[wanted]
+        self.db.connection.register("wanted", pd.DataFrame({"line": places}))
+        chosen = f"FROM {self._cells} SEMI JOIN wanted USING (line) WHERE {_FILLED}"
+        table = self.db.store(f"{chosen} ORDER BY line")
+        (lines,) = self.db.arrays(f"SELECT line FROM {table}")
+        rows = np.full(len(wanted), -1)
+        rows[wanted] = pd.Index(lines).get_indexer(pd.Index(places))
+        return replace(self, table=table, cell="cell", rows=rows)
 
-    @cached_property
-    def _key_lists(self) -> list[list[str] | None]:
-        query = (
-            f"SELECT {_KEYS.format('cell')} AS keys FROM {self._once._cells}"
-            f" WHERE {FILLED} GROUP BY keys ORDER BY min(line)"
-        )
-        return [keys for (keys,) in self.db.connection.execute(query).fetchall()]
+    def _fetch(self, expression: str, absent: float | None) -> np.ndarray:
+        """The value in each row of an SQL expression on `cell`."""
+        (values,) = self.db.arrays(f"SELECT {expression} FROM {self._cells}")
+        return self._by_row(values, absent)
 
-    def _by_row(self, values: np.ndarray, absent: float) -> np.ndarray:
+    def _by_row(self, values: np.ndarray, absent: float | None) -> np.ndarray:
         if self.rows is None:
             return values
         return np.append(values, np.array(absent, values.dtype)).take(self.rows)
+
+
+def _pointer(key: str) -> str:
+    return literal("/" + key.replace("~", "~0").replace("/", "~1"))

@@ -10,7 +10,7 @@ import pandas as pd
 
 from judgelab.errors import InputError
 from judgelab.frame import LENGTHS, VERDICTS
-from judgelab.reading.column import PROSE, YES_OR_NO, Column
+from judgelab.reading.column import Column, is_prose
 from judgelab.reading.gold.answers import without_skips
 from judgelab.reading.labels import read_labels
 from judgelab.reading.limits import check_limit
@@ -19,6 +19,7 @@ from judgelab.reading.roles import Roles
 from judgelab.reading.roles.unused import notes_on_unused
 from judgelab.reading.scores import NULL
 from judgelab.reading.values import (
+    BOOLEANS,
     Spellings,
     answers,
     constant,
@@ -69,10 +70,14 @@ class _Reader:
         table, found = self.table, np.zeros(self.table.size, bool)
         if not table.is_sheet:
             return found
-        first = table.find(self.paths["item"]) or next(iter(table.columns.values()))
-        rows = np.flatnonzero(first.where(f"lower(cell) IN {_TOTALS + _OTHER_SUMMARIES}"))
+        path = self.paths["item"] if table.find(self.paths["item"]) else next(iter(table.columns))
+        first = table.text(path)
+        usual = {*_TOTALS, *_OTHER_SUMMARIES}
+        rows = np.flatnonzero(
+            first.isin([x for x in first.categories.tolist() if x.lower() in usual])
+        )
         for row in rows if len(rows) <= 3 * len(table.files) else ():
-            name = str(first.text[row])
+            name = str(first[row])
             is_last = row + 3 >= table.sizes.cumsum()[table.sizes.cumsum() > row][0]
             is_judged = self.roles.has_judge_column and not self.roles.ids("judge")[0].isna()[row]
             if (fold(name) in _TOTALS or is_last) and not is_judged:
@@ -128,8 +133,10 @@ class _Reader:
 
         self.lines.reject(bad & ~self.is_summary, message, advice, remedy)
 
-    def _scores(self, column: Column) -> np.ndarray:
+    def _scores(self, column: Column, is_gold: bool = False) -> np.ndarray:
         values, wrong = column.numbers(self.study)
+        if is_gold and wrong.any():
+            wrong[wrong] = ~without_skips(column.text[wrong]).isna()
         if (wrong := wrong | np.isinf(values)).any():
             words = list(counts(column.text[wrong]))
             are_words = len(words) <= 5 and not any(map(_NO_WORD.search, words))
@@ -186,8 +193,10 @@ class _Reader:
                 check_limit("axes", len(cells.categories), table.name, f"Is {path!r} the axis?")
             self.columns[field] = recoded(cells, self.spellings[kind])
         if "reason" in self.paths:
-            column = table[self.paths["reason"]]
-            self.columns["reason"] = (column if table.is_ours else column.only(f"NOT {PROSE}")).text
+            reasons = table[self.paths["reason"]].text
+            if not table.is_ours:
+                reasons = recoded(reasons, lambda cell: None if is_prose(cell) else cell)
+            self.columns["reason"] = reasons
 
     def _read_axis_order(self) -> None:
         def as_json(cell: str) -> str | None:
@@ -208,7 +217,7 @@ class _Reader:
         for axis, column in self._nested("scores").items():
             scores = self._scores(column)
             if (blank := np.isnan(scores)).any():
-                is_asked = column.where("cell IS NOT NULL") if "scores" in self.paths else True
+                is_asked = column.present if "scores" in self.paths else True
                 scores = np.where(blank & is_asked, NULL, scores)
             self._put("score", axis, "axis", scores)
 
@@ -220,21 +229,15 @@ class _Reader:
                 self.columns["gold"] = answers(gold.text, self.study, not self.table.is_ours)
         elif not gold or gold.keys:
             for axis, column in self._nested("gold").items():
-                self._put("gold", axis, "axis", self._gold_scores(column))
+                self._put("gold", axis, "axis", self._scores(column, is_gold=True))
         elif len(axes) <= 1:
-            self._put_by_axis("gold", self._gold_scores(gold), *axes)
-        elif gold.n_filled:
+            self._put_by_axis("gold", self._scores(gold, is_gold=True), *axes)
+        elif gold.sample:
             raise InputError(
                 f"{self.table.name}: {gold.header!r} holds one value, and there are several axes. "
                 "Say which it is for, with --column gold.AXIS=NAME.",
                 {"columns": {"gold": "", f"gold.{axes[0]}": gold.header}},
             )
-
-    def _gold_scores(self, column: Column) -> np.ndarray:
-        if (wrong := column.numbers(self.study)[1]).any():
-            words = column.text[wrong]
-            column = column.without({*counts(words)} - {*counts(without_skips(words))})
-        return self._scores(column)
 
     def _read_probabilities(self) -> None:
         if self.kind == "verdict" and "p_a" in self.paths:
@@ -257,18 +260,21 @@ class _Reader:
     def _read_meta(self) -> None:
         for name, column in self._nested("meta").items():
             values, wrong = self._counts(column)
-            is_text = wrong.any() or column.where(YES_OR_NO).any()
+            words = column.numbers_and_words[1].categories
+            is_text = wrong.any() or any(word.lower() in BOOLEANS for word in words)
             self._put("meta", name, "meta", column.text if is_text else values)
 
     def _counts(self, column: Column) -> tuple[np.ndarray, np.ndarray]:
         """Like `Column.numbers`, for those that may have thousands separators, such as lengths."""
         mark = "." if column.decimal_comma else ","
-        thousands = rf"regexp_full_match(cell, '-?[1-9]\d?\d?([{mark}]\d{{3}})+([.,]\d+)?')"
-        marked = column.where(f"contains(cell, '{mark}')")
-        if marked.any() and (column.where(thousands) == marked).all():
-            if mark == ".":
+        thousands = re.compile(rf"-?[1-9]\d?\d?([{mark}]\d{{3}})+([.,]\d+)?")
+        cells = column.text if column.decimal_comma else column.numbers_and_words[1]
+        marked = [cell for cell in cells.categories.tolist() if mark in cell]
+        if marked and all(map(thousands.fullmatch, marked)):
+            if column.decimal_comma:
                 advice = "Save it with decimal commas and no thousands separators."
-                self._reject(column, marked, "which may be a decimal or thousands", advice)
+                cause = "which may be a decimal or thousands"
+                self._reject(column, cells.isin(marked), cause, advice)
             else:
                 column = replace(column, cell=f"replace({column.cell}, ',', '')")
         values, wrong = column.numbers()

@@ -82,8 +82,8 @@ class Table:
 
     def opened(self, path: str, lists: bool = False, depth: int = 3) -> list[str]:
         """The paths inside a column of objects (or lists of them), or else its own."""
-        is_nested = "cell ^@ '{' OR cell ^@ '[{'" if lists else "cell ^@ '{'"
-        if not depth or not self[path].is_mostly(is_nested):
+        starts = ("{", "[{") if lists else "{"
+        if not depth or self[path].share(lambda cell: cell.startswith(starts)) <= 0.5:
             return [path]
         inner = [f"{path}.{step}" for step in self[path].keys or range(10)]
         return [y for x in inner if self.find(x) for y in self.opened(x, lists, depth - 1)] or [
@@ -119,7 +119,7 @@ def _inside(parent: Column, path: str) -> Column | None:
             child = parent.children[key]
         elif n == 1 and steps[0].isdecimal():
             child = parent.inside(steps[:1])[steps[0]]
-            if not child.where("cell IS NOT NULL").any():
+            if not child.present.any():
                 return None
         else:
             continue

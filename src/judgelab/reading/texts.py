@@ -1,6 +1,5 @@
 """The texts of a few rows of the frame, fetched only when they are to be shown."""
 
-import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -18,7 +17,7 @@ from judgelab.reading.roles import Roles
 from judgelab.reading.roles.context import item_file_columns
 from judgelab.reading.table import Table
 from judgelab.reading.tidy import run_numbers
-from judgelab.reading.values import is_nested, recoded
+from judgelab.reading.values import as_object, recoded
 from judgelab.reading.verdicts import pair_suffix
 from judgelab.study import Study, fold, quoted
 
@@ -159,9 +158,7 @@ def _hash_of(item: dict[Any, Any]) -> str:
 
 
 def _object(cell: object) -> dict[str, str]:
-    answers = json.loads(cell) if isinstance(cell, str) and is_nested(cell) else None
-    given = answers.items() if isinstance(answers, dict) else ()
-    return {system: str(answer) for system, answer in given if answer is not None}
+    return {system: str(answer) for system, answer in as_object(cell).items() if answer is not None}
 
 
 def _cells(table: Table, columns: dict[str, str], items: list[str] | None) -> pd.DataFrame:

@@ -140,8 +140,8 @@ def _tidy_context(lines: Lines) -> None:
     for name, values in columns.items():
         if name.startswith("meta.") and isinstance(values, pd.Categorical):
             values = in_order(recoded(values, Spellings()))
-            truths = [BOOLEANS.get(fold(each)) for each in values.categories.tolist()]
-            if None not in truths:
+            if all(fold(word) in BOOLEANS for word in values.categories):
+                truths = [BOOLEANS[fold(word)] for word in values.categories]
                 values = pd.arrays.BooleanArray(looked_up(values, truths, False), values.isna())
             columns[name] = values
 

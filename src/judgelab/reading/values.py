@@ -138,6 +138,12 @@ def is_nested(cell: str) -> bool:
         return False
 
 
+def as_object(cell: object) -> dict[str, Any]:
+    """The JSON object in a cell, or else an empty one."""
+    value = json.loads(cell) if isinstance(cell, str) and is_nested(cell) else None
+    return value if isinstance(value, dict) else {}
+
+
 def as_number(text: str) -> float | None:
     return float(text) if re.fullmatch(_NUMBER, text) else None
 

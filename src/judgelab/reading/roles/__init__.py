@@ -9,10 +9,11 @@ repeats      the column that would tell two conflicting rows apart
 names        the usual names
 """
 
+import re
 from typing import Any
 
 from judgelab.errors import InputError
-from judgelab.reading.column import PROSE
+from judgelab.reading.column import is_prose
 from judgelab.reading.roles import context, names, systems, unused
 from judgelab.reading.roles.answers import settle_answers
 from judgelab.reading.roles.assignment import Roles, own_field
@@ -21,7 +22,7 @@ from judgelab.study import Study, quoted, suggest
 
 __all__ = ["Roles", "roles_of"]
 
-_NO_NAME = f"{PROSE} OR regexp_matches(cell, '^[{{[]|^[Yy]ou | .* .*[.!]$')"
+_NO_NAME = re.compile(r"^[{[]|^[Yy]ou | .* .*[.!]$")
 
 
 def roles_of(tables: list[Table]) -> list[Roles]:
@@ -76,7 +77,7 @@ def _drop_second_answer(roles: Roles) -> None:
     if "score" not in columns:
         return
     scores = table.find(columns.get("scores", ""))
-    has_scores = scores and scores.where("cell IS NOT NULL").all() and "axis" not in columns
+    has_scores = scores and scores.present.all() and "axis" not in columns
     if "label" in columns or "verdict" in columns or has_scores:
         roles.spare.append(columns.pop("score"))
 
@@ -85,7 +86,8 @@ def _drop_system_prompt(roles: Roles) -> None:
     """`system` may hold a system prompt, and means nothing beside a verdict."""
     columns = roles.columns
     if "system" in columns and "system" not in roles.stated and not roles.table.is_ours:
-        is_a_prompt = roles.table[columns["system"]].is_mostly(_NO_NAME)
+        column = roles.table[columns["system"]]
+        is_a_prompt = column.share(lambda cell: is_prose(cell) or _NO_NAME.search(cell)) > 0.5
         if is_a_prompt or "verdict" in columns:
             del columns["system"]
 

@@ -9,8 +9,7 @@ from typing import Any
 
 from judgelab.errors import InputError
 from judgelab.frame import VERDICTS
-from judgelab.reading.column import YES_OR_NO, Column
-from judgelab.reading.database import literal
+from judgelab.reading.column import Column
 from judgelab.reading.limits import MOST, check_limit
 from judgelab.reading.roles import names
 from judgelab.reading.roles.assignment import Roles
@@ -77,7 +76,10 @@ def _refuse_rivals(roles: Roles, spare: list[str]) -> None:
         return
     own = roles.columns[field]
     # Any count or flag would look like a score, or like labels that are digits or yes and no.
-    if field == "score" or table[own].is_mostly(f"strlen(cell) < 2 OR {YES_OR_NO}"):
+    if (
+        field == "score"
+        or table[own].share(lambda x: len(x.encode()) < 2 or x.lower() in BOOLEANS) > 0.5
+    ):
         spare = [x for x in spare if x not in names.CIRCUMSTANCE | names.RUN]
         if field != "score" and roles.has_judge_column:
             spare = [x for x in spare if x in _LIKE_AN_ANSWER]
@@ -92,7 +94,7 @@ def _refuse_rivals(roles: Roles, spare: list[str]) -> None:
         named = candidates(table, [x for x in spare if x in names.PREDICTION | names.GOLD])
         rivals += [x.path for x in named if len(x.words) == len(table[own].text.categories)]
         likely = [x for x in dict.fromkeys(rivals) if x not in names.DERIVED]
-        if (score := roles.columns.get("score")) and table[score].n_filled:
+        if (score := roles.columns.get("score")) and table[score].sample:
             # In our own records, only a label that could be a data set's truth leaves a doubt.
             if table.is_sheet or (field == "label" and not _differs_by_judge(roles, own)):
                 rivals.append(score)
@@ -128,8 +130,7 @@ def _is_alike(column: Column, answer: Column) -> bool:
     words = {word.lower() for word in answer.text.categories[: MOST["labels"]]}
     if not words.isdisjoint(BOOLEANS):
         words |= {*BOOLEANS}
-    listing = ", ".join(map(literal, {"", *words}))
-    return column.share(f"lower(trim(cell)) IN ({listing})") > 0.5
+    return column.share(lambda cell: cell.lower() in words) > 0.5
 
 
 def _find_answers(roles: Roles, spare: list[str], has_other_files: bool) -> None:
@@ -165,7 +166,7 @@ def _find_answers(roles: Roles, spare: list[str], has_other_files: bool) -> None
         more = [x for x in spare if x in names.A_JUDGE and x not in unlike and x not in paths]
         more = [x for x in more if x not in names.ANY_OUTPUT or not roles.has_words(x)]
         kept = _on_one_question(paths)
-        others += [x for x in paths if x not in kept] + [x for x in more if table[x].n_filled]
+        others += [x for x in paths if x not in kept] + [x for x in more if table[x].sample]
         paths = kept + more if kept == paths else kept
 
     settings = _settings(roles, paths, field, as_judges)

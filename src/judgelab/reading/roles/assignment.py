@@ -1,11 +1,12 @@
 """The roles of one table's columns, as they are found: first the user's word, then our names."""
 
 from collections.abc import Iterable
+from functools import cached_property
 
 import pandas as pd
 
 from judgelab.errors import InputError
-from judgelab.reading.column import PROSE
+from judgelab.reading.column import is_prose
 from judgelab.reading.limits import MOST, check_limit
 from judgelab.reading.roles import names
 from judgelab.reading.roles.names import Names
@@ -54,10 +55,10 @@ class Roles:
 
     def called(self, usual: Names) -> list[str]:
         """The spare columns that have such a name, and are not empty."""
-        return [path for path in self.spare if path in usual and self.table[path].n_filled]
+        return [path for path in self.spare if path in usual and self.table[path].sample]
 
     def has_words(self, path: str) -> bool:
-        return self.table[path].is_mostly(f"{PROSE} OR contains(trim(cell), ' ')")
+        return self.table[path].share(lambda cell: " " in cell or is_prose(cell)) > 0.5
 
     def prose_called(self, usual: Names) -> str | None:
         """The spare column of text with such a name. Of several inside objects, none."""
@@ -70,13 +71,17 @@ class Roles:
 
     def output_of(self, system: str) -> str | None:
         """For `old`, a column of text such as `old_answer` or `Old`."""
-        own = {*names.words(system)}
-        for path in self.paths:
-            words = {*names.words(path)}
+        own = names.words(system)
+        for path, words in self._wordy_paths.items():
             is_named = own == words or (own < words and path in names.ANY_OUTPUT)
-            if is_named and path not in self.systems.values() and self.has_words(path):
+            if is_named and path not in self.systems.values():
                 return path
         return None
+
+    @cached_property
+    def _wordy_paths(self) -> dict[str, set[str]]:
+        """The columns of text, each with the words in its name."""
+        return {path: names.words(path) for path in self.paths if self.has_words(path)}
 
     def ids(self, *fields: str) -> list[pd.Categorical]:
         """The values of those of these fields that have a column."""

@@ -5,19 +5,20 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
-from judgelab.reading.column import PROSE, Column
+from judgelab.reading.column import Column, is_prose
 from judgelab.reading.limits import LARGE_SHARE, MOST
 from judgelab.reading.roles import names
 from judgelab.reading.table import Table
-from judgelab.reading.values import NO, YES, answers, counts
+from judgelab.reading.values import NO, YES, answers, counts, typed_numbers
 from judgelab.study import Study, fold
 
 _UNLIKELY = names.CATEGORY | names.RUN | names.MODEL | names.SYSTEM | names.ANY_ID
 _AS_DIGITS = dict.fromkeys(YES, "1") | dict.fromkeys(NO, "0")
 
 
-@dataclass
+@dataclass(eq=False)
 class Candidate:
     path: str
     numbers: np.ndarray | None  # if most of its cells hold one
@@ -54,9 +55,11 @@ def candidates(table: Table, paths: Iterable[str]) -> list[Candidate]:
 
 
 def _candidate(path: str, column: Column, study: Study) -> Candidate | None:
-    unusable = f"{PROSE} OR cell ^@ '{{'"
-    if not column.n_filled or (share := column.share(unusable)) > 1 - LARGE_SHARE:
+    if column.share(_may_be_an_answer) < LARGE_SHARE:
         return None
+    seen = list(filter(_may_be_an_answer, column.sample))[: MOST["labels"] + 1]
+    if len(seen) > MOST["labels"] and typed_numbers(pd.Categorical(seen), True)[1].mean() > 0.5:
+        return None  # too many words for labels, and it would take long to try each as a number
     values, wrong = column.numbers(study)
     values = values[~np.isnan(values)]
     numbers = values if len(values) > wrong.sum() else None
@@ -65,13 +68,17 @@ def _candidate(path: str, column: Column, study: Study) -> Candidate | None:
     if numbers is not None and len(np.unique(numbers[:100_000])) > MOST["labels"]:
         return Candidate(path, numbers, Counter())
 
-    cells = (column.only(f"NOT ({unusable})") if share else column).text
+    usable = [cell for cell in column.text.categories.tolist() if _may_be_an_answer(cell)]
     words: Counter[str] = Counter()
-    if len(cells.categories) <= MOST["labels"]:
-        for word, times in counts(answers(cells, study)).items():
+    if len(usable) <= MOST["labels"]:
+        for word, times in counts(answers(column.text.set_categories(usable), study)).items():
             words[meaning(word)] += times
     seldom_repeat = not words or len(words) > max(words.total() / 2, 10)
     return None if numbers is None and seldom_repeat else Candidate(path, numbers, words)
+
+
+def _may_be_an_answer(cell: str) -> bool:
+    return not (is_prose(cell) or cell.startswith("{"))
 
 
 def on_one_scale(found: list[Candidate], study: Study) -> list[Candidate]:

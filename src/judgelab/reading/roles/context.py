@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from judgelab.frame import CALL
-from judgelab.reading.column import PROSE
+from judgelab.reading.column import is_prose
 from judgelab.reading.limits import LARGE_SHARE
 from judgelab.reading.roles import names
 from judgelab.reading.roles.assignment import Roles
@@ -52,13 +52,13 @@ def find_item(roles: Roles, has_other_files: bool) -> None:
         return
     table = roles.table
     paths = [*roles.spare, *_inside_holders(table)]
-    ids = [x for usual in names.ITEM for x in paths if x in usual and table[x].n_filled]
-    texts = [x for x in roles.paths if x in names.TEXT and table[x].n_filled == table.size]
-    if not (has_other_files or roles.has_judge_column or "system" in roles.columns):
-        texts = [x for x in texts if _is_unique(table, x) and not table[x].share(PROSE)]
+    ids = [x for usual in names.ITEM for x in paths if x in usual and table[x].sample]
     if ids:
-        roles.take("item", ids[0])
-    elif texts:
+        return roles.take("item", ids[0])
+    texts = [x for x in roles.paths if x in names.TEXT]
+    if not (has_other_files or roles.has_judge_column or "system" in roles.columns):
+        texts = [x for x in texts if not table[x].share(is_prose) and _is_unique(table, x)]
+    if texts := [x for x in texts if not table.text(x).isna().any()]:
         roles.columns["item"] = texts[0]
 
 
@@ -97,8 +97,8 @@ def _is_unique(table: Table, path: str) -> bool:
 
 
 def _may_be_ids(table: Table, path: str) -> bool:
-    column = table[path]
-    return column.n_filled == table.size and not column.share(f"{PROSE} OR cell ^@ '0.'")
+    is_unlike = table[path].share(lambda cell: is_prose(cell) or cell.startswith("0."))
+    return not is_unlike and not table.text(path).isna().any()
 
 
 def _inside_holders(table: Table) -> list[str]:
@@ -116,7 +116,7 @@ def find_slots(roles: Roles) -> None:
     sides = {}
     for path in roles.spare:
         match = names.SLOT.fullmatch(field_key(path))
-        if match and not roles.table[path].share(PROSE):
+        if match and not roles.table[path].share(is_prose):
             sides[match[1] or match[2]] = path
     for a, b in (("a", "b"), ("left", "right")):
         if a in sides and b in sides:
@@ -143,7 +143,7 @@ def find_what_repeats(roles: Roles) -> None:
     for field in usual if "item" in roles.columns else ():
         for path in roles.called(usual[field]):
             call = [*roles.ids(*CALL), table.text(FILE)]
-            is_name = roles.lacks(field) and not table[path].share(PROSE)
+            is_name = roles.lacks(field) and not table[path].share(is_prose)
             if is_name and n_distinct(*call, table.text(path)) > n_distinct(*call):
                 roles.take(field, path)
 

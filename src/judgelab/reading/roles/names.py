@@ -12,7 +12,7 @@ class Names:
         self._pattern = re.compile(pattern)
 
     def __contains__(self, path: str) -> bool:
-        snake = field_key(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", path))
+        snake = _snake_case(path)
         steps = snake.split(".")
         spellings = {steps[-1], "_".join(steps[-2:]), snake, field_key(path)}
         return any(map(self._pattern.fullmatch, spellings))
@@ -21,8 +21,12 @@ class Names:
         return Names(f"{self._pattern.pattern}|{other._pattern.pattern}")
 
 
-def words(path: str) -> list[str]:
-    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", path).lower())
+def _snake_case(path: str) -> str:
+    return field_key(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", path))
+
+
+def words(path: str) -> set[str]:
+    return set(re.findall(r"[^\W_]+", _snake_case(path)))
 
 
 def distinctive(paths: list[str]) -> list[str]:

@@ -1,7 +1,7 @@
 """Where two rows seem to be about the same thing and differ: the column that tells them apart."""
 
 from judgelab.frame import CALL
-from judgelab.reading.column import PROSE
+from judgelab.reading.column import is_prose
 from judgelab.reading.roles import names
 from judgelab.reading.roles.assignment import Roles
 from judgelab.reading.table import FILE
@@ -15,7 +15,7 @@ def separating_column(roles: Roles, row: int, other_row: int) -> str | None:
     taken = [x for path in taken + roles.judges + roles.humans for x in table.parts(path)]
     taken += roles.systems.values()
     spare = [x for x in roles.paths if x not in taken or x == roles.columns.get("cluster")]
-    values = {x: table.text(x) for x in spare if not table[x].share(PROSE)}
+    values = {x: table.text(x) for x in spare if not table[x].share(is_prose)}
     # A column that differs on most rows, such as a time, would tell anything apart.
     values = {x: each for x, each in values.items() if len(each.categories) <= table.size / 2 + 1}
     values[FILE] = table.text(FILE)

@@ -25,9 +25,7 @@ def notes_on_unused(roles: Roles) -> list[str]:
     spare = [x for x in roles.spare[:_MOST_COLUMNS] if x not in roles.columns.values()]
     could_be = {}
     if not roles.is_answer_stated:
-        could_be["score"] = [
-            x for x in spare if own_field(x) == "score" and roles.table[x].n_filled
-        ]
+        could_be["score"] = [x for x in spare if own_field(x) == "score" and roles.table[x].sample]
     if roles.lacks("system") and not (roles.is_pair or roles.systems):
         could_be["system"] = [x for x in spare if x in names.MODEL and _varies_alone(roles, x)]
     if roles.lacks("output") and not (roles.is_pair or roles.systems):
@@ -62,7 +60,8 @@ def _argument(field: str, path: str) -> str:
 
 def _groups_items(roles: Roles, path: str) -> bool:
     """Whether it holds a few names, and one for each item."""
-    if not roles.table[path].repeats:
+    sample = roles.table[path].sample
+    if sample.total() < 2 * len(sample):
         return False
     values = roles.table[path].text
     words = values.categories[: MOST["labels"] + 1]
