@@ -356,3 +356,12 @@ def test_copies_within_a_cluster_do_not_shrink_the_smallest_effect_of_a_split():
         return judgelab.covariate_effects(judgelab.read(pd.DataFrame(rows), target="y")).mde_80[0]
 
     assert smallest(4) == approx(smallest(1), rel=0.02)
+
+
+@pytest.mark.parametrize("prompts", [6, 9, 10])
+def test_systems_need_ten_prompts_for_an_interval(records, prompts):
+    frame = judgelab.read(records[records["item"] <= f"item-{prompts:03}"])
+    differences = judgelab.system_differences(frame)
+    assert differences["difference"].notna().all()
+    assert (differences["difference_low"].notna() == (prompts >= 10)).all()
+    assert (judgelab.system_scores(frame)["score_low"].notna() == (prompts >= 10)).all()

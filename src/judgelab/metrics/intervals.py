@@ -130,7 +130,7 @@ def jackknife(
     terms, weight = [np.asarray(term, float) for term in terms], sample.weight
     n = weight @ (terms[0] != 0)
     totals = np.array([weight @ term for term in terms])
-    pseudo = np.array([[_mean(term) for term in item] for item in pseudo_items])
+    pseudo = np.array([[_mean(term) for term in item] for item in pseudo_items], float)
 
     def influence_at(sums: Array) -> Array:
         if n <= MANY_ITEMS:
