@@ -260,7 +260,7 @@ def test_odd_scores_read_alike_among_many_that_never_repeat(file):
     many = [(-n, json.dumps({"R": n / 12_000, "D": 0})) for n in range(1, 12_000)]
     few = rows_of("few.jsonl", [many[0], *enumerate(ODD_SCORES)])
     among_many = rows_of("many.jsonl", [*many, *enumerate(ODD_SCORES)])
-    assert len(few) == 15
+    assert len(few) == 14  # seven lines are bad
     pd.testing.assert_frame_equal(among_many.query("item >= -1"), few)
 
 
