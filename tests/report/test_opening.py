@@ -1,6 +1,7 @@
 """The first lines of the report and the summary, on simulated judges whose quality is known."""
 
 import random
+import re
 
 import pandas as pd
 import pytest
@@ -252,3 +253,12 @@ def test_control_characters_in_names_stay_text():
     for everything in (False, True):
         text = terminal.render(summary, everything)
         assert "a\\x1b[2J" in text and not set(text) & set("\x1b\x9b\r\x07\u202e")
+
+
+def test_the_terminal_prints_a_cell_as_the_report_does():
+    table = pd.DataFrame(
+        {"judge": ["a"], "kappa": 0.5, "kappa_low": None, "kappa_high": None, "p_value": 1e-9}
+    )
+    summary = summary_of(judged({"a": 0.9}))
+    summary.tables["noise_floor"] = table
+    assert re.search(r"\na +0\.500 +<0\.001\n", terminal.render(summary, everything=True))

@@ -9,9 +9,10 @@ import pandas as pd
 
 from judgelab.conclusions.lineup import Lineup, Place
 from judgelab.conclusions.opening import opening_of
-from judgelab.conclusions.verdict import heading, legend
+from judgelab.conclusions.verdict import heading, legend, outcome
 from judgelab.conclusions.words import counted, decimal
 from judgelab.errors import printable
+from judgelab.publish.printed import as_text, is_blank, with_intervals
 
 if TYPE_CHECKING:
     from judgelab.publish.summary import Summary
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 WIDTH, TWO_SCREENS = 80, 48
 TABLE_WIDTH, MOST_ROWS = 100, 30
 MOST_JUDGES, LONGEST_NAME, BAR_LENGTH = 7, 24, 10
+ALWAYS_SHOWN = ("kappa", "alpha", "r")  # that one is undefined is itself a result
 
 Lines = list[str]
 
@@ -108,7 +110,7 @@ def _agreement(verdicts: pd.DataFrame) -> Lines:
     for _, rows in between.groupby("verdict", sort=False):
         worst: Any = next(rows.itertuples())
         more = f" Other axes with this verdict: {len(rows) - 1:,}." if len(rows) > 1 else ""
-        lines += _wrapped(f"{heading(worst)}: {worst.verdict.upper()}. {worst.reason}{more}")
+        lines += _wrapped(f"{heading(worst)}: {outcome(worst).upper()}. {worst.reason}{more}")
     return lines
 
 
@@ -133,7 +135,7 @@ def _verdicts(table: pd.DataFrame) -> Lines:
         shown: list[Any] = list(rows.head(MOST_ROWS).itertuples())
         for row in shown:
             step = "" if row.next_step == last_step else row.next_step
-            lines += _wrapped(f"{heading(row)}: {row.verdict.upper()}")
+            lines += _wrapped(f"{heading(row)}: {outcome(row).upper()}")
             lines += _wrapped(f"{row.reason} {step}", "    ")
             last_step = row.next_step
         lines += _rest(rows)
@@ -164,18 +166,10 @@ def _grid(table: pd.DataFrame) -> Lines:
     """Intervals go beside their values, and a wide table is folded under its naming columns."""
     if table.empty:
         return ["No rows."]
-    shown = table.head(MOST_ROWS).astype(object).map(_cell)
-    for name in [name for name in table if f"{name}_low" in table]:
-        interval = " [" + shown.pop(f"{name}_low") + ", " + shown.pop(f"{name}_high") + "]"
-        shown[name] += interval.where(shown[name] != "–", "")
-    shown = shown.loc[:, ~shown.isin(["", "–"]).all() | shown.columns.isin(["kappa", "alpha", "r"])]
+    cells = with_intervals(as_text(table.head(MOST_ROWS)))
+    shown = cells[[name for name in cells if name in ALWAYS_SHOWN or not is_blank(cells[name])]]
     names = list(takewhile(lambda name: table[name].dtype.kind == "O", shown.columns[:-1][:3]))
     named = shown.set_index(names or shown.columns[0])
-    lines = named.to_string(line_width=TABLE_WIDTH, sparsify=False).split("\n")
+    text = named.to_string(line_width=TABLE_WIDTH, sparsify=False)
+    lines = text.replace("\N{NO-BREAK SPACE}", " ").split("\n")
     return [printable(line).rstrip("\\ ") for line in lines] + _rest(table)
-
-
-def _cell(value: object) -> str:
-    if pd.isna([value])[0]:
-        return "–"
-    return f"{value:z.3f}" if isinstance(value, float) else str(value)

@@ -16,7 +16,7 @@ from nbconvert.filters.markdown_mistune import markdown2html_mistune
 from judgelab.analyses import ANALYSES
 from judgelab.conclusions.opening import opening_of
 from judgelab.conclusions.threshold import TONES
-from judgelab.conclusions.verdict import heading, legend
+from judgelab.conclusions.verdict import heading, legend, outcome
 from judgelab.conclusions.words import counted, listed
 from judgelab.publish.display import as_html, grid
 from judgelab.publish.folder import sha256
@@ -45,7 +45,8 @@ def render(
     environment = templates_of("judgelab.publish.report")
     environment.filters["text"] = _as_text
     environment.filters["count"] = "{:,}".format
-    environment.globals |= {one.__name__: one for one in (counted, heading, legend, listed)}
+    for function in (counted, heading, legend, listed, outcome):
+        environment.globals[function.__name__] = function
     template = environment.get_template("page.html")
     script = Path(__file__).with_name("page.js").read_text(encoding="utf-8")
     skipped = pd.Series(summary.skipped, dtype=str)
@@ -78,7 +79,7 @@ def _as_text(value: object) -> Markup:
 def _by_scope_and_verdict(verdicts: pd.DataFrame | None) -> list[list[Any]]:
     if verdicts is None:
         return []
-    groups = verdicts.groupby(["scope", "verdict"], sort=False)
+    groups = verdicts.groupby(["scope", "verdict", "cause"], sort=False)
     return [list(rows.itertuples()) for _, rows in groups]
 
 
