@@ -153,3 +153,37 @@ def test_values_are_matched_by_name_and_a_missing_one_does_not_agree():
     assert agrees(pd.Series({"b": 2, "a": 1}), package)
     assert not agrees(pd.Series({"a": 2, "b": 1}), package)
     assert not agrees(pd.Series({"a": 1}), package)
+
+
+def test_an_excerpt_names_its_question(capsys):
+    rows = [
+        {"item": item, "judge": "a", "axis": axis, "label": "y"}
+        for axis, n in (("tone", 2), ("truth", 3))
+        for item in range(n)
+    ]
+    assert len(excerpt(judgelab.read(pd.DataFrame(rows)))) == 3
+    assert "The question is “truth”" in capsys.readouterr().out
+
+
+def test_systems_are_derived_where_the_excerpt_lacks_the_baseline(capsys):
+    rows = [
+        {"item": item, "system": system, "judge": judge, "label": "yn"[item % 3 == 0]}
+        for item in range(MOST_ITEMS // 2)
+        for system, judges in (("new", "ab"), ("newer", "ab"), ("old", "a"))
+        for judge in judges
+    ]
+    frame = judgelab.read(pd.DataFrame(rows), baseline="old")
+    exec(derivation("13_system_scores"), {"frame": frame})
+    assert capsys.readouterr().out.count("judgelab gives the same") == 2
+
+
+def test_strengths_are_derived_from_the_reader_s_own_votes(capsys):
+    # `new` wins 3 of 4 in either slot, so it leads by log 3 and the slot adds nothing.
+    rows = [
+        {"item": item, "judge": "j", "verdict": verdict, "slot_a": a, "slot_b": b}
+        for a, b, verdicts in (("new", "old", "AAAB"), ("old", "new", "BBAB"))
+        for item, verdict in enumerate(verdicts)
+    ]
+    exec(derivation("13_system_scores"), {"frame": judgelab.read(pd.DataFrame(rows))})
+    shown = capsys.readouterr().out
+    assert "new minus old is 1.10" in shown and "simulated" not in shown

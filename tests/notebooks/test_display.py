@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from judgelab.publish.display import as_html, bullets, grid
+from judgelab.publish.notebook import Results, toy
 from judgelab.publish.printed import worst_first
 
 
@@ -52,3 +53,9 @@ def test_the_worst_rows_come_first_and_undefined_ones_last():
         list(worst_first(table, f"{end} gap").index) for end in ("lowest", "highest", "largest")
     ]
     assert orders == [[2, 1, 3, 0], [3, 1, 2, 0], [2, 3, 1, 0]]
+
+
+def test_a_second_view_with_nothing_of_its_own_is_not_shown(capsys):
+    table = pd.DataFrame({"judge": ["b"], "share": [0.5], "where": [""], "inside": [np.nan]})
+    Results(toy(b=["y"])).table("gaps", table, "judge share", "judge where inside")
+    assert capsys.readouterr().out.split() == ["Judge", "Share", "b", "0.500"]

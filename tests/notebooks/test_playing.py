@@ -91,3 +91,15 @@ def test_a_notebook_that_does_not_fit_says_so(play):
 def test_the_walkthrough_s_last_section_runs_alone_on_one_judge(play, checkout):
     (checkout / "alone.csv").write_text("item,judge,label\n1,a,y\n2,a,n\n")
     assert "Read alone.csv." in play("00", 'data = "alone.csv"', start="parameters")
+
+
+def test_tables_without_a_defined_value_are_not_called_unremarkable(play, checkout):
+    (checkout / "apart.csv").write_text("item,judge,label\n1,a,y\n2,b,n\n")
+    shown = play("01", 'data = "apart.csv"')
+    assert "too little data" in shown and "calls for a remark" not in shown
+
+
+def test_advice_is_in_python_s_spelling(play, checkout):
+    (checkout / "no-gold.csv").write_text("item,judge,label\n1,a,y\n1,b,y\n2,a,n\n2,b,y\n")
+    shown = play("11", 'data = "no-gold.csv"')
+    assert "gold=…" in shown and "--gold" not in shown

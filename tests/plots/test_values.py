@@ -89,3 +89,14 @@ def test_an_option_that_is_never_chosen_is_framed(frames):
     panel = plots.option_usage(judgelab.option_usage(frames["router"])).axes[0]
     assert cells(panel, "frames") == {("local", "B")}
     assert cells(panel, "texts")["local", "A"] == "326"
+
+
+def test_the_iai_distribution_does_not_depend_on_the_order_of_its_table(frames):
+    table, items = judgelab.iai_distribution(frames["pilot"]), judgelab.iai(frames["pilot"])
+    as_given, turned = (plots.iai_distribution(one, items) for one in (table, table[::-1]))
+    assert plots.to_svg(turned) == plots.to_svg(as_given)
+
+
+def test_a_plot_that_is_given_the_frame_names_its_table(frames):
+    with pytest.raises(judgelab.InputError, match=r"judgelab\.axis_kappa\(frame\)"):
+        plots.axis_kappa(frames["pilot"])

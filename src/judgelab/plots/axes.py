@@ -55,7 +55,8 @@ def iai_distribution(
 ) -> Figure:
     """A histogram of the items' IAI, and the items on each axis. `items` is the `iai` table."""
     canvas = Canvas(ax, "Ambiguity of items")
-    composite, by_axis = table.iloc[-1], table.iloc[:-1]
+    by_axis = table[("iai." + table["axis"]).isin(items.columns)].drop_duplicates("axis")
+    ceiling = table["ceiling"].max()
     shown = by_axis.sort_values("mean", ascending=False, kind="stable")
     shown = shown.head(canvas.room_for(MOST_AXES, 0.28, 2))
     canvas.left_out(len(shown), len(by_axis), "axes: the most ambiguous")
@@ -79,7 +80,7 @@ def iai_distribution(
     draw(right, shown, Measure("IAI of an item, on each axis", mean, colour=1))
     for panel in (left, right):
         marks.rule(panel, gate, f"The gate, {gate:g}")
-        marks.rule(panel, composite["ceiling"], f"Panel’s ceiling, {composite['ceiling']:.2f}", ":")
+        marks.rule(panel, ceiling, f"Panel’s ceiling, {ceiling:.2f}", ":")
         panel.set_xlim(-0.03, 1.03)
 
     if items["iai"].count() > MOST_ITEMS:

@@ -12,9 +12,12 @@ from html import escape
 from typing import Any, ParamSpec
 
 import matplotlib.style
+import pandas as pd
 import seaborn as sns
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
+
+from judgelab.errors import InputError
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart. Markers differ as well.
 BLUE, ORANGE, GREEN, RED = "#0072B2", "#E69F00", "#009E73", "#D55E00"
@@ -82,6 +85,9 @@ def styled(plot: Callable[P, Figure]) -> Callable[P, Figure]:
 
     @wraps(plot)
     def draw(*args: P.args, **kwargs: P.kwargs) -> Figure:
+        if args and isinstance(args[0], pd.DataFrame) and "settings" in args[0]:
+            table = f"judgelab.{plot.__name__}(frame)"
+            raise InputError(f"This plot draws a table, not the frame. Give it {table}.")
         with style():
             figure = plot(*args, **kwargs)
         if isinstance(figure, Chart):

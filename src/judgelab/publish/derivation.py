@@ -1,15 +1,16 @@
 """For a notebook's worked derivation: a plain part of the data, and the check against judgelab."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
-from IPython.display import display
 from numpy.typing import ArrayLike
 
 from judgelab.analyses.core.rows import is_reference, panel_rows
 from judgelab.analyses.length_bias import LENGTHS
 from judgelab.errors import NotApplicable
-from judgelab.frame import Shape, names_under, shape_of, study_of
-from judgelab.publish.display import paragraph
+from judgelab.frame import Shape, names_under, shape_of, source_of, stamped, study_of
+from judgelab.publish.notebook import say
 from judgelab.study import fold
 
 MOST_ITEMS, MOST_JUDGES, MOST_AXES = 1000, 10, 6
@@ -25,7 +26,7 @@ def excerpt(frame: pd.DataFrame, *shapes: Shape, keep: tuple[str, ...] = ()) -> 
     if shapes and shape_of(frame) not in shapes:
         wanted = " or ".join(shapes)
         raise NotApplicable(f"This notebook needs {wanted}, and the data has {shape_of(frame)}.")
-    return _announced(_plain_part(frame, keep), len(frame))
+    return _plain_part(frame, len(frame), keep)
 
 
 def graded_excerpt(frame: pd.DataFrame) -> pd.DataFrame:
@@ -51,7 +52,9 @@ def graded_excerpt(frame: pd.DataFrame) -> pd.DataFrame:
     known = frame["answer"].notna() & frame["truth"].notna() & ~is_reference(frame)
     if not known.any():
         raise NotApplicable("needs an answer from a judge on an item with a reference")
-    part = _announced(_plain_part(frame[known].drop(columns=other_axes)), rows)
+    part = _plain_part(frame[known].drop(columns=other_axes), rows)
+    if axis:
+        say(f"The axis is “{axis}”.")
     numbers = part.select_dtypes("number")
     for slot in ("", "_a", "_b"):  # a length may have come in `meta`
         if found := [name + slot for name in LENGTHS if name + slot in numbers]:
@@ -92,26 +95,24 @@ def agrees(by_hand: ArrayLike, package: ArrayLike) -> bool:
     ours, theirs = np.ravel(by_hand).astype(float), np.ravel(package).astype(float)
     defined = ~np.isnan(theirs)
     if not defined.any():
-        display(paragraph("There is nothing to compare: these rows leave it undefined."))
+        say("There is nothing to compare: these rows leave it undefined.")
         return True
     if not np.allclose(ours[defined], theirs[defined], rtol=1e-6, atol=1e-9):
         return False
-    display(paragraph("judgelab gives the same."))
+    say("judgelab gives the same.")
     return True
 
 
-def _announced(part: pd.DataFrame, rows: int) -> pd.DataFrame:
-    share = "all" if len(part) == rows else f"{len(part):,} of the"
-    display(paragraph(f"These steps use {share} {rows:,} rows."))
-    return part
-
-
-def _plain_part(frame: pd.DataFrame, keep: tuple[str, ...] = ()) -> pd.DataFrame:
+def _plain_part(frame: pd.DataFrame, n_rows: int, keep: tuple[str, ...] = ()) -> pd.DataFrame:
+    """Take the excerpt, and tell the reader what part of their `n_rows` it is."""
     spare_axes = [f"score.{axis}" for axis in names_under(frame, "score")[MOST_AXES:]]
     part = frame.drop(columns=["cluster", *spare_axes], errors="ignore")
     part = part[~is_reference(part)] if "arm" in keep else panel_rows(part, study_of(frame).arm)[0]
     if "axis" in part:
-        part = _largest_question(part).drop(columns="axis")
+        sizes = part.groupby("axis", observed=True)["judge"].agg(["nunique", "size"])
+        question = sizes.nlargest(1, ["nunique", "size"]).index[0]
+        part = part[part["axis"] == question].drop(columns="axis")
+        say(f"The question is “{question}”, which has most judges and answers.")
     if "verdict" in part and (target := target_in(part)):
         part = part[(part["slot_a"] == target) | (part["slot_b"] == target)]
     part = _an_item_per_output(_bounded(part))
@@ -123,7 +124,10 @@ def _plain_part(frame: pd.DataFrame, keep: tuple[str, ...] = ()) -> pd.DataFrame
         in_order = part["slot_a"].str.casefold() < part["slot_b"].str.casefold()
         part = part[in_order == (in_order.mean() >= 0.5)]
     part = _first_rows(part, [name for name in ("item", "judge", *keep) if name in part])
-    return part.sort_index()
+    share = "all" if len(part) == n_rows else f"{len(part):,} of the"
+    say(f"These steps use {share} {n_rows:,} rows.")
+    study = replace(study_of(frame), baseline=None)  # that system may not be in the part
+    return stamped(part.sort_index(), study, source_of(frame))
 
 
 def _answers(frame: pd.DataFrame, axis: str | None) -> pd.Series:
@@ -151,11 +155,6 @@ def _with_the_raters_as_gold(frame: pd.DataFrame) -> pd.DataFrame:
 def _pair(part: pd.DataFrame) -> pd.Series:
     a, b = part["slot_a"].astype(str), part["slot_b"].astype(str)
     return a.where(a < b, b) + " and " + b.where(a < b, a)
-
-
-def _largest_question(part: pd.DataFrame) -> pd.DataFrame:
-    sizes = part.groupby("axis", observed=True)["judge"].agg(["nunique", "size"])
-    return part[part["axis"].isin(sizes.nlargest(1, ["nunique", "size"]).index)]
 
 
 def _bounded(part: pd.DataFrame) -> pd.DataFrame:

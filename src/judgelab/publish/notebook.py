@@ -118,11 +118,12 @@ class Results:
         self.provenance = study_of(frame).provenance
         self.out = Path(out).expanduser() if out else None
         self.in_report = in_report
-        self.has_table = False
+        self.has_table = self.has_interval = False
 
     def save(self, name: str, table: pd.DataFrame) -> None:
         """Save a table as `name`.csv without showing it."""
         self.has_table = True
+        self.has_interval |= bool(table.filter(regex="_low$").notna().any(axis=None))
         if self.out:
             _write(self.out / f"{name}.csv", as_csv(table, self.provenance))
 
@@ -143,7 +144,8 @@ class Results:
         display(grid(main, caption, rest, rows))
         for view in further:
             view = view.drop(columns="note", errors="ignore")
-            if view.drop(columns=main.columns, errors="ignore").notna().any(axis=None):
+            added = view.drop(columns=main.columns, errors="ignore")
+            if (added.notna() & (added != "")).any(axis=None):
                 display(grid(view, caption, rest, rows))
 
     def figure(self, name: str, figure: Figure) -> None:
@@ -157,8 +159,10 @@ class Results:
         lines = [in_python(f"{row.sentence} {row.next_step}".strip()) for row in found.itertuples()]
         if lines:
             display(bullets(lines, "judgelab.findings(frame) has them all."))
-        elif self.has_table:
+        elif self.has_interval:
             say("Nothing in the tables above calls for a remark.")
+        elif self.has_table:
+            say("There is too little data for a finding: no value above has an interval.")
         else:
             say("Nothing was analysed: no table of this notebook fits the data.")
 
@@ -195,5 +199,7 @@ def _narrowed(table: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
         names.append("system")
     if "axis" not in columns and "axis" in table and table["axis"].nunique() > 1:
         names.append("axis")
+    if "next_step" in table:
+        table = table.assign(next_step=table["next_step"].map(in_python))
     wanted = [f"{name}{end}" for name in columns for end in ("", "_low", "_high")]
     return table.filter(list(dict.fromkeys([*names, *wanted, "note"])))

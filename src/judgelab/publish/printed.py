@@ -12,7 +12,7 @@ from judgelab.publish import headers
 UNDEFINED = "–"
 BLANK = ["", UNDEFINED]
 # These columns count something, though a gap or a weight may have made them floats.
-COUNTS = re.compile(r"(n|items)(_.*)?|count|rank|both|either|neither|only_[ab]")
+COUNTS = re.compile(r"(n|items|length)(_.*)?|count|rank|both|either|neither|only_[ab]")
 
 Formats = Mapping[str, Callable[[float], str]]  # by column, where three decimals will not do
 

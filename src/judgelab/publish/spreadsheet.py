@@ -36,11 +36,7 @@ def as_csv(table: pd.DataFrame, provenance: str | None = None) -> str:
 def _cells(column: pd.Series) -> list[str]:
     """Each distinct value is formatted once. A missing one has the code −1, so it is left empty."""
     codes, values = pd.factorize(column)
-    if column.dtype.kind == "f":
-        texts = [f"{value:z.12g}" for value in values.tolist()]
-    else:
-        texts = [_cell(value) for value in values.tolist()]
-    return np.array([*texts, ""], dtype=object)[codes].tolist()
+    return np.array([*map(_cell, values.tolist()), ""], dtype=object)[codes].tolist()
 
 
 def _cell(value: object) -> str:
