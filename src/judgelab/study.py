@@ -41,10 +41,10 @@ class Study:
     columns: dict[str, str] = field(default_factory=dict)
     axes: tuple[str, ...] | None = None
     judges: tuple[str, ...] | None = None
-    humans: tuple[str, ...] | None = None
+    humans: tuple[str, ...] = ()
     systems: tuple[str, ...] | None = None
     values: dict[str, str] = field(default_factory=dict)
-    missing: tuple[str, ...] | None = None
+    missing: tuple[str, ...] = ()
     shuffled: bool = False
     skip_bad_lines: bool = False
     gold: tuple[str, ...] = ()

@@ -94,9 +94,7 @@ class Column:
         """
         plain, words = self.numbers_and_words
         if study:
-            for word in [
-                x for x in (*study.values, *(study.missing or ())) if as_number(x) is not None
-            ]:
+            for word in [x for x in (*study.values, *study.missing) if as_number(x) is not None]:
                 words = words.set_categories(words.categories.union([word])).copy()
                 words[plain == float(word)] = word
         if words.categories.empty:

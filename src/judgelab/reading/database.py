@@ -48,10 +48,6 @@ class Database:
     def arrays(self, query: str) -> list[np.ndarray]:
         return list(map(np.asanyarray, self.connection.execute(query).fetchnumpy().values()))
 
-    def json_columns(self, table: str) -> set[str]:
-        rows = self.connection.sql(f"FROM {table}")
-        return {x for x, kind in zip(rows.columns, rows.types, strict=True) if str(kind) == "JSON"}
-
     def size(self, table: str) -> int:
         return self._sizes[table]
 

@@ -140,7 +140,7 @@ class _Reader:
         if (wrong := wrong | np.isinf(values)).any():
             words = list(counts(column.text[wrong]))
             are_words = len(words) <= 5 and not any(map(_NO_WORD.search, words))
-            remedy = {"missing": [*(self.study.missing or ()), *words]} if are_words else None
+            remedy = {"missing": [*self.study.missing, *words]} if are_words else None
             advice = "If it means no answer, give --missing WORD; for a number, --values OLD=NEW."
             self._reject(
                 column, wrong, "not a number", advice, remedy if wrong.mean() < 0.5 else None
@@ -346,7 +346,7 @@ class _Reader:
         return cells
 
     def _mark_humans(self) -> None:
-        if not (named := {*map(fold, self.study.humans or ())}):
+        if not (named := {*map(fold, self.study.humans)}):
             return
         judges, table = self.columns["judge"], self.table
         in_files = [not named.isdisjoint(map(fold, each)) for each in table.file_spellings]

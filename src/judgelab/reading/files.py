@@ -1,6 +1,7 @@
 """What kind of file each is, by its ending and its first record."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -22,7 +23,7 @@ class File:
     path: Path
     name: str  # as a judge or a system
     study: Study
-    kind: str  # lines, document, wrapped, csv, parquet or eval
+    reader: Callable[[Path, OnBadLine], Records] = text.json_lines  # unless it has a header
     keys: frozenset[str] = frozenset()
     header: Header | None = None
     importer: Importer | None = None
@@ -31,19 +32,12 @@ class File:
     def records(self, on_bad_line: OnBadLine) -> Records:
         if self.header:
             return text.csv_rows(self.path, self.header, on_bad_line)
-        readers = {
-            "lines": text.json_lines,
-            "document": text.json_document,
-            "wrapped": _unwrapped,
-            "parquet": parquet_rows,
-            "eval": inspect_archive,
-        }
-        return readers[self.kind](self.path, on_bad_line)
+        return self.reader(self.path, on_bad_line)
 
     def place(self, where: int | str) -> str:
         if self.header and self.header.sheet:
             return f"{self.path}, sheet {self.header.sheet!r}, row {where}"
-        if self.kind == "parquet":
+        if self.reader is parquet_rows:
             return f"{self.path}, row {where}"
         return f"{self.path}, line {where}" if isinstance(where, int) else f"{self.path}, {where}"
 
@@ -51,19 +45,19 @@ class File:
     def layout(self) -> object:
         """What files that can be loaded together share."""
         header = self.header and (self.header.names, self.header.delimiter)
-        return self.importer or (self.kind, self.keys, header, repr(self.study))
+        return self.importer or (self.reader, self.keys, header, repr(self.study))
 
 
 def recognised(path: Path, name: str, study: Study) -> list[File]:
-    suffix, file = text.suffix_of(path), File(path, name, study, "csv")
+    suffix, file = text.suffix_of(path), File(path, name, study)
     if suffix in (".xls", ".ods", ".numbers"):
         raise InputError(f'{path}: this cannot be read. Save it as .xlsx or as "CSV UTF-8".')
     if suffix == ".xlsx":
         return _sheets(file)
     if suffix == ".parquet":
-        return [_by_first_record(replace(file, kind="parquet"))]
+        return [_by_first_record(replace(file, reader=parquet_rows))]
     if suffix == ".eval":
-        return [replace(file, kind="eval", importer=INSPECT)]
+        return [replace(file, reader=inspect_archive, importer=INSPECT)]
     if path.suffix.lower() == ".gz":
         text.check_gzip(path)
     with text.opened(path) as opened:
@@ -73,8 +67,9 @@ def recognised(path: Path, name: str, study: Study) -> list[File]:
 
     spans_lines = re.match(r"\[\s*[{\]]|\{[ \t]*\n", start)
     one_object = suffix == ".json" and not re.match(r".*\}[ \t]*\n", start)
-    kind = "document" if spans_lines or one_object else "lines"
-    return [_by_first_record(replace(file, kind=kind))]
+    if spans_lines or one_object:
+        file = replace(file, reader=text.json_document)
+    return [_by_first_record(file)]
 
 
 def _by_first_record(file: File) -> File:
@@ -83,7 +78,7 @@ def _by_first_record(file: File) -> File:
         importer = importer_of(first, file.study)
         may_wrap = text.suffix_of(file.path) == ".json" and not importer
         if may_wrap and _wrapped_list(first) and not next(records, None):
-            return replace(file, kind="wrapped")
+            return replace(file, reader=_unwrapped)
         return replace(file, keys=frozenset(first), importer=importer)
     raise InputError(f"{file.path}: the file is empty, or has no line that can be read.")
 

@@ -135,7 +135,7 @@ def _refuse_large_loss(lines: Lines, labels: pd.Categorical, study: Study) -> No
     # A listed label that nobody used is likely a slip for one that is not listed.
     mended = [x if x in seen or not real else real.pop(0) for x in stated] + real
     remedy = {"labels": mended} if mended != stated else {}
-    remedy |= {"missing": [*(study.missing or ()), *failures]} if failures else {}
+    remedy |= {"missing": [*study.missing, *failures]} if failures else {}
     lost = np.where(labels.isin(others), labels.codes, np.nan)
     advice = (
         f"They are {quoted(others)}. Add them to --labels, or to --missing if they are no answer."
@@ -162,9 +162,7 @@ def _refuse_maybe_missing(
                 f"{quoted(x for x in times if x not in doubtful)}. Say which: list it after "
                 "--missing, or list every label after --labels."
             ),
-            {"labels": sorted(times)}
-            if is_usual
-            else {"missing": [*(study.missing or ()), *doubtful]},
+            {"labels": sorted(times)} if is_usual else {"missing": [*study.missing, *doubtful]},
         )
 
 

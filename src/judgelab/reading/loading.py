@@ -1,10 +1,8 @@
 """Files and DataFrames as tables. Files that are laid out alike are loaded in one pass."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -12,19 +10,20 @@ import numpy as np
 import pandas as pd
 
 from judgelab.errors import InputError
-from judgelab.reading import parsing, text
+from judgelab.reading import text
 from judgelab.reading.column import Column
-from judgelab.reading.database import Database, unquoted
+from judgelab.reading.database import Database
 from judgelab.reading.files import File, importer_of, recognised
 from judgelab.reading.importers import Imported
 from judgelab.reading.limits import check_limit
-from judgelab.reading.parsing import Keeping
-from judgelab.reading.roles import names
+from judgelab.reading.parsing import Parsed, Parser, parquet_rows
 from judgelab.reading.roles.assignment import own_field
 from judgelab.reading.table import NamedFiles, Table
 from judgelab.reading.text import OnBadLine, field_key
 from judgelab.reading.values import as_number
 from judgelab.study import ANSWER_FIELDS, Study, fold
+
+_FRAME = "The DataFrame"
 
 
 def load_files(db: Database, files: Iterable[tuple[Path, str, Study]], texts: bool) -> list[Table]:
@@ -33,107 +32,99 @@ def load_files(db: Database, files: Iterable[tuple[Path, str, Study]], texts: bo
     for path, name, study in files:
         for file in recognised(path, name, study):
             groups.setdefault(file.layout, []).append(file)
-    return [_load(db, group, texts) for group in groups.values()]
+    return [_load(Parser(db, group[0].study, texts), group) for group in groups.values()]
 
 
 def load_frame(db: Database, frame: pd.DataFrame, name: str, study: Study) -> Table:
     if any(level is not None and level not in frame for level in frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
     if frame.empty:
-        raise InputError("The DataFrame is empty.")
-    headers = [str(header) for header in frame.columns]
-    check_limit("columns", len(headers), "The DataFrame", "Give one judgment a row.")
-    if importer := importer_of(dict.fromkeys(headers), study):
-        rows = enumerate(frame.to_dict("records"), 1)
-        objects = {Path(name): ((n, {str(k): v for k, v in row.items()}) for n, row in rows)}
-        ours = importer.read(objects, study, text.refuse)
-        return _imported(db, ours, "The DataFrame", [(None, name)], study, texts=True)
-    columns = _columns(db, parsing.parse_frame(db, frame), headers, "The DataFrame")
+        raise InputError(f"{_FRAME} is empty.")
+    check_limit("columns", frame.shape[1], _FRAME, "Give one judgment a row.")
+    frame = frame.set_axis(list(map(str, frame.columns)), axis=1)
+    parser, files = Parser(db, study, keeps_texts=True), [(None, name)]
+    if importer := importer_of(dict.fromkeys(frame.columns), study):
+        records = {Path(name): enumerate(frame.to_dict("records"), 1)}
+        return _imported(parser, importer.read(records, study, text.refuse), _FRAME, files)
 
     def place(row: int) -> str:
         return f"DataFrame row {frame.index[row]}"
 
-    return Table("The DataFrame", study, columns, place, [(None, name)], np.array([len(frame)]))
+    parsed = parser.frame(frame)
+    return Table(_FRAME, study, _by_header(parsed, _FRAME), place, files, parsed.sizes(1))
 
 
-def _load(db: Database, files: list[File], texts: bool) -> Table:
-    study, skipped = files[0].study, set()
+def _load(parser: Parser, files: list[File]) -> Table:
+    first, skipped = files[0], set()
 
     def skip(path: Path, line: int, cause: str) -> None:
         skipped.add((path, line, cause))
 
-    on_bad_line = skip if study.skip_bad_lines else text.refuse
-    if importer := files[0].importer:
-        ours = importer.read({x.path: x.records(on_bad_line) for x in files}, study, on_bad_line)
-        named = [(file.path, file.name) for file in files]
-        table = _imported(db, ours, str(files[0].path), named, study, texts)
+    on_bad_line = skip if first.study.skip_bad_lines else text.refuse
+    named = [(file.path, file.name) for file in files]
+    if first.importer:
+        records = {file.path: file.records(on_bad_line) for file in files}
+        ours = first.importer.read(records, first.study, on_bad_line)
+        table = _imported(parser, ours, str(first.path), named)
     else:
-        table = _parsed(db, files, partial(_keeping, study=study, texts=texts), on_bad_line)
+        table = _table(_parsed(parser, files, on_bad_line), files, named)
     if not table.size:
         raise InputError(f"{table.name}: there are no judgments in it.")
     notes = [*table.notes, *dict.fromkeys(file.note for file in files if file.note)]
     return replace(table, n_skipped=len(skipped), notes=notes)
 
 
-def _imported(
-    db: Database, ours: Imported, name: str, files: NamedFiles, study: Study, texts: bool
-) -> Table:
-    parsed = parsing.parse_records(db, [ours.lines()], partial(_keeping, study=study, texts=texts))
+def _imported(parser: Parser, ours: Imported, name: str, files: NamedFiles) -> Table:
+    parsed = parser.records([ours.lines()])
     return Table(
         name,
         ours.study,
-        _columns(db, *parsed, name),
+        _by_header(parsed, name),
         lambda row: ours.records[row]["place"],
         files,
-        np.array([len(ours.records)] + [0] * (len(files) - 1)),
+        parsed.sizes(len(files)),
         notes=ours.notes,
         is_ours=True,
         tool_roles=ours.roles,
     )
 
 
-def _parsed(db: Database, files: list[File], keeping: Keeping, on_bad_line: OnBadLine) -> Table:
+def _parsed(parser: Parser, files: list[File], on_bad_line: OnBadLine) -> Parsed:
+    """The files as DuckDB parses them, or else as `text` reads them."""
     first, paths = files[0], [file.path for file in files]
-    name, parsed = str(first.path), None
-
-    def lines_of(nth: int) -> Iterable[tuple[int | str, object]]:
-        """Something for each row of a file's table, after the line that the row came from."""
-        if first.kind == "lines" and parsed:
-            return text.numbered_lines(paths[nth])
-        return files[nth].records(text.pass_over)
-
     if first.header:
-        headers = [each or f"Unnamed: {n}" for n, each in enumerate(first.header.names)]
-        check_limit("columns", len(headers), name, "Write one judgment a line.")
-        stored = _parsed_csv(db, files, keeping(headers), on_bad_line)
-    elif first.kind == "parquet":
-        stored, headers = parsing.parse_parquet(db, paths, keeping)
-    else:
-        # Where bad lines are expected, a first try would be wasted.
-        if first.kind == "document" or (first.kind == "lines" and not first.study.skip_bad_lines):
-            parsed = parsing.parse_json(db, paths, first.kind == "lines", keeping)
-        if first.kind == "lines" and not parsed:
-            paths = [parsing.mended_json_lines(db, path, on_bad_line) for path in paths]
-            parsed = parsing.parse_json(db, paths, True, keeping)
-        records = (((x.place(n), record) for n, record in x.records(on_bad_line)) for x in files)
-        stored, headers = parsed or parsing.parse_records(db, records, keeping)
+        check_limit(
+            "columns", len(first.header.names), str(first.path), "Write one judgment a line."
+        )
+        return parser.csv(paths, [file.header for file in files if file.header], on_bad_line)
+    if first.reader is parquet_rows:
+        return parser.parquet(paths)
+    parsed = None
+    if first.reader is text.json_lines:
+        parsed = parser.json_lines(paths, on_bad_line)
+    elif first.reader is text.json_document:
+        parsed = parser.json_arrays(paths)
+    records = (((x.place(n), record) for n, record in x.records(on_bad_line)) for x in files)
+    return parsed or parser.records(records)
 
-    sizes = np.zeros(len(files), int)
-    filled, times = db.arrays(f"SELECT file, count(*) FROM {stored} GROUP BY file")
-    sizes[filled] = times
+
+def _table(parsed: Parsed, files: list[File], named: NamedFiles) -> Table:
+    first, sizes = files[0], parsed.sizes(len(files))
 
     def place(row: int) -> str:
         nth = int(np.searchsorted(sizes.cumsum(), row, side="right"))
         row -= int(sizes[:nth].sum())
-        if first.kind == "parquet":
+        if first.reader is parquet_rows:
             return files[nth].place(row + 1)
-        return files[nth].place(next(islice(lines_of(nth), row, None))[0])
+        numbered: Iterable[tuple[int | str, object]] = files[nth].records(text.pass_over)
+        if parsed.line_files:
+            numbered = text.numbered_lines(parsed.line_files[nth])
+        return files[nth].place(next(islice(numbered, row, None))[0])
 
-    decimal_comma = bool(first.header and first.header.delimiter == ";")
-    columns = _columns(db, stored, headers, name, decimal_comma)
-    own = [(file.path, file.name) for file in files]
-    table = Table(name, first.study, columns, place, own, sizes, is_sheet=bool(first.header))
-    return _collected(table) if {"item", "judge", "hashes"} <= {*headers} else table
+    name = str(first.path)
+    columns = _by_header(parsed, name)
+    table = Table(name, first.study, columns, place, named, sizes, is_sheet=bool(first.header))
+    return _collected(table) if {"item", "judge", "hashes"} <= {*columns} else table
 
 
 def _collected(table: Table) -> Table:
@@ -145,57 +136,11 @@ def _collected(table: Table) -> Table:
     return replace(table, study=study, is_ours=True)
 
 
-def _parsed_csv(db: Database, files: list[File], keeping: list[str], on_bad_line: OnBadLine) -> str:
-    headers = [file.header for file in files if file.header]
-    paths = [file.path for file in files]
-    if len(set(headers)) == 1 and (table := parsing.parse_csv(db, paths, headers[0], keeping)):
-        return table
-    rows = (
-        (cells for _, cells in text.csv_cells(path, header, on_bad_line))
-        for path, header in zip(paths, headers, strict=True)
-    )
-    return parsing.parse_rows(db, rows, headers[0], keeping)
-
-
-def _columns(
-    db: Database, table: str, headers: list[str], place: str, decimal_comma: bool = False
-) -> dict[str, Column]:
+def _by_header(parsed: Parsed, place: str) -> dict[str, Column]:
     """Two columns may share a name only where nothing will be read from them."""
+    headers = [column.header for column in parsed.columns]
     is_answered = not ANSWER_FIELDS.isdisjoint(map(field_key, headers))
     for name, times in Counter(map(fold, headers)).items():
         if times > 1 and (own_field(name) or not is_answered):
             raise InputError(f"{place}: {times} columns are called {name!r}. Rename all but one.")
-    in_json, columns = db.json_columns(table), {}
-    for n, header in enumerate(headers):
-        cell = unquoted(f"c{n}") if f"c{n}" in in_json else f"c{n}"
-        columns[header] = Column(db, table, cell, header, decimal_comma)
-    return columns
-
-
-def _keeping(headers: list[str], study: Study, texts: bool) -> list[str]:
-    """What to keep of each column's long cells, so that texts are not held."""
-    paths = [*study.columns.values(), *(study.axes or ()), *(study.judges or ())]
-    paths += [part for path in paths for part in re.split("[+|]", path)]
-    paths += [*(study.humans or ()), *(study.systems or ())]
-    stated = {field_key(x) for path in paths for x in (path, path.partition(".")[0])}
-    keys = [field_key(header) for header in headers]
-    is_answered = ANSWER_FIELDS & {*keys, *study.columns} or study.axes or study.judges
-    has_ids = "item" in keys or "item" in study.columns
-    unneeded = "nothing" if {"item", "judge"} <= {*keys} else "object"
-
-    def kept(key: str) -> str:
-        if texts or key in stated:
-            return "all"
-        if key in names.TEXT | names.CLUSTER:
-            return "hash" if has_ids and key not in names.CLUSTER_ID else "all"
-        if key in names.OUTPUT | names.PREDICTION | names.ANSWER_A | names.ANSWER_B:
-            return "length" if "judge" in keys else "length and hash"  # to compare the files
-        if key in names.REPLY or (key == "reason" and "hashes" not in keys):
-            return "nothing"
-        is_ours = own_field(key) or key in ("hashes", "items_file")
-        is_id = any(key in usual for usual in (*names.ITEM, names.CONTEXT))
-        if is_ours or is_id or not is_answered:
-            return "all"
-        return unneeded
-
-    return list(map(kept, keys))
+    return dict(zip(headers, parsed.columns, strict=True))

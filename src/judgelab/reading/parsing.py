@@ -1,14 +1,16 @@
-"""DuckDB's parsers. Each stores a column `file`, and text or JSON in `c0`, `c1`… for headers.
+"""Files into the database. DuckDB parses them, so that Python need not see every cell.
 
-A file that a parser refuses is copied without its faults, by the rules in `text`, and parsed again.
+A file that DuckDB refuses is copied without its faults, by the rules in `text`, and parsed again.
 """
 
 import csv
 import glob
 import json
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
+from string import Template
 from typing import Any
 
 import duckdb
@@ -17,40 +19,178 @@ import pandas as pd
 
 from judgelab.errors import InputError
 from judgelab.reading import text
-from judgelab.reading.column import ABRIDGED
+from judgelab.reading.abridging import WHOLE, kept_of
+from judgelab.reading.column import Column
 from judgelab.reading.database import Database, database, literal, unquoted
-from judgelab.reading.limits import LABEL_LENGTH, LINE_LENGTH, MOST, check_limit
+from judgelab.reading.limits import LINE_LENGTH, MOST, check_limit
 from judgelab.reading.text import Header, OnBadLine, Record, Records
-from judgelab.study import fold
+from judgelab.study import Study, fold
 
-Parsed = tuple[str, list[str]]  # a table in the database, and its headers
-# For these headers, what to keep of a long cell: `all`, its `length`, its `hash`, both, `nothing`,
-# or only an `object`. An object is also kept in place of its length.
-Keeping = Callable[[list[str]], list[str]]
 SAMPLE_LINES = 1_000
 _FROM_JSON = unquoted("{0}")
+# As JSON, a 32-bit 0.3 would become 0.30000001192.
+_FROM_PARQUET = (
+    "CASE WHEN typeof({0}) IN ('FLOAT', 'DOUBLE') THEN nullif({0}::VARCHAR, 'nan')"
+    " WHEN typeof({0}) = 'VARCHAR' THEN {0}::VARCHAR ELSE to_json({0}) ->> '$' END"
+)
 
 
-def parse_json(db: Database, paths: list[Path], lines: bool, keeping: Keeping) -> Parsed | None:
-    """Take the keys from the first lines. DuckDB stops at a key it has not seen: then use all."""
-    if not lines and not all(map(_ends_an_array, paths)):
+@dataclass
+class Parsed:
+    db: Database
+    table: str  # with a column `file`, and text or JSON in `c0`, `c1`…
+    columns: list[Column]
+    line_files: Sequence[Path] = ()  # where each line that is not blank became a row
+
+    def sizes(self, n_files: int) -> np.ndarray:
+        """The rows that came from each file."""
+        files, times = self.db.arrays(f"SELECT file, count(*) FROM {self.table} GROUP BY file")
+        return np.bincount(files, times, n_files).astype(int)
+
+
+@dataclass
+class Parser:
+    db: Database
+    study: Study
+    keeps_texts: bool
+
+    def json_lines(self, paths: list[Path], on_bad_line: OnBadLine) -> Parsed | None:
+        """None if DuckDB cannot parse them, even without their bad lines."""
+        # Where bad lines are expected, a first try would be wasted.
+        parsed = None if self.study.skip_bad_lines else self._json(paths, "newline_delimited")
+        if not parsed:
+            paths = [_mended(self.db, path, on_bad_line) for path in paths]
+            parsed = self._json(paths, "newline_delimited")
+        return parsed and replace(parsed, line_files=paths)
+
+    def json_arrays(self, paths: list[Path]) -> Parsed | None:
+        return self._json(paths, "array") if all(map(_ends_an_array, paths)) else None
+
+    def _json(self, paths: list[Path], layout: str) -> Parsed | None:
+        """Take the keys from the first lines. DuckDB stops at any other key: then use all."""
+        for sample in (f"sample_size={SAMPLE_LINES}", "sample_size=-1, maximum_sample_files=-1"):
+            source = _call(
+                "read_json",
+                paths,
+                f"format='{layout}', records=true, {sample}, "
+                "maximum_depth=1, map_inference_threshold=-1, field_appearance_threshold=0",
+            )
+            try:
+                headers = self.db.connection.sql(f"FROM {source}").columns
+                if len(headers) > MOST["columns"] or _has_respelt_keys(headers):
+                    return None
+                return self._store(source, headers, _FROM_JSON)
+            except duckdb.Error as error:
+                if "unknown key" not in str(error):
+                    break
         return None
-    for sample in (f"sample_size={SAMPLE_LINES}", "sample_size=-1, maximum_sample_files=-1"):
-        source = _call(
-            "read_json",
-            paths,
-            f"format='{'newline_delimited' if lines else 'array'}', records=true, {sample}, "
-            "maximum_depth=1, map_inference_threshold=-1, field_appearance_threshold=0",
-        )
+
+    def records(self, files: Iterable[Iterable[tuple[str, Record]]]) -> Parsed:
+        """Records, each after its place, by way of JSON lines with one spelling of each key."""
+        headers: list[str] = []
+        columns: dict[str, str] = {}
+
+        def column(key: str, place: str) -> str:
+            if fold(key) not in columns:
+                columns[fold(key)] = f"c{len(headers)}"
+                headers.append(key)
+                check_limit("columns", len(headers), place, "Write one judgment a line.")
+            return columns.setdefault(key, columns[fold(key)])
+
+        encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
+        copies, longest = [], 0
+        for records in files:
+            copies.append(self.db.scratch_file())
+            with copies[-1].open("w", encoding="utf-8", errors="replace") as out:
+                for place, record in records:
+                    line = encode(
+                        {columns.get(k) or column(k, place): v for k, v in record.items()}
+                    )
+                    longest = max(longest, len(line))
+                    if longest > LINE_LENGTH:
+                        raise text.too_long(place)
+                    out.write(line + "\n")
+        types = ", ".join(f"c{n}: 'JSON'" for n in range(len(headers) or 1))
+        options = f"columns={{{types}}}, maximum_object_size={max(LINE_LENGTH, 4 * longest)}"
+        source = _call("read_json", copies, f"format='newline_delimited', {options}")
+        return self._store(source, headers, _FROM_JSON)
+
+    def csv(self, paths: list[Path], headers: list[Header], on_bad_line: OnBadLine) -> Parsed:
+        """Tables with the same columns: as they are, or else by way of clean CSV files."""
+        header = headers[0]
+        if len(set(headers)) == 1 and header.line == 1 and not header.sheet:
+            with suppress(duckdb.Error):
+                parsed = self._csv(paths, header, f"delim={literal(header.delimiter)}")
+                if not self._has_odd_rows(parsed.table, header):
+                    return parsed
+        copies = [self.db.scratch_file() for _ in paths]
+        for copy, path, own in zip(copies, paths, headers, strict=True):
+            with copy.open("w", encoding="utf-8", errors="replace", newline="") as out:
+                writer = csv.writer(out, quoting=csv.QUOTE_ALL)
+                writer.writerow(range(len(header.names)))
+                writer.writerows(cells for _, cells in text.csv_cells(path, own, on_bad_line))
+        longest = min(4 * LINE_LENGTH, max(copy.stat().st_size for copy in copies) + 2**20)
+        return self._csv(copies, header, f"delim=',', max_line_size={longest}")
+
+    def _csv(self, paths: list[Path], header: Header, options: str) -> Parsed:
+        types = ", ".join(f"c{n}: 'VARCHAR'" for n in range(len(header.names)))
+        options += f", auto_detect=false, header=true, columns={{{types}}}"
+        options += ", quote='\"', escape='\"', strict_mode=true"
+        headers = [name or f"Unnamed: {n}" for n, name in enumerate(header.names)]
+        parsed = self._store(_call("read_csv", paths, options), headers)
+        for column in parsed.columns:
+            column.decimal_comma = header.delimiter == ";"
+        return parsed
+
+    def _has_odd_rows(self, table: str, header: Header) -> bool:
+        """Rows that may be empty or the header again, or quotes that DuckDB left in a cell."""
+        starts = ", ".join(literal(name.lower()) for name in ("", *header.names))
+        odd = ["c0 IS NULL", "c0 < '!'", "c0 ^@ '\ufeff'", "suffix(c0, ' ')"]
+        odd += [f"lower(c0) IN ({starts})"]
+        odd += [f"(c{n} ^@ ' ' AND ltrim(c{n}) ^@ '\"')" for n in range(len(header.names))]
+        (found,) = self.db.arrays(f"SELECT 1 FROM {table} WHERE {' OR '.join(odd)} LIMIT 1")
+        return len(found) > 0
+
+    def parquet(self, paths: list[Path]) -> Parsed:
+        source = _call("read_parquet", paths)
+        with _as_parquet(paths[0]):
+            headers = self.db.connection.sql(f"FROM {source}").columns
+            return self._store(source, headers, _FROM_PARQUET)
+
+    def frame(self, frame: pd.DataFrame) -> Parsed:
+        columns = {f"c{n}": _plain(frame.iloc[:, n]).array for n in range(frame.shape[1])}
+        self.db.connection.register("given", pd.DataFrame(columns))
+        source = "(SELECT COLUMNS(*)::VARCHAR, 0 AS file_index FROM given)"
         try:
-            headers = db.connection.sql(f"FROM {source}").columns
-            if len(headers) > MOST["columns"] or _has_respelt_keys(headers):
-                return None
-            return _store(db, source, keeping(headers), _FROM_JSON), headers
+            return self._store(source, list(frame.columns))
         except duckdb.Error as error:
-            if "unknown key" not in str(error):
-                break
-    return None
+            raise InputError(f"The DataFrame has a cell that cannot be read ({error}).") from None
+
+    def _store(self, source: str, headers: Sequence[str], as_text: str = "{0}") -> Parsed:
+        """`as_text` is SQL for the text of one of the source's cells."""
+        all_kept = [WHOLE] * len(headers) if self.keeps_texts else kept_of(headers, self.study)
+        names = [f"c{n}" for n in range(len(headers) or 1)]
+        selected, cells = ["file_index::INTEGER AS file"], []
+        for name, kept in zip(names, all_kept, strict=False):
+            if kept == WHOLE and as_text == _FROM_JSON:
+                selected.append(name)
+                cells.append(unquoted(name))  # it is quicker to unquote each distinct value, later
+            else:
+                cell = Template(kept).substitute(raw=f"{name}::VARCHAR", text=as_text.format(name))
+                selected.append(f"{cell} AS {name}")
+                cells.append(name)
+        # There is nothing to optimise here, and trying takes time in the square of the columns.
+        self.db.connection.execute("PRAGMA disable_optimizer")
+        try:
+            table = self.db.store(
+                f"SELECT {', '.join(selected)} FROM {source} t({', '.join(names)})"
+            )
+        finally:
+            self.db.connection.execute("PRAGMA enable_optimizer")
+        pairs = zip(cells, headers, strict=True)
+        return Parsed(
+            self.db, table, [Column(self.db, table, cell, header) for cell, header in pairs]
+        )
 
 
 def _ends_an_array(path: Path) -> bool:
@@ -66,7 +206,7 @@ def _has_respelt_keys(headers: list[str]) -> bool:
     return len(keys) < len(headers) or any(key.endswith("_1") and key[:-2] in keys for key in keys)
 
 
-def mended_json_lines(db: Database, path: Path, on_bad_line: OnBadLine) -> Path:
+def _mended(db: Database, path: Path, on_bad_line: OnBadLine) -> Path:
     """The file, or a copy in which each line that DuckDB refuses is rewritten or blank."""
     source = _call("read_ndjson_objects", [path], "ignore_errors=true")
     try:
@@ -90,83 +230,6 @@ def mended_json_lines(db: Database, path: Path, on_bad_line: OnBadLine) -> Path:
     return copy
 
 
-def parse_records(
-    db: Database, files: Iterable[Iterable[tuple[str, Record]]], keeping: Keeping
-) -> Parsed:
-    """Records, each after its place, by way of clean JSON lines with one spelling of each key."""
-    headers: list[str] = []
-    columns: dict[str, str] = {}
-
-    def column(key: str, place: str) -> str:
-        if fold(key) not in columns:
-            columns[fold(key)] = f"c{len(headers)}"
-            headers.append(key)
-            check_limit("columns", len(headers), place, "Write one judgment a line.")
-        return columns.setdefault(key, columns[fold(key)])
-
-    encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
-    copies, longest = [], 0
-    for records in files:
-        copies.append(db.scratch_file())
-        with copies[-1].open("w", encoding="utf-8", errors="replace") as out:
-            for place, record in records:
-                line = encode({columns.get(k) or column(k, place): v for k, v in record.items()})
-                longest = max(longest, len(line))
-                if longest > LINE_LENGTH:
-                    raise text.too_long(place)
-                out.write(line + "\n")
-    types = ", ".join(f"c{n}: 'JSON'" for n in range(len(headers) or 1))
-    options = f"columns={{{types}}}, maximum_object_size={max(LINE_LENGTH, 4 * longest)}"
-    source = _call("read_json", copies, f"format='newline_delimited', {options}")
-    return _store(db, source, keeping(headers), _FROM_JSON), headers
-
-
-def parse_csv(db: Database, paths: list[Path], header: Header, keeping: list[str]) -> str | None:
-    """None unless `text.csv_cells` would give the same rows."""
-    if header.line > 1 or header.sheet:
-        return None
-    try:
-        table = _store(db, _csv_source(paths, header, header.delimiter), keeping)
-    except duckdb.Error:
-        return None
-    # Rows that may be empty or the header again, and quotes that DuckDB took for part of a cell.
-    starts = ", ".join(literal(name.lower()) for name in ("", *header.names))
-    odd = [
-        "c0 IS NULL",
-        "c0 < '!'",
-        "c0 ^@ '\ufeff'",
-        "suffix(c0, ' ')",
-        f"lower(c0) IN ({starts})",
-    ]
-    odd += [f"(c{n} ^@ ' ' AND ltrim(c{n}) ^@ '\"')" for n in range(len(header.names))]
-    (found,) = db.arrays(f"SELECT 1 FROM {table} WHERE {' OR '.join(odd)} LIMIT 1")
-    return None if len(found) else table
-
-
-def parse_rows(
-    db: Database, files: Iterable[Iterable[list[str]]], header: Header, keeping: list[str]
-) -> str:
-    copies = []
-    for rows in files:
-        copies.append(db.scratch_file())
-        with copies[-1].open("w", encoding="utf-8", errors="replace", newline="") as out:
-            writer = csv.writer(out, quoting=csv.QUOTE_ALL)
-            writer.writerow(range(len(header.names)))
-            writer.writerows(rows)
-    longest = min(4 * LINE_LENGTH, max(copy.stat().st_size for copy in copies) + 2**20)
-    return _store(db, _csv_source(copies, header, ",", f", max_line_size={longest}"), keeping)
-
-
-def _csv_source(paths: list[Path], header: Header, delimiter: str, more: str = "") -> str:
-    types = ", ".join(f"c{n}: 'VARCHAR'" for n in range(len(header.names)))
-    return _call(
-        "read_csv",
-        paths,
-        f"auto_detect=false, header=true, columns={{{types}}}, delim={literal(delimiter)}, "
-        f"quote='\"', escape='\"', strict_mode=true{more}",
-    )
-
-
 def parquet_rows(path: Path, on_bad_line: OnBadLine) -> Records:
     with database() as db, _as_parquet(path):
         source = _call("read_parquet", [path])
@@ -178,33 +241,12 @@ def parquet_rows(path: Path, on_bad_line: OnBadLine) -> Records:
                 yield number, dict(zip(headers, cells, strict=True))
 
 
-def parse_parquet(db: Database, paths: list[Path], keeping: Keeping) -> Parsed:
-    source = _call("read_parquet", paths)
-    # As JSON, a 32-bit 0.3 would become 0.30000001192.
-    as_text = (
-        "CASE WHEN typeof({0}) IN ('FLOAT', 'DOUBLE') THEN nullif({0}::VARCHAR, 'nan')"
-        " WHEN typeof({0}) = 'VARCHAR' THEN {0}::VARCHAR ELSE to_json({0}) ->> '$' END"
-    )
-    with _as_parquet(paths[0]):
-        headers = db.connection.sql(f"FROM {source}").columns
-        return _store(db, source, keeping(headers), as_text), headers
-
-
 @contextmanager
 def _as_parquet(path: Path) -> Iterator[None]:
     try:
         yield
     except duckdb.Error:
         raise InputError(f"{path}: cut off, or not Parquet. Export it again.") from None
-
-
-def parse_frame(db: Database, frame: pd.DataFrame) -> str:
-    columns = {f"c{n}": _plain(frame.iloc[:, n]).array for n in range(frame.shape[1])}
-    db.connection.register("given", pd.DataFrame(columns))
-    try:
-        return db.store("SELECT COLUMNS(*)::VARCHAR FROM given")
-    except duckdb.Error as error:
-        raise InputError(f"The DataFrame has a cell that cannot be read ({error}).") from None
 
 
 def _plain(cells: pd.Series) -> pd.Series:
@@ -231,29 +273,3 @@ def _call(function: str, paths: list[Path], options: str = "union_by_name=true")
     # Absolute and escaped, so that no name is taken for a pattern or an address.
     names = ", ".join(literal(glob.escape(str(path.absolute()))) for path in paths)
     return f"{function}([{names}], hive_partitioning=false, {options})"
-
-
-def _store(db: Database, source: str, keeping: list[str], as_text: str = "{0}") -> str:
-    cells = ["file_index::INTEGER AS file"]
-    for n, kept in enumerate(keeping):
-        cell, raw = as_text.format(f"c{n}"), f"c{n}::VARCHAR"
-        if kept != "all":
-            rest = {
-                "length": f" || length({cell})",
-                "length and hash": f" || length({cell}) || '.' || hash({cell}) % 10",
-                "hash": f" || hash({raw})",
-            }
-            is_long = f"strlen({raw}) > {LABEL_LENGTH + 2}"
-            if kept in ("object", "length", "length and hash"):
-                is_long += f" AND NOT {raw} ^@ '{{'"
-            cell = f"if({is_long}, '{ABRIDGED}'{rest.get(kept, '')}, {cell})"
-        elif as_text == _FROM_JSON:  # it is quicker to unquote each distinct value, later
-            cell = f"c{n}"
-        cells.append(f"{cell} AS c{n}")
-    names = ", ".join(f"c{n}" for n in range(len(keeping) or 1))
-    # There is nothing to optimise here, and trying takes time in the square of the columns.
-    db.connection.execute("PRAGMA disable_optimizer")
-    try:
-        return db.store(f"SELECT {', '.join(cells)} FROM {source} t({names})")
-    finally:
-        db.connection.execute("PRAGMA enable_optimizer")

@@ -87,7 +87,7 @@ def _likely_scale(lines: Lines, study: Study) -> tuple[str, dict[str, Any]]:
     remedy: dict[str, Any] = {"scale": [bottom, top]}
     if codes:
         seen += f" {quoted(map(str, codes))} may mean no answer."
-        remedy["missing"] = [*(study.missing or ()), *map(str, codes)]
+        remedy["missing"] = [*study.missing, *map(str, codes)]
     return seen, remedy
 
 

@@ -82,7 +82,7 @@ def answers(cells: pd.Categorical, study: Study, null_words: bool = True) -> pd.
 
     What programs write for an empty cell, such as `null`, is missing too, unless `labels` lists it.
     """
-    missing = {*map(fold, study.missing or ())}
+    missing = {*map(fold, study.missing)}
     if null_words:
         missing |= NULL_WORDS - {*map(fold, study.labels or ())}
     renamed = {fold(old): new for old, new in study.values.items()}

@@ -86,7 +86,7 @@ def _remedy(
         return {"columns": {"label": header}} if header else None
     if len(words) > 5:
         return None
-    return {"missing": [*(lines.tables[0].study.missing or ()), *words]}
+    return {"missing": [*lines.tables[0].study.missing, *words]}
 
 
 def tidy_verdicts(lines: Lines) -> None:

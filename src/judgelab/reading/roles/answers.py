@@ -278,7 +278,7 @@ def _settings(
     else:
         settings, columns = {}, {field: models[0]} | columns
     if humans:
-        settings["humans"] = [*(roles.table.study.humans or ()), *humans]
+        settings["humans"] = [*roles.table.study.humans, *humans]
     return ({"columns": columns} if columns else {}) | settings
 
 

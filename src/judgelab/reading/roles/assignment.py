@@ -108,7 +108,7 @@ class Roles:
         for axis in study.axes or ():
             if path := table.first_of(f"{axis}|scores.{axis}|score.{axis}"):
                 self.take(f"scores.{axis}", path)
-        self.humans += [name for name in study.humans or () if table.find(name)]
+        self.humans += [name for name in study.humans if table.find(name)]
         self.judges += [x for x in study.judges or () if table.find(x) and x not in self.humans]
         self._use([*self.judges, *self.humans])
         if study.systems:
