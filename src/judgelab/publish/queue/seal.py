@@ -6,8 +6,9 @@ from pathlib import Path
 import pandas as pd
 
 from judgelab.errors import InputError
+from judgelab.reading import text
 from judgelab.reading.digests import digest
-from judgelab.reading.gold.cells import header_of, read_rows
+from judgelab.reading.gold.cells import header_of
 from judgelab.reading.gold.keys import RENAMED
 
 # Excel holds 32,767 UTF-16 units in a cell, and spills the rest of a CSV's cell into other rows.
@@ -20,10 +21,10 @@ def as_cell(value: object) -> str:
     """A value as text that CSV and XLSX can both hold."""
     if isinstance(value, float):
         return f"{value:.12g}"
-    text = _UNWRITABLE.sub("\ufffd", re.sub("\r\n?", "\n", str(value)))
-    units = text.encode("utf-16-le")
+    cell = _UNWRITABLE.sub("\ufffd", re.sub("\r\n?", "\n", str(value)))
+    units = cell.encode("utf-16-le")
     if len(units) <= 2 * CELL_LENGTH:
-        return text
+        return cell
     return units[: 2 * (CELL_LENGTH - len(_CUT))].decode("utf-16-le", "ignore") + _CUT
 
 
@@ -37,14 +38,16 @@ def is_untouched(path: Path) -> bool:
     """Whether the file's table is a queue just as it was written."""
     try:
         header = header_of(path)
-        table = read_rows(path, header)
+        rows = [row for _, row in text.csv_cells(path, header, text.refuse, short_rows=True)]
     except InputError:
         return False
-    if header.line > 1 or "key" not in table or table.empty:
+    if header.line > 1 or header.names[-1] != "key":
         return False
-    keys = table["key"].str.partition(".")
-    rows = [list(header.names), *table.assign(key=keys[0]).to_numpy().tolist()]
-    return bool(keys[2].str.removesuffix(RENAMED).eq(_seal(rows)).all())
+    seals = set()
+    for row in rows:
+        row[-1], _, seal = row[-1].partition(".")
+        seals.add(seal.removesuffix(RENAMED))
+    return seals == {_seal([list(header.names), *rows])}
 
 
 def _seal(rows: list[list[str]]) -> str:

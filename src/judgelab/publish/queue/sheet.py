@@ -13,6 +13,7 @@ from judgelab.reading.gold.answers import labels_for
 from judgelab.reading.gold.cells import is_gold
 from judgelab.reading.gold.gold_file import BETWEEN_CHOICES
 from judgelab.reading.gold.keys import row_key
+from judgelab.reading.gold.matching import SUBJECT, as_text, one_row_each
 from judgelab.reading.texts import load_texts
 
 SHOWN_TEXTS = ["text", "output", "answer_a", "answer_b"]  # never a judge's reply
@@ -53,7 +54,7 @@ def blind_sheet(frame: pd.DataFrame, sample: pd.DataFrame, seed: int) -> Sheet:
     low, high = study.scale or (0, 1)
     choices = _choices(frame, rows, is_named)
     gold = [f"gold.{axis}" for axis in names_under(frame, "score")] or ["gold"]
-    about = rows[["item", "system", "axis", *SHOWN_TEXTS]].fillna("")
+    about = rows[[*SUBJECT, *SHOWN_TEXTS]].fillna("")
     about["item"] = rows["item"].where(is_named, ids)
     about["system"] = rows["system"].where(is_named, "")
     table = about.loc[:, about.ne("").any()].assign(
@@ -72,10 +73,8 @@ def blind_sheet(frame: pd.DataFrame, sample: pd.DataFrame, seed: int) -> Sheet:
 def _rows_to_label(frame: pd.DataFrame, sample: pd.DataFrame, seed: int) -> pd.DataFrame:
     """A row for each question about each drawn output, with its texts, in the sample's order."""
     output = [name for name in ("item", "system") if name in frame]
-    rows = frame[frame["item"].isin(sample["item"])]
-    rows = rows.drop_duplicates(rows.filter([*output, "axis"]).columns).reset_index(drop=True)
-    names = ["item", "system", "axis", "cluster", "slot_a", "slot_b"]
-    about = rows.filter(names).astype(str).reindex(columns=names, fill_value="").fillna("")
+    rows = one_row_each(frame, sample["item"])
+    about = as_text(rows, [*SUBJECT, "cluster", "slot_a", "slot_b"])
     about = about.join(load_texts(rows)[SHOWN_TEXTS])
     about["has_twin"] = about.duplicated(["item", "axis", "text"], keep=False)
     drawn = sample.astype(dict.fromkeys(output, str)).assign(place=np.arange(len(sample)))

@@ -1,9 +1,7 @@
 """The cells of a file that `--gold` names: a filled queue, or the user's own table."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
-
-import pandas as pd
 
 from judgelab.errors import InputError
 from judgelab.reading import text
@@ -14,6 +12,29 @@ DRAW_COLUMNS = ("chance", "round")
 _ABOUT = ("item", "system", "axis", "rater", *DRAW_COLUMNS)
 _COLUMNS = (*_ABOUT, "key", "choices")
 _ROOM_FOR_NOTES = 50  # columns
+
+
+@dataclass
+class Cell:
+    """A cell under `gold` or `gold.AXIS`, with what its row says."""
+
+    place: str
+    line: int
+    decimal_comma: bool
+    column: str
+    typed: str
+    item: str = ""
+    system: str = ""
+    axis: str = ""
+    rater: str = ""
+    choices: str = ""
+    key: str = ""
+    seal: str = ""  # the end of the key
+    chance: str | None = None  # None where the file has no such column
+    round: str | None = None
+
+    def error(self, cause: str) -> InputError:
+        return InputError(f"{self.place}: {cause}")
 
 
 def is_gold(column: str) -> bool:
@@ -44,22 +65,7 @@ def header_of(path: Path) -> text.Header:
     return text.csv_header(path, errors="replace")
 
 
-def read_rows(path: Path, header: text.Header) -> pd.DataFrame:
-    """Every named column as text, by line number; '' where a cell is blank."""
-
-    def refuse(path: Path, line: int, cause: str) -> None:
-        raise InputError(f"{path}, line {line}: {cause}. Mend the row.")
-
-    rows = dict(text.csv_rows(path, header, refuse, short_rows=True))
-    cells = {name: [row.get(name, "") for row in rows.values()] for name in header.names if name}
-    return pd.DataFrame(cells, index=list(rows), dtype=str)
-
-
-def read_cells(path: Path) -> pd.DataFrame:
-    """One row for each gold cell, with its `line`, `column` and `cell`, and what its row says.
-
-    `item`, `system`, `axis`, `rater`, `key` and `choices` are always there, blank if need be.
-    """
+def read_cells(path: Path) -> list[Cell]:
     header = header_of(path)
     golds = [name for name in header.names if is_gold(name)]
     ours = [name for name in header.names if fold(name) in _COLUMNS]
@@ -73,9 +79,18 @@ def read_cells(path: Path) -> pd.DataFrame:
 
     if header.sheet:  # notes beside the table have no header, and shift no cell
         header = replace(header, names=(*header.names, *[""] * _ROOM_FOR_NOTES))
-    rows = read_rows(path, header)
-    about = rows[ours].rename(columns=fold)
-    about = about.assign(**{x: "" for x in _COLUMNS if x not in about and x not in DRAW_COLUMNS})
-    about = about.assign(line=rows.index, decimal_comma=header.delimiter == ";")
-    cells = pd.concat(about.assign(column=name, cell=rows[name].str.strip()) for name in golds)
-    return cells.sort_values("line", kind="stable", ignore_index=True)
+    fields = {fold(name): header.names.index(name) for name in ours}
+    decimal_comma = header.delimiter == ";"
+    cells = []
+    for line, row in text.csv_cells(path, header, _refuse_row, short_rows=True):
+        about = {field: row[nth] for field, nth in fields.items()}
+        if "key" in about:
+            about["key"], _, about["seal"] = about["key"].strip().lower().partition(".")
+        for name in golds:
+            typed = row[header.names.index(name)].strip()
+            cells.append(Cell(f"{path}, line {line}", line, decimal_comma, name, typed, **about))
+    return cells
+
+
+def _refuse_row(path: Path, line: int, cause: str) -> None:
+    raise InputError(f"{path}, line {line}: {cause}. Mend the row.")

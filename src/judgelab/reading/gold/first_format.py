@@ -3,6 +3,7 @@
 Its ids held the system or the question too, which now have columns of their own.
 """
 
+import re
 from collections import defaultdict
 from pathlib import Path
 
@@ -11,6 +12,7 @@ import pandas as pd
 from judgelab.frame import source_of
 from judgelab.reading import text
 from judgelab.reading.files import recognised
+from judgelab.reading.gold.cells import Cell
 from judgelab.reading.importers.fields import groups
 from judgelab.reading.importers.promptfoo import PROMPTFOO
 from judgelab.study import Study
@@ -18,39 +20,33 @@ from judgelab.study import Study
 Subject = tuple[str, str, str]  # item, system and axis; blank where the id does not say
 
 
-def with_present_ids(cells: pd.DataFrame, frame: pd.DataFrame, study: Study) -> pd.DataFrame:
-    """The cells, with `item`, `system` and `axis` in place of each id of that kind."""
-    is_unknown = ~cells["item"].isin(frame["item"].cat.categories)
-    ids = cells["item"][is_unknown & ~cells["key"].str.contains(".", regex=False)]
-    if ids.empty or "verdict" in frame:
-        return cells
-    if ids.str.fullmatch(r"test \d+, prompt \d+, rubric \d+").any():
+def update_ids(cells: list[Cell], frame: pd.DataFrame, study: Study) -> None:
+    """Put `item`, `system` and `axis` in the place of each id of that kind."""
+    ids = {cell.item for cell in cells}
+    if not ids or "verdict" in frame:
+        return
+    if any(re.fullmatch(r"test \d+, prompt \d+, rubric \d+", x) for x in ids):
         subjects = _promptfoo_subjects(frame, study)
     else:
-        subjects = _bracketed_subjects(set(ids), frame)
-    known = ids[ids.isin(subjects)]
-    present = pd.DataFrame([subjects[x] for x in known], known.index, ["item", "system", "axis"])
-    cells = cells.copy()
-    cells.update(present.assign(key=""))
-    return cells
+        subjects = _bracketed_subjects(ids, frame)
+    for cell in cells:
+        if cell.item in subjects and subjects[cell.item][0] in frame["item"].cat.categories:
+            cell.item, cell.system, cell.axis = subjects[cell.item]
+            cell.key = ""
 
 
 def _bracketed_subjects(ids: set[str], frame: pd.DataFrame) -> dict[str, Subject]:
     """`item (system)` from Inspect and MT-Bench, and `item (question)` from Label Studio."""
-    subjects: dict[str, Subject] = {}
-    for column in frame.filter(["system", "axis"]).columns:
-        for name in frame[column].cat.categories:
-            system, axis = (name, "") if column == "system" else ("", name)
-            ending = f" ({name})"
-            subjects |= {
-                x: (x.removesuffix(ending), system, axis) for x in ids if x.endswith(ending)
-            }
+    endings = {f" ({name})": (name, "") for name in frame.get("system", pd.Series()).unique()}
+    endings |= {f" ({name})": ("", name) for name in frame.get("axis", pd.Series()).unique()}
     # The frame does not name a question that is its only one.
-    endings = {x.rpartition(" (")[2] for x in ids}
-    if "system" not in frame and "axis" not in frame and len(endings) == 1:
-        subjects = {x: (x.rpartition(" (")[0], "", "") for x in ids}
+    if not endings and len({x.rpartition(" (")[2] for x in ids}) == 1:
+        return {x: (x.rpartition(" (")[0], "", "") for x in ids}
     return {
-        x: subject for x, subject in subjects.items() if subject[0] in frame["item"].cat.categories
+        x: (x.removesuffix(ending), system, axis)
+        for ending, (system, axis) in endings.items()
+        for x in ids
+        if x.endswith(ending)
     }
 
 

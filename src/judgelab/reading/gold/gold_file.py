@@ -18,10 +18,9 @@ from judgelab.reading.gold.answers import (
     without_skips,
 )
 from judgelab.reading.gold.cells import DRAW_COLUMNS, read_cells
-from judgelab.reading.gold.first_format import with_present_ids
 from judgelab.reading.gold.keys import RENAMED
-from judgelab.reading.gold.matching import matched
-from judgelab.reading.values import answers, as_number, shown, typed_numbers
+from judgelab.reading.gold.matching import SUBJECT, match, one_row_each
+from judgelab.reading.values import answers, as_number, recoded, shown, typed_numbers
 from judgelab.study import Study, fold, quoted
 
 BETWEEN_CHOICES = " | "
@@ -33,42 +32,41 @@ def read_gold_file(path: Path, frame: pd.DataFrame, study: Study) -> tuple[pd.Da
     The columns are `item system axis answer rater place`, and `DRAW_COLUMNS` if the file has them.
     """
     every_cell = read_cells(path)
-    cells = every_cell[every_cell["cell"] != ""]
+    filled = [cell for cell in every_cell if cell.typed]
     blank = InputError(f"{path}: no gold is filled in. Fill some rows, and save the file.")
-    if cells.empty:
+    if not filled:
         raise blank
-    cells = cells.assign(place=f"{path}, line " + cells["line"].astype(str))
-    cells = matched(with_present_ids(cells, frame, study), frame, partial(_refuse, cells))
+    match(filled, frame, study)
 
+    cells = pd.DataFrame(map(vars, filled)).dropna(axis="columns")
     # A spreadsheet keeps `+1` from being a formula by putting an apostrophe before it.
-    typed = cells["cell"].str.replace(r"^'(?=[-+=@])", "", regex=True)
-    cells = cells.assign(cell=typed, answer=_renamed(typed, cells["key"], frame, study))
-    cells["answer"] = pd.concat(
-        _checked(question, frame, study) for _, question in cells.groupby("axis")
-    )
+    cells["typed"] = cells["typed"].str.replace(r"^'(?=[-+=@])", "", regex=True)
+    cells["answer"] = _renamed(cells, frame, study)
+    check = {"labels": _labels, "verdicts": _winners, "scores": _scores}[shape_of(frame)]
+    cells["answer"] = pd.concat(check(own, frame, study) for _, own in cells.groupby("axis"))
     labels = cells.dropna(subset="answer")
     if labels.empty:
         raise blank
 
     drawn = {name: _drawn(labels, name) for name in DRAW_COLUMNS if name in labels}
-    passed_over = (every_cell["cell"] == "") & (every_cell["line"] < labels["line"].max())
-    n_skipped = len(cells) - len(labels) + (int(passed_over.sum()) if "chance" in drawn else 0)
-    return labels[["item", "system", "axis", "answer", "rater", "place"]].assign(**drawn), n_skipped
+    n_skipped = len(cells) - len(labels)
+    if "chance" in drawn:  # a queue is filled from the top
+        last_line = labels["line"].max()
+        n_skipped += sum(not cell.typed and cell.line < last_line for cell in every_cell)
+    return labels[[*SUBJECT, "answer", "rater", "place"]].assign(**drawn), n_skipped
 
 
-def _renamed(
-    typed: pd.Series, keys: pd.Series, frame: pd.DataFrame, study: Study
-) -> pd.Categorical:
+def _renamed(cells: pd.DataFrame, frame: pd.DataFrame, study: Study) -> pd.Categorical:
     """Answers after `values` and `missing`. A choice that was renamed already is not so again.
 
     With `--values 1=0 2=1`, a queue offers 0 and 1, and the 1 that a person chose must stay 1.
     """
     values = study.values
-    if shape_of(frame) == "verdicts" and keys.str.contains("-").any():
+    if shape_of(frame) == "verdicts" and cells["key"].str.contains("-").any():
         values = {old: new for old, new in values.items() if fold(old) not in map(fold, VERDICTS)}
-    elif keys.str.strip().str.lower().str.endswith(RENAMED).any():
+    elif cells["seal"].str.endswith(RENAMED).any():
         values = {old: new for old, new in values.items() if not _is_answer(old, frame, study)}
-    return answers(pd.Categorical(typed.astype(object)), replace(study, values=values))
+    return answers(pd.Categorical(cells["typed"]), replace(study, values=values))
 
 
 def _is_answer(word: str, frame: pd.DataFrame, study: Study) -> bool:
@@ -85,52 +83,44 @@ def _refuse(cells: pd.DataFrame, wrong: np.ndarray, cause: Callable[[int], str])
         raise InputError(f"{cells['place'].iloc[row]}: {cause(row)}")
 
 
-def _checked(cells: pd.DataFrame, frame: pd.DataFrame, study: Study) -> pd.Series:
-    """The answers to one question, in the judges' terms."""
-    if shape_of(frame) == "scores":
-        return _scores(cells, study)
-    return _labels(cells, frame, study) if shape_of(frame) == "labels" else _winners(cells, frame)
-
-
 def _labels(cells: pd.DataFrame, frame: pd.DataFrame, study: Study) -> pd.Series:
     labels = labels_for(frame, cells["axis"].iloc[0])
     if not study.labels:
         # The queue may have offered a label that only the data's own gold had.
         choices = {x for cell in cells["choices"].unique() for x in cell.split(BETWEEN_CHOICES)}
-        given = cells.drop_duplicates("cell").dropna(subset="answer")
-        offered = given["answer"][given["cell"].map(fold).isin(map(fold, choices))]
+        given = cells.drop_duplicates("typed").dropna(subset="answer")
+        offered = given["answer"][given["typed"].map(fold).isin(map(fold, choices))]
         known = set(map(fold, labels))
         labels += {fold(x): x for x in offered if fold(x) not in known}.values()
     # Only queues with a seal told the person to keep to the choices.
-    closed = bool(cells["key"].str.contains(".", regex=False).any())
+    closed = any(cells["seal"])
     gold = pd.Categorical(cells["answer"])
     gold = as_labels(gold, labels, study, partial(_refuse, cells), closed=closed)
     return pd.Series(gold, cells.index).astype(str)
 
 
-def _winners(cells: pd.DataFrame, frame: pd.DataFrame) -> pd.Series:
-    rows = frame[frame["item"].isin(cells["item"])].drop_duplicates("item")
-    rows = rows.set_index("item").loc[cells["item"]]
-    a, b = pd.Categorical(rows["slot_a"]), pd.Categorical(rows["slot_b"])
-    gold = pd.Series(without_skips(pd.Categorical(cells["answer"]), a.categories.tolist()))
+def _winners(cells: pd.DataFrame, frame: pd.DataFrame, study: Study) -> pd.Series:
+    pairs = one_row_each(frame, cells["item"]).drop_duplicates("item").set_index("item")
+    a, b = (pd.Categorical(pairs[slot].loc[cells["item"]]) for slot in ("slot_a", "slot_b"))
+    gold = without_skips(pd.Categorical(cells["answer"]), a.categories.tolist())
+    typed = recoded(gold, fold)
 
     # In a blind queue, A and B are the answers as they were shown.
     first = cells["system"].to_numpy()
-    second = np.where(np.asarray(a) == first, np.asarray(b), np.asarray(a))
-    typed = gold.astype(str).fillna("").map(fold).to_numpy()
-    allowed = ["", *map(fold, VERDICTS), *map(fold, a.categories)]
+    second = np.where(np.asarray(a) == first, b, a)
+    is_blind = (first != "") & ~gold.isna()
     _refuse(
         cells,
-        (first != "") & ~np.isin(typed, allowed),
-        lambda row: f"gold is {shown(gold.iloc[row])}. Write one of {quoted(VERDICTS)}.",
+        is_blind & ~typed.isin([*map(fold, VERDICTS), *map(fold, a.categories)]),
+        lambda row: f"gold is {shown(str(gold[row]))}. Write one of {quoted(VERDICTS)}.",
     )
-    gold = gold.astype(str).mask((first != "") & (typed == "a"), first)
-    gold = gold.mask((first != "") & (typed == "b"), second)
-    winners = as_winners(pd.Categorical(gold), a, b, partial(_refuse, cells))
+    picks = [is_blind & (typed == "a"), is_blind & (typed == "b")]
+    names = pd.Series(np.select(picks, [first, second], np.asarray(gold)), dtype=str)
+    winners = as_winners(pd.Categorical(names), a, b, partial(_refuse, cells))
     return pd.Series(winners, cells.index).astype(str)
 
 
-def _scores(cells: pd.DataFrame, study: Study) -> pd.Series:
+def _scores(cells: pd.DataFrame, frame: pd.DataFrame, study: Study) -> pd.Series:
     gold = without_skips(pd.Categorical(cells["answer"]))
     in_points = (study.scale or (0, 1))[1] > 1
     scores = _numbers(cells, gold, fold(cells["column"].iloc[0]), in_points)

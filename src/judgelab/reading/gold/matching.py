@@ -1,120 +1,114 @@
 """Which output and question of the judgments each cell of a gold file is about."""
 
-import numpy as np
+from collections import defaultdict
+
 import pandas as pd
 
 from judgelab.frame import names_under
-from judgelab.reading.gold.answers import Refuse
+from judgelab.reading.gold.cells import Cell
+from judgelab.reading.gold.first_format import update_ids
 from judgelab.reading.gold.keys import item_key, row_key
-from judgelab.study import fold, quoted, suggest
+from judgelab.study import Study, fold, quoted, suggest
 
+SUBJECT = ["item", "system", "axis"]  # what one answer is about
 _ELSEWHERE = "Read the files that the queue was drawn from, or remove the row."
 
 
-def matched(cells: pd.DataFrame, frame: pd.DataFrame, refuse: Refuse) -> pd.DataFrame:
-    """The cells with `item`, `system` and `axis` as the frame spells them, or else blank.
+def one_row_each(frame: pd.DataFrame, items: pd.Series | list[str]) -> pd.DataFrame:
+    """The frame's first row about each output and question of these items."""
+    rows = frame[frame["item"].isin(items)]
+    return rows.drop_duplicates(rows.filter(SUBJECT).columns, ignore_index=True)
+
+
+def as_text(rows: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+    """These columns as text, blank where they are absent or have no value."""
+    return rows.filter(names).astype(str).reindex(columns=names, fill_value="").fillna("")
+
+
+def match(cells: list[Cell], frame: pd.DataFrame, study: Study) -> None:
+    """Give each cell its `item`, `system` and `axis` as the frame spells them, or else blank.
 
     For a pair, `system` is the one that a blind queue showed as A.
     """
-    keys = cells["key"].str.strip().str.lower().str.replace(r"\..*", "", regex=True)
-    cells = cells.assign(item=_items(cells, keys, frame["item"].cat.categories, refuse))
-    rows = frame[frame["item"].isin(cells["item"])]
+    _match_items(cells, frame, study)
+    rows = one_row_each(frame, [cell.item for cell in cells])
+    systems = defaultdict(list)
+    for item, system in as_text(rows, ["item", "system"]).drop_duplicates().to_numpy().tolist():
+        systems[item].append(system)
+    hidden = _hidden_by_key(rows) if any("-" in cell.key for cell in cells) else {}
+    axes = frame["axis"].cat.categories.tolist() if "axis" in frame else names_under(frame, "score")
+    has_systems = "system" in frame
+    for cell in cells:
+        if not has_systems:
+            cell.system = ""
+        if "-" in cell.key:
+            if cell.key not in hidden:
+                raise cell.error(
+                    f"the system or question of this row of item {cell.item!r} is not in the "
+                    f"judgments. {_ELSEWHERE}"
+                )
+            cell.system, cell.axis = hidden[cell.key]
+        if has_systems:
+            cell.system = _system(cell, systems[cell.item])
+        cell.axis = _axis(cell, axes)
 
-    hides = keys.str.contains("-").to_numpy()
-    hidden = _hidden_by_key(rows) if hides.any() else {}
-    refuse(
-        hides & ~keys.isin(hidden).to_numpy(),
-        lambda row: (
-            f"the system or question of this row of item {cells['item'].iloc[row]!r} is not in "
-            f"the judgments. {_ELSEWHERE}"
-        ),
-    )
-    if "verdict" in frame:
-        cells["system"] = ""
-    cells.loc[hides, "system"] = [hidden[key][0] for key in keys[hides]]
-    cells.loc[hides, "axis"] = [hidden[key][1] for key in keys[hides]]
-    if "verdict" not in frame:
-        cells["system"] = _systems(cells, rows, refuse) if "system" in frame else ""
-    return cells.assign(axis=_axes(cells, frame, refuse))
 
-
-def _items(cells: pd.DataFrame, keys: pd.Series, items: pd.Index, refuse: Refuse) -> pd.Index:
-    ids = cells["item"]
-    found = items.get_indexer(pd.Index(ids))
-    tidied = pd.Index(ids.str.strip().str.removeprefix("'"))
-    found = np.where(found < 0, items.get_indexer(tidied), found)
-    wanted = [key.partition("-")[0] for key in keys.tolist()]
-    # The key decides. The id only saves working out the key of every item.
-    astray = [
-        row
-        for row, key in enumerate(wanted)
-        if key and (found[row] < 0 or item_key(items[found[row]]) != key)
-    ]
-    if astray:
-        by_key = {item_key(item): n for n, item in enumerate(items.tolist())}
-        found[astray] = [by_key.get(wanted[row], -1) for row in astray]
-
-    def cause(row: int) -> str:
-        item = ids.iloc[row] or keys.iloc[row]
-        pairs = items[items.str.startswith(f"{item} (")]
-        if len(pairs) and not keys.iloc[row]:
-            return f"item {item!r} has several pairs. Write one of {quoted(pairs)}."
-        return f"item {item!r} is not in the judgments. {_ELSEWHERE}"
-
-    refuse(found < 0, cause)
-    return items[found]
+def _match_items(cells: list[Cell], frame: pd.DataFrame, study: Study) -> None:
+    """The key decides. The id only saves working out the key of every item."""
+    items = set(frame["item"].cat.categories.tolist())
+    update_ids([cell for cell in cells if not cell.seal and cell.item not in items], frame, study)
+    by_key: dict[str, str] = {}
+    for cell in cells:
+        key = cell.key.partition("-")[0]
+        item = cell.item if cell.item in items else cell.item.strip().removeprefix("'")
+        if key and (item not in items or item_key(item) != key):
+            by_key = by_key or {item_key(each): each for each in items}
+            item = by_key.get(key, "")
+        if item in items:
+            cell.item = item
+            continue
+        pairs = sorted(each for each in items if each.startswith(f"{cell.item} ("))
+        if pairs and not key:
+            raise cell.error(f"item {cell.item!r} has several pairs. Write one of {quoted(pairs)}.")
+        raise cell.error(f"item {cell.item or cell.key!r} is not in the judgments. {_ELSEWHERE}")
 
 
 def _hidden_by_key(rows: pd.DataFrame) -> dict[str, tuple[str, str]]:
     """The system and question that each key of these rows could stand for."""
-    names = ["item", "axis", "system", "slot_a", "slot_b"]
-    distinct = rows.filter(names).drop_duplicates()
-    distinct = distinct.assign(**{name: "" for name in names if name not in distinct})[names]
+    about = as_text(rows, ["item", "axis", "system", "slot_a", "slot_b"])
     return {
         row_key(item, system, axis): (system, axis)
-        for item, axis, *systems in distinct.to_numpy().tolist()
+        for item, axis, *systems in about.to_numpy().tolist()
         for system in set(systems)
     }
 
 
-def _systems(cells: pd.DataFrame, rows: pd.DataFrame, refuse: Refuse) -> list[str]:
-    of_item: dict[str, list[str]] = {}
-    for item, system in rows[["item", "system"]].drop_duplicates().to_numpy().tolist():
-        of_item.setdefault(item, []).append(system)
-    choices = [of_item[item] for item in cells["item"].tolist()]
-    systems = list(map(_chosen, cells["system"].tolist(), choices))
-
-    def cause(row: int) -> str:
-        item, system = cells["item"].iloc[row], cells["system"].iloc[row]
-        if system.strip():
-            return f"item {item!r} has no output by {system!r}. {suggest(system, choices[row])}"
-        return (
-            f"item {item!r} has outputs by {quoted(choices[row])}. "
-            "Say which one this is about in a column called system."
-        )
-
-    refuse(np.array(systems) == "", cause)
-    return systems
+def _system(cell: Cell, systems: list[str]) -> str:
+    if system := _chosen(cell.system, systems):
+        return system
+    if cell.system.strip():
+        hint = suggest(cell.system, systems)
+        raise cell.error(f"item {cell.item!r} has no output by {cell.system!r}. {hint}")
+    raise cell.error(
+        f"item {cell.item!r} has outputs by {quoted(systems)}. "
+        "Say which one this is about in a column called system."
+    )
 
 
-def _axes(cells: pd.DataFrame, frame: pd.DataFrame, refuse: Refuse) -> pd.Series:
+def _axis(cell: Cell, axes: list[str]) -> str:
     """The question is named by the column, as in `gold.tone`, or else in the row."""
-    in_header = cells["column"].str.replace(r"^[^.]*\.?", "", regex=True)
-    axes = frame["axis"].cat.categories.tolist() if "axis" in frame else names_under(frame, "score")
-    named = in_header.where(in_header != "", cells["axis"] if axes else "")
-    if len(axes) == 1:
-        named = named.replace("score", axes[0])  # what an axis is called until it has a name
-    found = named.map({name: _chosen(name, axes) for name in named.unique()})
-
-    def cause(row: int) -> str:
-        columns = [f"gold.{axis}" for axis in axes] or ["gold"]
-        column = cells["column"].iloc[row]
-        if named.iloc[row] and not in_header.iloc[row]:
-            return f"no judge was asked {named.iloc[row]!r}. {suggest(named.iloc[row], axes)}"
-        return f"the column {column!r} does not fit these judgments. {suggest(column, columns)}"
-
-    refuse(((found == "") & ((named != "") | bool(axes))).to_numpy(), cause)
-    return found
+    in_header = cell.column.partition(".")[2]
+    if not axes and not in_header:
+        return ""
+    named = in_header or cell.axis
+    if named == "score" and len(axes) == 1:  # what an axis is called until it has a name
+        return axes[0]
+    if axis := _chosen(named, axes):
+        return axis
+    if named and not in_header:
+        raise cell.error(f"no judge was asked {named!r}. {suggest(named, axes)}")
+    hint = suggest(cell.column, [f"gold.{axis}" for axis in axes] or ["gold"])
+    raise cell.error(f"the column {cell.column!r} does not fit these judgments. {hint}")
 
 
 def _chosen(typed: str, choices: list[str]) -> str:

@@ -1,6 +1,6 @@
 """The labels of all gold files, put into the frame: as its gold, or as human raters."""
 
-from collections.abc import Iterator
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,15 +8,15 @@ import numpy as np
 import pandas as pd
 
 from judgelab.errors import InputError
-from judgelab.frame import VERDICTS, names_under, shape_of, source_of, stamped, with_slots_swapped
+from judgelab.frame import names_under, shape_of, source_of, stamped, with_slots_swapped
 from judgelab.metrics.draws import overall_chance
 from judgelab.reading.gold.cells import DRAW_COLUMNS, is_gold
 from judgelab.reading.gold.gold_file import read_gold_file
+from judgelab.reading.gold.matching import SUBJECT, as_text, one_row_each
 from judgelab.reading.values import Spellings, shown
 from judgelab.study import Study, quoted
 
-_SUBJECT = ["item", "system", "axis"]  # what one answer is about
-_OF_A_JUDGE = r"^(logprob\..*|p_a|reason|reply|axis_order)$"
+_OF_A_JUDGE = r"^(judge|score\..*|logprob\..*|p_a|reason|reply|axis_order)$"
 
 
 def with_gold(frame: pd.DataFrame, study: Study) -> pd.DataFrame:
@@ -51,12 +51,10 @@ def with_gold(frame: pd.DataFrame, study: Study) -> pd.DataFrame:
         raters = quoted(labels["rater"].unique())
         notes.append(f"The gold overlaps, so it counts as the work of several raters: {raters}.")
     else:
-        frame = frame.assign(**dict(_gold_columns(frame, labels)))
+        frame = _with_columns(frame, _side_by_side(frame, labels, SUBJECT))
     if "chance" in labels:
         draws = _draws(labels, output, len(frame[output].drop_duplicates()), study)
-        place = _places(frame, draws)
-        for name in DRAW_COLUMNS:
-            frame[f"gold_{name}"] = np.append(draws[name], np.nan)[place]
+        frame = _with_columns(frame, draws.set_index(output).add_prefix("gold_"))
     source = source_of(frame)
     return stamped(frame, study, replace(source, notes=[*source.notes, *notes]))
 
@@ -86,27 +84,24 @@ def _once_per_rater(labels: pd.DataFrame, question: list[str]) -> pd.DataFrame:
     return labels
 
 
-def _places(frame: pd.DataFrame, labels: pd.DataFrame) -> np.ndarray:
-    """For each row of the frame, the position of the one label that is about it, or -1."""
-    names = [name for name in _SUBJECT if name in frame and name in labels]
-    near = frame["item"].isin(labels["item"]).to_numpy()
-    wanted = pd.MultiIndex.from_frame(frame.loc[near, names].astype(str))
-    place = np.full(len(frame), -1)
-    place[near] = pd.MultiIndex.from_frame(labels[names]).get_indexer(wanted)
-    return place
-
-
-def _gold_columns(
-    frame: pd.DataFrame, labels: pd.DataFrame
-) -> Iterator[tuple[str, np.ndarray | pd.Categorical]]:
+def _side_by_side(frame: pd.DataFrame, labels: pd.DataFrame, index: list[str]) -> pd.DataFrame:
+    """The answers under `gold`; or scores under `gold.AXIS`, with a row for each output."""
     if shape_of(frame) != "scores":
         gold = pd.Categorical(labels["answer"], _answers_in_order(frame, labels))
-        yield "gold", gold.take(_places(frame, labels), allow_fill=True)
-        return
-    for axis in names_under(frame, "score"):
-        scores = labels[labels["axis"] == axis]
-        if len(scores):
-            yield f"gold.{axis}", np.append(scores["answer"], np.nan)[_places(frame, scores)]
+        return labels.assign(gold=gold).set_index(index)[["gold"]]
+    index = [name for name in index if name != "axis"]
+    scores = labels.pivot(index=index, columns="axis", values="answer").astype(float)
+    return scores.filter(names_under(frame, "score")).add_prefix("gold.")
+
+
+def _with_columns(frame: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
+    """A left join on the table's index, which is quick since few items have labels."""
+    keys = table.index.to_frame().filter(frame.columns)
+    near = frame["item"].isin(keys["item"]).to_numpy()
+    wanted = pd.MultiIndex.from_frame(frame.loc[near, keys.columns].astype(str))
+    place = np.full(len(frame), -1)
+    place[near] = pd.MultiIndex.from_frame(keys).get_indexer(wanted)
+    return frame.assign(**{x: table[x].array.take(place, allow_fill=True) for x in table.columns})
 
 
 def _answers_in_order(frame: pd.DataFrame, labels: pd.DataFrame) -> list[str]:
@@ -122,59 +117,48 @@ def _with_raters(frame: pd.DataFrame, labels: pd.DataFrame) -> pd.DataFrame:
     # Where only people judged, they are the panel, and the new raters are its reference.
     if "human" not in frame or frame["human"].all():
         frame = frame.assign(human=False)
-    panel = set(frame["judge"][~frame["human"]].unique())
-    names = {
-        name: f"{name} (human)" if name in panel else name for name in labels["rater"].unique()
-    }
-    labels = labels.assign(rater=labels["rater"].map(names))
-    judges = sorted({*frame["judge"].cat.categories, *names.values()})
+    is_taken = labels["rater"].isin(frame["judge"][~frame["human"]].unique())
+    labels = labels.assign(judge=labels["rater"].mask(is_taken, labels["rater"] + " (human)"))
+    judges = sorted({*frame["judge"].cat.categories, *labels["judge"]})
     frame = frame.assign(judge=frame["judge"].cat.set_categories(judges))
     if "label" in frame:
         frame["label"] = frame["label"].cat.set_categories(_answers_in_order(frame, labels))
 
-    subject = [name for name in _SUBJECT if name in frame]
-    templates = frame[frame["item"].isin(labels["item"])].drop_duplicates(subject)
+    answers = _side_by_side(frame, labels, ["judge", *SUBJECT])
+    # The file is a rater's last word, also when a frame is read a second time.
+    is_outdated = _with_columns(frame, answers[[]].assign(is_new=True))["is_new"].notna()
+    rows = _rows_for(answers.sort_index(), frame)
+    return pd.concat([frame[~is_outdated], rows], ignore_index=True).astype(frame.dtypes)
+
+
+def _rows_for(answers: pd.DataFrame, frame: pd.DataFrame) -> pd.DataFrame:
+    """Rows like the judges', with the raters' answers in the place of theirs."""
+    answers = answers.reset_index()
+    templates = one_row_each(frame, answers["item"])
     templates = templates.drop(columns=templates.filter(regex=_OF_A_JUDGE).columns)
-    templates = templates.assign(
-        human=True, n_judgments=1, n_missing=0, n_out_of_scale=0, n_duplicates=0
-    )
+    rows = answers.merge(templates, on=frame.filter(SUBJECT).columns.tolist())
+    rows = rows.assign(human=True, n_judgments=1, n_missing=0, n_out_of_scale=0, n_duplicates=0)
     if "run" in frame:
-        templates["run"] = frame["run"].min()
-    added, kept = [], np.ones(len(frame), bool)
-    for rater, own in labels.groupby("rater"):
-        outputs = own[subject].drop_duplicates()
-        rows = templates[_places(templates, outputs) >= 0]
-        added.append(_answered(rows, own).assign(judge=pd.Categorical([rater] * len(rows), judges)))
-        # The file is this rater's last word, also when a frame is read a second time.
-        kept &= (frame["judge"] != rater).to_numpy() | (_places(frame, outputs) < 0)
-    return pd.concat([frame[kept], *added], ignore_index=True).astype(frame.dtypes)
-
-
-def _answered(rows: pd.DataFrame, labels: pd.DataFrame) -> pd.DataFrame:
-    """The rows with one rater's answers in place of a judge's."""
-    gold = dict(_gold_columns(rows, labels))
-    if shape_of(rows) == "scores":
-        axes = names_under(rows, "score")
-        return rows.assign(**{f"score.{x}": gold.get(f"gold.{x}", np.nan) for x in axes})
-    if shape_of(rows) == "labels":
-        return rows.assign(label=gold["gold"])
-
-    # The slots are as the rater saw them.
-    swapped = rows["slot_b"].to_numpy() == labels["system"].to_numpy()[_places(rows, labels)]
-    rows = with_slots_swapped(rows, swapped)
-    winner = np.asarray(gold["gold"])
-    picks = [winner == rows["slot_a"].to_numpy(), winner == rows["slot_b"].to_numpy()]
-    verdicts = pd.Categorical(np.select(picks, ["A", "B"], winner), VERDICTS)
-    return rows.assign(verdict=verdicts)
+        rows["run"] = frame["run"].min()
+    if shape_of(frame) == "scores":
+        rows = rows.rename(columns=lambda name: re.sub(r"^gold\.", "score.", name))
+    elif shape_of(frame) == "labels":
+        rows["label"] = rows["gold"]
+    else:  # the slots are as the rater saw them
+        rows = with_slots_swapped(rows, rows["slot_b"].astype(str) == rows["system"])
+        winner = rows["gold"].astype(str)
+        picks = [winner == rows["slot_a"].astype(str), winner == rows["slot_b"].astype(str)]
+        rows["verdict"] = np.select(picks, ["A", "B"], winner)
+    return rows.filter(frame.columns)
 
 
 def _own_gold(frame: pd.DataFrame, output: list[str]) -> pd.DataFrame:
     """The gold in the data, as labels. A queue is drawn around it, unless it covers everything."""
     columns = [name for name in frame.columns if is_gold(name)]
-    rows = frame[frame[columns].notna().any(axis=1)].drop_duplicates(frame.filter(_SUBJECT).columns)
+    rows = frame[frame[columns].notna().any(axis=1)].drop_duplicates(frame.filter(SUBJECT).columns)
     if len(rows[output].drop_duplicates()) in (0, len(frame[output].drop_duplicates())):
         return pd.DataFrame()
-    about = rows.filter(_SUBJECT).astype(str).reindex(columns=_SUBJECT, fill_value="").fillna("")
+    about = as_text(rows, SUBJECT)
     labels = pd.concat(
         about.assign(answer=rows[name].to_numpy(), axis=name.partition(".")[2] or about["axis"])
         for name in columns
