@@ -13,8 +13,7 @@ from results import Results, count
 from tables import TABLES
 
 from judgelab.analyses import ANALYSES
-from judgelab.publish.paper.check import MISMATCH, NOT_GIVEN
-from judgelab.publish.paper.outcome import as_printed
+from judgelab.publish.paper.check import MISMATCH, NOT_GIVEN, as_printed
 from judgelab.publish.paper.typeset import typeset, write_results
 
 PAPER = Path(__file__).parent

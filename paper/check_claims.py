@@ -6,9 +6,8 @@ from pathlib import Path
 
 from judgelab import InputError
 from judgelab.frame import study_of
-from judgelab.publish.paper.check import check
+from judgelab.publish.paper.check import check, failures, tally
 from judgelab.publish.paper.claims import read_claims
-from judgelab.publish.paper.outcome import failures, tally
 from judgelab.publish.paper.records import read_by_shape
 from judgelab.publish.spreadsheet import write_csv
 

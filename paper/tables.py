@@ -6,7 +6,7 @@ import pandas as pd
 from notes import correlations
 from results import Results, count, fixed, interval, percent, points
 
-from judgelab.publish.paper.outcome import side_by_side
+from judgelab.publish.paper.check import side_by_side
 
 Rows = list[list[Any]]
 OPTIONS = {"both": "Both fine", "A": "Only A", "B": "Only B", "neither": "Neither"}

@@ -33,9 +33,8 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from judgelab.publish.paper import outcome
     from judgelab.publish.paper.build import write_paper
-    from judgelab.publish.paper.check import check
+    from judgelab.publish.paper.check import check, failures, tally
     from judgelab.publish.paper.claims import read_claims
     from judgelab.publish.paper.records import read_by_shape, with_target
 
@@ -55,7 +54,7 @@ def run(options: argparse.Namespace) -> int:
     # The paper's own tables then count the same target as the figures beside them.
     frames |= {shape: with_target(frames[shape], name) for shape, name in checked.targets.items()}
     print(write_paper(frames, options.out, checked))
-    for line in [*checked.assumed, *outcome.failures(checked), outcome.tally(checked)]:
+    for line in [*checked.assumed, *failures(checked), tally(checked)]:
         print(printable(line), file=sys.stderr)
     return 1 if len(checked.failed) else 0
 

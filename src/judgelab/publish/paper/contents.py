@@ -8,8 +8,8 @@ import pandas as pd
 from judgelab import plots
 from judgelab.analyses import ANALYSES
 from judgelab.plots.style import NARROW, Chart, style
-from judgelab.publish.paper import outcome, prose
-from judgelab.publish.paper.check import MISMATCH, Check
+from judgelab.publish.paper import prose
+from judgelab.publish.paper.check import MISMATCH, Check, in_prose, side_by_side
 from judgelab.publish.paper.tables import WORDING, for_paper
 from judgelab.publish.printed import PrintedTable
 from judgelab.publish.summary import Summary
@@ -67,12 +67,12 @@ def sections_of(summary: Summary, prefix: str) -> Iterator[Section]:
 
 
 def claims_section(checked: Check) -> Section:
-    section = Section("claims", "Printed figures against the records", [outcome.paragraph(checked)])
+    section = Section("claims", "Printed figures against the records", [in_prose(checked)])
     if len(differing := checked.having(MISMATCH)):
         caption = "The printed figures that differ from the records."
-        section.tables["mismatches"] = outcome.side_by_side(differing, caption)
+        section.tables["mismatches"] = side_by_side(differing, caption)
     caption = "Each printed figure beside the value recomputed from the records."
-    section.tables["claims"] = outcome.side_by_side(checked.table, caption)
+    section.tables["claims"] = side_by_side(checked.table, caption)
     return section
 
 

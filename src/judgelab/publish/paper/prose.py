@@ -9,8 +9,7 @@ import pandas as pd
 from judgelab.conclusions.systems import decision
 from judgelab.conclusions.threshold import TOO_FEW
 from judgelab.conclusions.words import counted, listed
-from judgelab.publish.paper import outcome
-from judgelab.publish.paper.check import Check
+from judgelab.publish.paper.check import Check, tally
 from judgelab.publish.summary import Summary
 from judgelab.study import Study
 
@@ -60,7 +59,7 @@ def abstract(summaries: Summaries, checked: Check | None) -> list[str]:
     if not any("judge_accuracy" in summary.tables for summary in summaries.values()):
         sentences.append("There are no trusted answers, so the judges’ accuracy is unknown.")
     if checked:
-        sentences.append(outcome.tally(checked))
+        sentences.append(tally(checked))
     return [" ".join(sentences)]
 
 

@@ -26,6 +26,7 @@ class ShownAnswer:
 
 @dataclass(frozen=True)
 class Case:
+    place: int  # 0 is the most telling
     item: str
     facts: dict[str, str]
     texts: list[tuple[str, str]]  # each with its heading
@@ -37,26 +38,20 @@ class Case:
 
 @dataclass(frozen=True)
 class Viewer:
-    by_place: dict[int, Case]  # 0 is the most telling; in the order in which they get room
+    cases: list[Case]  # in the order in which they get room
     n_all: int
     n_with_reference: int
     n_wrong: int  # among those
     n_disputed: int  # among those without a reference
     n_listed: int  # the wrong, disputed and unanswered; all, if none is wrong or disputed
 
-    @property
-    def cases(self) -> list[Case]:
-        return [self.by_place[place] for place in sorted(self.by_place)]
-
     def within(self, room: int, size_of: Callable[[Case], int]) -> "Viewer":
         """With only as many cases as have sizes that add up to no more than `room`."""
-        fitted = {}
-        for place, case in self.by_place.items():
+        for number, case in enumerate(self.cases):
             room -= size_of(case)
             if room < 0:
-                break
-            fitted[place] = case
-        return replace(self, by_place=fitted)
+                return replace(self, cases=self.cases[:number])
+        return self
 
     @property
     def has_texts(self) -> bool:
@@ -88,12 +83,9 @@ def viewer_of(frame: pd.DataFrame, *, texts: bool) -> Viewer:
     answers: dict[int, list[dict[Any, Any]]] = {}
     for answer in _records(book.answers.sort_values(["judge", "swapped"])):
         answers.setdefault(answer["case"], []).append(answer)
-    places = listed.index.get_indexer(book.cases.index).tolist()
-    cases = zip(places, book.cases.index, _records(book.cases), strict=True)
+    cases = book.cases.assign(place=listed.index.get_indexer(book.cases.index)).reset_index()
     return Viewer(
-        by_place={
-            place: _case(facts, answers[number], slots_are_known) for place, number, facts in cases
-        },
+        cases=[_case(facts, answers[facts["case"]], slots_are_known) for facts in _records(cases)],
         n_all=len(whole.cases),
         n_with_reference=int(whole.cases["reference"].count()) if "reference" in whole.cases else 0,
         n_wrong=int(flags["wrong"].sum()),
@@ -138,6 +130,7 @@ def _case(facts: dict[str, Any], answers: list[dict[str, Any]], slots_are_known:
 
     category = [_name(facts["category"])] if "category" in facts else []
     return Case(
+        place=facts["place"],
         item=_name(facts["item"]),
         facts={key: _name(facts[key]) for key in ("system", "category", "axis") if key in facts},
         texts=[
