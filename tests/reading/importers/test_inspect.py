@@ -1,7 +1,5 @@
 import json
-import zipfile
 
-import duckdb
 import pytest
 
 import judgelab
@@ -39,17 +37,10 @@ def zipped(tmp_path):
     def write(content, zstd=False):
         members = {"header.json": content | {"samples": None}}
         members |= {f"samples/{n}.json": x for n, x in enumerate(content["samples"])}
-        with zipfile.ZipFile(tmp_path / "log.eval", "w", zipfile.ZIP_STORED) as out:
+        method = archive.zipfile.ZIP_ZSTANDARD if zstd else archive.zipfile.ZIP_STORED
+        with archive.zipfile.ZipFile(tmp_path / "log.eval", "w", method) as out:
             for name, member in members.items():
-                if not zstd:
-                    out.writestr(name, json.dumps(member))
-                    continue
-                duckdb.execute(
-                    f"COPY (SELECT $${json.dumps(member)}$$) TO '{tmp_path / 'member.zst'}'"
-                    " (FORMAT csv, COMPRESSION zstd, HEADER false, QUOTE '', DELIMITER '|')"
-                )
-                out.write(tmp_path / "member.zst", name)
-                out.getinfo(name).compress_type = 93
+                out.writestr(name, json.dumps(member))
         return tmp_path / "log.eval"
 
     return write
@@ -204,3 +195,10 @@ def test_damaged_and_oversized_archives_are_refused(zipped, refusal, monkeypatch
         assert "samples/0.json is over the limit" in refusal(path)
     path.write_bytes(path.read_bytes()[:-30])
     assert "cannot open this Inspect log" in refusal(path)
+
+
+def test_a_changed_byte_in_a_compressed_sample_is_no_other_grade(zipped, refusal):
+    path = zipped(log({"id": 1, "epoch": 1, "scores": {"a": {"value": "C"}}}), zstd=True)
+    assert path.read_bytes().count(b'"C"') == 1  # so short a text is stored as it is
+    path.write_bytes(path.read_bytes().replace(b'"C"', b'"I"'))
+    assert "Bad CRC-32 for file 'samples/0.json'" in refusal(path)
