@@ -16,11 +16,8 @@ from pathlib import Path
 
 import judgelab.collect.workers  # noqa: F401 (so that no timing includes an import)
 from judgelab.collect import collect
-from judgelab.collect.design import planned_calls
 from judgelab.collect.journal import Journal
-from judgelab.collect.plan import load_plan
 from judgelab.collect.replies import Reply
-from judgelab.collect.storage import Storage
 
 LATENCY, CONCURRENCY, CALLS = 0.1, 16, 1600
 SCORES = '{"R": 1, "D": 0.5, "C": 0, "A": 0}'
@@ -56,10 +53,9 @@ def write_plan(folder: Path, n_items: int, port: int) -> Path:
 
 
 def store_all_but_one(path: Path) -> None:
-    materials = load_plan(path)
-    journal = Journal(Storage(path.with_name("judgments.jsonl")), materials)
-    for call in planned_calls(materials.plan, materials.rubric, materials.items)[:-1]:
-        journal.store(materials.plan.judges[0], call, Reply(SCORES, model="mock"))
+    journal = Journal(path, path.with_name("judgments.jsonl"))
+    for call in journal.calls[:-1]:
+        journal.store(journal.judges["j"], call, Reply(SCORES, model="mock"))
 
 
 def timed(plan: Path) -> tuple[float, float]:

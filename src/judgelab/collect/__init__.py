@@ -31,17 +31,14 @@ def collect(
             "pip install '.[collect]'"
         )
     from judgelab.collect import command
+    from judgelab.collect.journal import Journal
 
-    plan = Path(plan)
-    out = Path(out or plan.parent / "judgments.jsonl")
+    out = out or plan.parent / "judgments.jsonl"
     try:
+        journal = Journal(plan, out, ask_again)
         if reread:
-            return command.reread(plan, out, dry_run=dry_run)
-        if dry_run:
-            return command.preview(plan, out, ask_again)
-        return command.run(plan, out, ask_again)
-    except KeyboardInterrupt:
-        return command.INTERRUPTED
+            return command.reread(journal, dry_run=dry_run)
+        return command.preview(journal) if dry_run else command.run(journal)
     except BrokenPipeError:
         raise  # as after `| head`, which is no fault of the output file
     except OSError as error:

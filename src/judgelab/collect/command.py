@@ -4,43 +4,41 @@ import json
 import shlex
 import sys
 from collections import Counter
-from collections.abc import Collection
 from contextlib import ExitStack, nullcontext
 from pathlib import Path
 
-from judgelab.collect.design import Call, planned_calls
+from judgelab.collect.design import Call
 from judgelab.collect.journal import Journal
-from judgelab.collect.plan import Judge, load_plan
+from judgelab.collect.plan import Judge
 from judgelab.collect.remedies import remedy
 from judgelab.collect.replies import Reason
 from judgelab.collect.rubric import Rubric
-from judgelab.collect.storage import Record, Storage, encoded
-from judgelab.errors import InputError
-from judgelab.study import quoted, suggest
+from judgelab.collect.storage import encoded
+from judgelab.errors import InputError, printable
+from judgelab.reading.text import Record
+from judgelab.study import quoted
 
 DONE, UNANSWERED, INTERRUPTED = 0, 1, 130
 BYTES_PER_TOKEN = 4  # the usual rule of thumb for English
 
 
-def run(path: Path, out: Path, ask_again: Collection[str]) -> int:
+def run(journal: Journal) -> int:
     from judgelab.collect.workers import Backlog, drain  # the SDK takes a second to import
 
-    journal, calls = _prepare(path, out, ask_again)
-    interrupted, backlogs = False, []
+    out, interrupted, backlogs = journal.storage.path, False, []
     with journal.storage.locked(), ExitStack() as stack:
-        journal.load(ask_again)
+        journal.load()
         journal.storage.append(out, b"")  # a file that cannot be written must not cost a call
-        for judge in journal.judges.values():
-            if unanswered := journal.unanswered(judge.name, calls):
-                backlogs.append(Backlog(judge, unanswered, journal))
-                stack.callback(backlogs[-1].endpoint.close)
+        for judge in filter(journal.unanswered, journal.judges.values()):
+            backlogs.append(Backlog(judge, journal))
+            stack.callback(backlogs[-1].endpoint.close)
         try:
             if backlogs:
                 drain(backlogs)
         except KeyboardInterrupt:
             interrupted = True
 
-    left = _print_standing(journal, calls)
+    left = _print_standing(journal)
     given_up = {backlog.judge.name for backlog in backlogs if backlog.gave_up}
     for judge in journal.judges.values():
         if judge.name not in given_up:
@@ -57,12 +55,11 @@ def run(path: Path, out: Path, ask_again: Collection[str]) -> int:
     return UNANSWERED if left or given_up else DONE
 
 
-def preview(path: Path, out: Path, ask_again: Collection[str]) -> int:
+def preview(journal: Journal) -> int:
     """Print the first item's prompts, and the calls and tokens to come. Writes nothing."""
-    journal, calls = _prepare(path, out, ask_again)
-    journal.load(ask_again)
-    for call in calls:
-        if (call.item_key, call.run) != (calls[0].item_key, 1):
+    journal.load()
+    for call in journal.calls:
+        if (call.item_key, call.run) != (journal.calls[0].item_key, 1):
             break
         askers: dict[str, list[str]] = {}
         for judge in journal.judges.values():
@@ -72,23 +69,22 @@ def preview(path: Path, out: Path, ask_again: Collection[str]) -> int:
             print(f"=== {about}; for {quoted(names)}\n{prompt}\n")
     total_tokens = 0.0
     for judge in journal.judges.values():
-        unanswered = journal.unanswered(judge.name, calls)
+        unanswered = journal.unanswered(judge)
         tokens = sum(_prompt_tokens(journal, judge, call) for call in unanswered)
         total_tokens += tokens
         print(f"{judge.name} at {judge.base_url} with {json.dumps(judge.parameters)}")
         print(f"  {len(unanswered):,} calls, about {_two_figures(tokens):,} input tokens")
-    left = _print_standing(journal, calls)
+    left = _print_standing(journal)
     print(
         f"Calls to make: {left:,}, with about {_two_figures(total_tokens):,} input tokens, into "
-        f"{out}. Replies and reasoning cost more. Nothing was sent."
+        f"{journal.storage.path}. Replies and reasoning cost more. Nothing was sent."
     )
     return DONE
 
 
-def reread(path: Path, out: Path, *, dry_run: bool) -> int:
+def reread(journal: Journal, *, dry_run: bool) -> int:
     """Read the stored replies again, and bring the items' facts up to date. Makes no call."""
-    journal, _ = _prepare(path, out)
-    storage = journal.storage
+    storage, out = journal.storage, journal.storage.path
     if not out.exists():
         raise InputError(f"{out}: no stored replies to read again. Name their file with --out.")
     with nullcontext() if dry_run else storage.locked():
@@ -105,17 +101,6 @@ def reread(path: Path, out: Path, *, dry_run: bool) -> int:
     else:
         print(f"Lines changed: {len(changed):,}. The old ones are in {storage.replaced}.")
     return DONE
-
-
-def _prepare(path: Path, out: Path, ask_again: Collection[str] = ()) -> tuple[Journal, list[Call]]:
-    reasons = [reason.value for reason in Reason]
-    for reason in ask_again:
-        if reason not in reasons:
-            raise InputError(f"No null has the reason {reason!r}. {suggest(reason, reasons)}")
-    storage = Storage(out)
-    materials = load_plan(path, text_only=storage.predates_outputs())
-    calls = planned_calls(materials.plan, materials.rubric, materials.items)
-    return Journal(storage, materials), calls
 
 
 def _report_command(out: Path, rubric: Rubric) -> str:
@@ -135,10 +120,7 @@ def _printable_prompt(journal: Journal, judge: Judge, call: Call) -> str:
     parts = [f"--- {message['role']}\n{message['content']}" for message in prompt["messages"]]
     if "response_format" in prompt:
         parts.append(f"--- response_format\n{json.dumps(prompt['response_format'])}")
-    # An item must not be able to send escape codes to the terminal.
-    return "".join(
-        c if c.isprintable() or c in "\n\t" else ascii(c)[1:-1] for c in "\n".join(parts)
-    )
+    return printable("\n".join(parts))
 
 
 def _prompt_tokens(journal: Journal, judge: Judge, call: Call) -> float:
@@ -156,9 +138,9 @@ def _outcome(record: Record) -> str:
     return json.dumps(record.get("scores") or record.get("label") or record.get("verdict"))
 
 
-def _print_standing(journal: Journal, calls: list[Call]) -> int:
+def _print_standing(journal: Journal) -> int:
     """Print a line for each judge, and return the number of calls left."""
-    left = 0
+    calls = journal.calls
     for name in journal.judges:
         stored = journal.stored[name]
         reasons = Counter(stored[call].reason for call in calls if call in stored)
@@ -166,7 +148,6 @@ def _print_standing(journal: Journal, calls: list[Call]) -> int:
             f"; {n:,} with a null ({reason})" for reason, n in reasons.items() if reason
         )
         print(f"{name}: {reasons.total():,} of {len(calls):,} calls stored{nulls}")
-        left += len(journal.unanswered(name, calls))
     if journal.former_facts:
         names = sorted({name for name, _ in journal.former_facts})
         print(
@@ -174,7 +155,7 @@ def _print_standing(journal: Journal, calls: list[Call]) -> int:
             f"file. {journal.storage.path} keeps the old values until you run with --reread.",
             file=sys.stderr,
         )
-    return left
+    return sum(len(journal.unanswered(judge)) for judge in journal.judges.values())
 
 
 def _print_remedies(journal: Journal, judge: Judge) -> None:

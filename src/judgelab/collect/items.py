@@ -9,9 +9,10 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field
 
 from judgelab.collect.rubric import Rubric
-from judgelab.collect.validation import Name, checked, read_text
+from judgelab.collect.validation import Name, checked
 from judgelab.errors import InputError
 from judgelab.frame import DRAWS
+from judgelab.reading.text import numbered_lines
 from judgelab.reading.texts import item_hash
 from judgelab.study import fold, quoted
 
@@ -60,9 +61,7 @@ def load_items(path: Path, rubric: Rubric, *, text_only: bool = False) -> dict[I
     namesakes: dict[str, Item] = {}
     spellings: dict[str, str] = {}
     left_out = False
-    for number, line in enumerate(read_text(path).split("\n"), 1):
-        if not line.strip():
-            continue
+    for number, line in numbered_lines(path):
         place = f"{path}, line {number}"
         fields = _object(line, place)
         if text_only and fields.keys() & {"output", "system"}:

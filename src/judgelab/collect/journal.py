@@ -1,22 +1,25 @@
 """What the output file says about a plan: which calls are paid for, and what each record holds."""
 
 import os
-import threading
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from judgelab.collect.design import Call
-from judgelab.collect.items import CARRIED, Item, ItemKey
-from judgelab.collect.plan import Judge, Materials
+from judgelab.collect.design import Call, planned_calls
+from judgelab.collect.items import CARRIED, Item, ItemKey, load_items
+from judgelab.collect.plan import Judge, Plan
 from judgelab.collect.prompts import prompt
 from judgelab.collect.replies import Reason, Reply, read_answer
 from judgelab.collect.responses import Fatal
-from judgelab.collect.storage import Line, Record, Storage, encoded
+from judgelab.collect.rubric import load_rubric
+from judgelab.collect.storage import Line, Storage, encoded
+from judgelab.collect.validation import load_toml
 from judgelab.errors import InputError
 from judgelab.reading.digests import digest
+from judgelab.reading.text import Record
+from judgelab.study import suggest
 
 # The endpoint gave these reasons, so the stored text alone cannot overturn them.
 WITHHELD = (Reason.CONTENT_FILTER, Reason.REFUSAL, Reason.CUT_OFF)
@@ -32,27 +35,44 @@ class Stored(NamedTuple):
 
 
 class Journal:
-    def __init__(self, storage: Storage, materials: Materials) -> None:
-        self.storage, self.rubric, self.items = storage, materials.rubric, materials.items
-        self.judges = {judge.name: judge for judge in materials.plan.judges}
+    """A plan with its rubric, its items and its calls, and what the file `out` holds of them.
+
+    Nulls with the reasons in `ask_again` count as unanswered.
+    """
+
+    def __init__(self, plan_path: Path, out: Path, ask_again: Collection[str] = ()) -> None:
+        reasons = [reason.value for reason in Reason]
+        for reason in ask_again:
+            if reason not in reasons:
+                raise InputError(f"No null has the reason {reason!r}. {suggest(reason, reasons)}")
+        self._ask_again = ask_again
+        self.storage = Storage(out)
+        plan = load_toml(Plan, plan_path)
+        items_path = plan_path.parent / Path(plan.items).expanduser()
+        self.rubric = load_rubric(plan.rubric, plan_path.parent)
+        self.items = load_items(items_path, self.rubric, text_only=self.storage.predates_outputs())
+        if problem := plan.misfit(self.rubric, len({name for name, _ in self.items})):
+            raise InputError(f"{plan_path}: {problem}.")
+        self.calls = planned_calls(plan, self.rubric, self.items)
+        self.judges = {judge.name: judge for judge in plan.judges}
+
         self.stored: dict[str, dict[Call, Stored]] = defaultdict(dict)  # by judge
         self.judges_with_answers: set[str] = set()
         # Where the items file now differs from the stored lines: the carried fields in those.
         self.former_facts: dict[ItemKey, dict[str, Any]] = {}
         self._models: dict[str, str] = {}  # by judge: the model that has been answering
-        self._items_file = _relative(materials.items_path, storage.path)
+        self._items_file = _relative(items_path, out)
         self._has_systems = any(system for _, system in self.items)
-        self._storing = threading.Lock()
         self._had_lower_limit = cache(
             lambda name, stored_hash: self.judges[name].had_lower_token_limit(stored_hash)
         )
 
-    def load(self, ask_again: Collection[str] = ()) -> None:
-        """Check the stored lines against the plan. Nulls with these reasons count as unanswered."""
+    def load(self) -> None:
+        """Read the stored lines, and check them against the plan."""
         for line in self.storage.lines():
             record, call = line.record, line.call
             reason, n_answers = record.get("reason"), _n_answers(record)
-            again = not self._is_current(line) or reason in ask_again
+            again = not self._is_current(line) or reason in self._ask_again
             earlier = self.stored[line.judge].get(call)
             if earlier is None or n_answers >= earlier.n_answers:
                 self.stored[line.judge][call] = Stored(reason, n_answers, again, line.number)
@@ -65,9 +85,9 @@ class Journal:
             if item and facts != item.carried:
                 self.former_facts.setdefault(item.key, {}).update(facts)
 
-    def unanswered(self, judge: str, calls: list[Call]) -> list[Call]:
-        stored = self.stored[judge]
-        return [call for call in calls if call not in stored or stored[call].ask_again]
+    def unanswered(self, judge: Judge) -> list[Call]:
+        stored = self.stored[judge.name]
+        return [call for call in self.calls if call not in stored or stored[call].ask_again]
 
     def prompt(self, judge: Judge, call: Call) -> dict[str, Any]:
         return prompt(call, self.items[call.item_key], self.rubric, judge)
@@ -76,7 +96,7 @@ class Journal:
         """Write the reply's line. Raises `Fatal` if it came from another model than the rest."""
         record, storage = self._record(judge, call, reply), self.storage
         new = Stored(record.get("reason"), _n_answers(record))
-        with self._storing:
+        with storage.writing:
             # A filter's reply comes from no model, whichever it names.
             model = None if reply.withheld == Reason.CONTENT_FILTER else reply.model
             usual = model and self._models.setdefault(judge.name, model)
@@ -89,12 +109,12 @@ class Journal:
                 )
             old = self.stored[judge.name].get(call)
             if old is None:
-                storage.append(storage.path, encoded(record))
+                destination = storage.path
             elif new.n_answers >= old.n_answers:
-                storage.append(storage.pending, encoded(record))
+                destination = storage.pending
             else:
-                storage.append(storage.replaced, encoded(record))
-                new = old._replace(ask_again=False)
+                destination, new = storage.replaced, old._replace(ask_again=False)
+            storage.append(destination, encoded(record))
             self.stored[judge.name][call] = new
             if new.n_answers:
                 self.judges_with_answers.add(judge.name)

@@ -1,16 +1,12 @@
 """The plan: which judges answer which rubric on which items."""
 
-from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import Any, Literal, Self
 
 from pydantic import Field, HttpUrl, JsonValue, field_validator, model_validator
 
-from judgelab.collect.items import Item, ItemKey, load_items
-from judgelab.collect.rubric import Rubric, load_rubric
-from judgelab.collect.validation import Name, Settings, load_toml
-from judgelab.errors import InputError
+from judgelab.collect.rubric import Rubric
+from judgelab.collect.validation import Name, Settings
 from judgelab.reading.digests import digest
 from judgelab.study import fold, quoted
 
@@ -111,30 +107,14 @@ class Plan(Settings):
             raise ValueError("each judge needs its own name")
         return self
 
-
-@dataclass(frozen=True)
-class Materials:
-    """A plan, with the rubric and the items that it names."""
-
-    plan: Plan
-    rubric: Rubric
-    items: dict[ItemKey, Item]
-    items_path: Path
-
-
-def load_plan(path: Path, *, text_only: bool = False) -> Materials:
-    """Paths in a plan start from its own folder. `text_only` is as in `load_items`."""
-    plan = load_toml(Plan, path)
-    rubric = load_rubric(plan.rubric, path.parent)
-    items_path = path.parent / Path(plan.items).expanduser()
-    items = load_items(items_path, rubric, text_only=text_only)
-    if "arms" in plan.model_fields_set and not rubric.axes:
-        raise InputError(f"{path}: arms apply only to a rubric with [axes].")
-    if "orders" in plan.model_fields_set and not rubric.verdicts:
-        raise InputError(f"{path}: orders applies only to a rubric with [verdicts].")
-    if any(judge.logprobs for judge in plan.judges) and not 0 < len(rubric.options) < 10:
-        raise InputError(f"{path}: logprobs reads one digit: verdicts, or at most nine labels.")
-    n_items = len({name for name, _ in items})
-    if plan.sample and plan.sample > n_items:
-        raise InputError(f"{path}: sample is {plan.sample:,}, but there are {n_items:,} items.")
-    return Materials(plan, rubric, items, items_path)
+    def misfit(self, rubric: Rubric, n_items: int) -> str | None:
+        """How the plan clashes with its rubric or its items."""
+        if "arms" in self.model_fields_set and not rubric.axes:
+            return "arms apply only to a rubric with [axes]"
+        if "orders" in self.model_fields_set and not rubric.verdicts:
+            return "orders applies only to a rubric with [verdicts]"
+        if any(judge.logprobs for judge in self.judges) and not 0 < len(rubric.options) < 10:
+            return "logprobs reads one digit: verdicts, or at most nine labels"
+        if self.sample and self.sample > n_items:
+            return f"sample is {self.sample:,}, but there are {n_items:,} items"
+        return None

@@ -10,17 +10,18 @@ import json
 import os
 import shutil
 import threading
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from filelock import FileLock, Timeout
 
 from judgelab.collect.design import Call
 from judgelab.errors import InputError
+from judgelab.reading.text import Record
 
-Record = dict[str, Any]
 OPENING = b'{"item": '  # how each of our lines starts
 HASHED = {"rubric", "judge", "item", "prompt"}
 
@@ -42,8 +43,7 @@ class Storage:
             path.with_name(f"{path.name}.{ending}")
             for ending in ("replaced", "other-model", "pending")
         )
-        self._writing = threading.RLock()
-        self._mended: set[Path] = set()
+        self.writing = threading.RLock()
 
     def lines(self) -> Iterator[Line]:
         return _read_lines(self.path)
@@ -72,19 +72,16 @@ class Storage:
                 self._settle_pending()
 
     def append(self, path: Path, raw: bytes) -> None:
-        """Add lines to the output or a file beside it, after any line that a crash tore."""
-        with self._writing:
-            if path not in self._mended:
-                if not path.exists() and self.path.exists():
-                    path.touch(self.path.stat().st_mode)  # as private as the output
-                _mend_last_line(path)
-            self._mended.discard(path)  # until this write succeeds: a full disk tears it
-            with path.open("ab") as file:
+        """Add lines to the output or a file beside it, after any line that was torn."""
+        with self.writing:
+            if not path.exists() and self.path.exists():
+                path.touch(self.path.stat().st_mode)  # as private as the output
+            with path.open("a+b") as file:
+                _mend_last_line(file)
                 file.write(raw)
                 if path == self.replaced:
                     file.flush()
                     os.fsync(file.fileno())
-            self._mended.add(path)
 
     def replace(self, new_lines: dict[tuple[str, Call], bytes]) -> None:
         """Put each new line in the place of its judge's and call's line, all in one step."""
@@ -108,13 +105,12 @@ class Storage:
             draft.unlink(missing_ok=True)
 
     def _settle_pending(self) -> None:
-        with self._writing:
+        with self.writing:
             if self.pending.exists():
                 self.path.touch()
                 lines = _read_lines(self.pending)
                 self.replace({(line.judge, line.call): line.raw for line in lines})
                 self.pending.unlink()
-                self._mended.discard(self.pending)
 
     def _hidden(self, ending: str) -> Path:
         real = self.path.resolve()
@@ -146,15 +142,18 @@ def _read_lines(path: Path) -> Iterator[Line]:
             yield Line(number, raw.removesuffix(b"\n") + b"\n", record, *key)
 
 
-def _mend_last_line(path: Path) -> None:
+def _mend_last_line(file: BinaryIO) -> None:
     """Drop a last line that is half written, and end one that lacks only its line break."""
-    with path.open("a+b") as file:
-        file.seek(0)
-        unended = b"".join(raw for raw in file if not raw.endswith(b"\n"))
-        if unended and _is_torn(unended):
-            file.truncate(file.tell() - len(unended))
-        elif unended:
-            file.write(b"\n")
+    size = file.tell()
+    file.seek(max(size - 1, 0))
+    if file.read() in (b"", b"\n"):
+        return
+    file.seek(0)
+    [last] = deque(file, maxlen=1)
+    if _is_torn(last):
+        file.truncate(size - len(last))
+    else:
+        file.write(b"\n")
 
 
 def _is_torn(raw: bytes) -> bool:

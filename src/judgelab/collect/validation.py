@@ -7,6 +7,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError, model_validator
 
 from judgelab.errors import InputError
+from judgelab.reading.text import opened
 from judgelab.study import suggest
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
@@ -31,16 +32,10 @@ class Settings(BaseModel):
         return suggest(key, cls.model_fields)
 
 
-def read_text(path: Path) -> str:
-    try:
-        return path.read_text(encoding="utf-8-sig")
-    except UnicodeError:
-        raise InputError(f"{path}: not UTF-8 text. Save it as UTF-8.") from None
-
-
 def load_toml(model: type[Model], path: Path) -> Model:
     try:
-        return checked(model, tomllib.loads(read_text(path)), str(path))
+        with opened(path) as file:
+            return checked(model, tomllib.loads(file.read()), str(path))
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path}: not valid TOML: {error}.") from None
 

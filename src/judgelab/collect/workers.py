@@ -29,8 +29,9 @@ BAD_ITEMS_TO_STOP = 8  # this many, and the fault is not with the items
 class Backlog:
     """One judge's unanswered calls, shared by its worker threads."""
 
-    def __init__(self, judge: Judge, calls: list[Call], journal: Journal) -> None:
-        self.judge, self.calls, self.journal = judge, deque(calls), journal
+    def __init__(self, judge: Judge, journal: Journal) -> None:
+        self.judge, self.journal = judge, journal
+        self.calls = deque(journal.unanswered(judge))
         self.endpoint = Endpoint(judge)
         self.stopped = threading.Event()
         self.gave_up = False
@@ -145,15 +146,10 @@ class Backlog:
 def drain(backlogs: list[Backlog]) -> None:
     """Work on all backlogs at once. On Ctrl-C, store the calls in flight before raising it."""
     workers: list[Future[None]] = []
-    counting = threading.Lock()
-
-    def advance() -> None:
-        with counting:
-            progress.update()
 
     def work(backlog: Backlog, outcome: Future[None]) -> None:
         try:
-            backlog.work(advance)
+            backlog.work(progress.update)
             outcome.set_result(None)
         except BaseException as error:
             outcome.set_exception(error)

@@ -115,7 +115,7 @@ def _winners(cells: pd.DataFrame, frame: pd.DataFrame, study: Study) -> pd.Serie
         lambda row: f"gold is {shown(str(gold[row]))}. Write one of {quoted(VERDICTS)}.",
     )
     picks = [is_blind & (typed == "a"), is_blind & (typed == "b")]
-    names = pd.Series(np.select(picks, [first, second], np.asarray(gold)), dtype=str)
+    names = np.select(picks, [first, second], np.asarray(gold)).tolist()
     winners = as_winners(pd.Categorical(names), a, b, partial(_refuse, cells))
     return pd.Series(winners, cells.index).astype(str)
 
