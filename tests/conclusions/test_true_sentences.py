@@ -7,8 +7,8 @@ import pytest
 import judgelab
 from judgelab import InputError
 from judgelab.conclusions.evidence import Evidence
+from judgelab.conclusions.gate import fail_if_worse
 from judgelab.conclusions.opening import opening_of
-from judgelab.conclusions.release import fail_if_worse
 from judgelab.conclusions.verdict import outcome
 
 TRUTH = np.arange(600) % 2 == 0
@@ -158,3 +158,20 @@ def test_gold_of_unknown_origin_is_not_asked_for_again(frame):
     groups = {"gold": gold, "meta": [{"long": bool(x)} for x in TRUTH]}
     found = judgelab.findings(frame({"j": TRUTH}, groups, target="unsafe"))
     assert "--gold-sample random" in found.set_index("kind").next_step["covariate"]
+
+
+def test_judges_who_always_give_one_label_are_not_asked_for_more_of_the_same(frame):
+    answer = opening(frame({"a": ["safe"] * 200, "b": ["safe"] * 200})).answer
+    assert "the answers do not vary" in answer.sentence
+    assert answer.next_step.startswith("Add items whose answers should differ.")
+
+
+def test_findings_name_no_category_where_the_data_has_none(frame, flip):
+    found = judgelab.findings(frame({"a": flip(TRUTH, 0.1), "b": TRUTH}))
+    assert found.set_index("kind").sentence["split rate"].startswith("The judges split on ")
+
+
+def test_advice_that_differs_only_in_a_number_is_merged(frame, flip):
+    judges = {"a": flip(TRUTH, 0.1), "b": TRUTH & flip(TRUTH, 0.5)}
+    found = judgelab.findings(frame(judges, target="unsafe", effect=2))
+    assert (found.kind == "power").sum() == 1

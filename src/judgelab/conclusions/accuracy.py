@@ -23,38 +23,43 @@ from judgelab.conclusions.words import (
 )
 from judgelab.metrics import FEWEST_CLUSTERS
 
+# What to know about the reference, by how its items were picked; None is no reference.
+ON_SAMPLING = {
+    None: Finding(
+        "accuracy",
+        "",
+        "Accuracy is unknown, because there are no trusted answers. Judges can agree and be wrong "
+        "together, and an outvoted judge can be the one that is right.",
+        steps.LABEL_A_SAMPLE,
+    ),
+    "selected": Finding(
+        "biased labels",
+        "",
+        "The labelled items are not a random sample, so accuracy holds for them only, and no true "
+        "rate is given.",
+        steps.SAY_IF_BY_LABEL,
+        alarm=True,
+    ),
+    "unknown": Finding(
+        "gold sample",
+        "",
+        "Only some items are labelled, and nothing says how they were picked. Accuracy holds for "
+        "those items, and no true rate is given.",
+        "Add --gold-sample random if they were drawn at random, or --gold-sample by-label if you "
+        "took so many of each true label.",
+    ),
+    "by-label": Finding(
+        "gold sample",
+        "",
+        "The gold was drawn by label. Recall holds for the whole file; accuracy and κ hold for the "
+        "mix of labels that was drawn, and precision is not given.",
+    ),
+}
+
 
 def on_the_reference(evidence: Evidence) -> Iterator[Finding]:
-    reference = evidence.reference
-    if reference is None:
-        yield Finding(
-            "accuracy",
-            "",
-            "Accuracy is unknown, because there are no trusted answers. Judges can agree and be "
-            "wrong together, and an outvoted judge can be the one that is right.",
-            steps.LABEL_A_SAMPLE,
-        )
-    elif reference.sampling == "selected":
-        sentence = (
-            "The labelled items are not a random sample, so accuracy holds for them only, and no "
-            "true rate is given."
-        )
-        yield Finding("biased labels", "", sentence, steps.SAY_IF_BY_LABEL, alarm=True)
-    elif reference.sampling == "unknown":
-        yield Finding(
-            "gold sample",
-            "",
-            "Only some items are labelled, and nothing says how they were picked. Accuracy holds "
-            "for those items, and no true rate is given.",
-            "Add --gold-sample random if they were drawn at random, or --gold-sample by-label if "
-            "you took so many of each true label.",
-        )
-    elif reference.sampling == "by-label":
-        sentence = (
-            "The gold was drawn by label. Recall holds for the whole file; accuracy and κ hold for "
-            "the mix of labels that was drawn, and precision is not given."
-        )
-        yield Finding("gold sample", "", sentence)
+    if evidence.sampling in ON_SAMPLING:
+        yield ON_SAMPLING[evidence.sampling]
 
 
 def on_unused_ratings(evidence: Evidence) -> Iterator[Finding]:
@@ -80,24 +85,24 @@ def on_unused_ratings(evidence: Evidence) -> Iterator[Finding]:
 
 
 def on_the_people(evidence: Evidence) -> Iterator[Finding]:
-    ceiling, weak = evidence["human_ceiling"].dropna(subset="alpha"), weak_axes(evidence)
-    if weak:
-        alphas = from_to([row["alpha"] for row in weak.values()])
-        where = evidence.on(*weak)
-        sentence = f"The human raters themselves hardly agree{where}: α between them is {alphas}."
-        # Gold decides without them, and the mean of many noisy raters can still pass a judge.
-        decided = {one.row["axis"] for one in grades(evidence) if one.verdict == GOOD_ENOUGH}
-        if evidence.reference and evidence.reference.source != "gold" and weak.keys() - decided:
-            where = evidence.on(*sorted(weak.keys() - decided)) if decided & weak.keys() else ""
-            sentence += (
-                f" The reference is the problem{where}, so it cannot show whether a judge is right."
-            )
-            yield Finding("weak reference", listed(weak), sentence, steps.MEND_THE_REFERENCE, True)
-        else:
-            yield Finding("noisy raters", listed(weak), sentence)
-    for row in ceiling[~ceiling["axis"].isin(list(weak))].to_dict("records"):
+    weak, blocked = weak_axes(evidence), {}
+    # Gold decides without them, and the mean of many noisy raters can still pass a judge.
+    if weak and evidence.source != "gold":
+        passed = {one.row["axis"] for one in grades(evidence) if one.verdict == GOOD_ENOUGH}
+        blocked = {axis: row["alpha"] for axis, row in weak.items() if axis not in passed}
+    if blocked:
         sentence = (
-            f"The people agree with each other{evidence.on(row['axis'])} at α = "
+            f"The human raters themselves hardly agree{evidence.on(*blocked)}: α between them is "
+            f"{from_to(blocked.values())}. The reference is the problem, so it cannot show whether "
+            "a judge is right."
+        )
+        yield Finding("weak reference", listed(blocked), sentence, steps.MEND_THE_REFERENCE, True)
+    for row in evidence.rows("human_ceiling"):
+        if row["axis"] in blocked or isnan(row["alpha"]):
+            continue
+        agree = "hardly agree" if row["axis"] in weak else "agree"
+        sentence = (
+            f"The people {agree} with each other{evidence.on(row['axis'])}, at α = "
             f"{with_interval(row, 'alpha')}. Graded like a judge against the others, a person is "
             f"right {percent(row['accuracy'])} of the time, with κ = {decimal(row['agreement'])}."
         )
@@ -106,13 +111,9 @@ def on_the_people(evidence: Evidence) -> Iterator[Finding]:
 
 
 def on_accuracy(evidence: Evidence) -> Iterator[Finding]:
-    """A finding per judge, from its worst axis."""
     answered = [grade for grade in grades(evidence) if grade.row["n"]]
     if evidence.panel.shape == "scores":
-        worst: dict[str, Grade] = {}
-        for grade in sorted(answered, key=lambda one: np.nan_to_num(one.row["r"], nan=-1)):
-            worst.setdefault(grade.row["judge"], grade)
-        yield from map(_on_scores, worst.values())
+        yield from map(_on_scores, answered)
     elif answered:
         table = pd.DataFrame([grade.row for grade in answered])
         backwards = raised(evidence.p_value(table, "kappa")) & (table["kappa"] < -MATERIAL)
@@ -121,15 +122,12 @@ def on_accuracy(evidence: Evidence) -> Iterator[Finding]:
 
 def on_labels_missed(evidence: Evidence) -> Iterator[Finding]:
     """Per judge, the label that it finds least often, if it is not shown to find most of them."""
-    recall = evidence["label_accuracy"].query(
+    if evidence.panel.shape != "labels" or evidence.sampling == "selected":
+        return
+    missed = evidence["label_accuracy"].query(
         f"n_reference >= {FEWEST_CLUSTERS // 2} and recall < 0.75"
     )
-    assert evidence.reference
-    if evidence.panel.shape != "labels" or evidence.reference.sampling == "selected":
-        return
-    for row in (
-        recall.sort_values("recall_high", kind="stable").drop_duplicates("judge").to_dict("records")
-    ):
+    for row in missed.sort_values("recall_high").drop_duplicates("judge").to_dict("records"):
         sentence = (
             f"Of {counted(row['n_reference'], 'item')} that are “{row['label']}” by the reference, "
             f"{row['judge']} finds {with_interval(row, 'recall', percent)}."
@@ -155,7 +153,7 @@ def _on_the_worst(evidence: Evidence, column: str, where: str, step: str) -> Ite
     )
     lower = table["accuracy"] < table["accuracy_overall"] - MATERIAL
     plainly = raised(evidence.p_value(table, "accuracy", table["accuracy_overall"].to_numpy()))
-    for row in table[lower & plainly].drop_duplicates("judge").to_dict("records"):
+    for row in table[lower & plainly].to_dict("records"):
         judge, there = row["judge"], where.format(row[column])
         sentence = (
             f"{judge} is at its worst{evidence.on(row['axis'])} {there}: right on "

@@ -14,6 +14,7 @@ from judgelab.conclusions.words import (
     decimal,
     percent,
     points,
+    sentence_case,
     with_interval,
 )
 
@@ -25,15 +26,15 @@ def on_categories(evidence: Evidence) -> Iterator[Finding]:
     if rates["n_incomplete"].sum() > rates["n_items"].sum() or len(evidence.panel.judges) > 5:
         column, n, what = "pairwise_rate", "n_paired", "two judges differ on"
     rates = rates.dropna(subset=column).sort_values(column, kind="stable")
-    ends = {-1: "Most disagreement: in", 0: "Least disagreement: in"}
-    for place in list(ends)[: rates[column].nunique()]:
+    for place, extreme in [(-1, "Most"), (0, "Least")][: rates[column].nunique()]:
         row = rates.iloc[place]
-        stands_alone = len(rates) > 1 and (rates[column] == row[column]).sum() == 1
-        lead = ends[place] if stands_alone else "In"
+        where = f"in “{row['category']}” " if "category" in evidence.frame else ""
+        if len(rates) > 1 and (rates[column] == row[column]).sum() == 1:
+            where = f"{extreme} disagreement: {where}"
         yield Finding(
             "split rate",
             row["category"],
-            f"{lead} “{row['category']}” {what} {with_interval(row, column, percent)} of "
+            f"{sentence_case(where + what)} {with_interval(row, column, percent)} of "
             f"{counted(row[n], 'item')}. Chance alone would give "
             f"{percent(row['chance_' + column])}.",
         )

@@ -9,7 +9,7 @@ import pandas as pd
 
 from judgelab.conclusions.evidence import Evidence
 from judgelab.conclusions.lineup import Lineup, Place, Tables, reference_name
-from judgelab.conclusions.problem import judge_that_stands_out, weakest_judge, worst_fault
+from judgelab.conclusions.problem import judge_that_stands_out, weakest_judge
 from judgelab.conclusions.steps import CHANGE_THE_JUDGE, LABEL_A_SAMPLE
 from judgelab.conclusions.threshold import (
     ADD_ORDERED,
@@ -19,18 +19,17 @@ from judgelab.conclusions.threshold import (
     NOT_GOOD_ENOUGH,
     TOO_FEW,
 )
-from judgelab.conclusions.words import listed
+from judgelab.conclusions.words import A_FEW, listed
 
-A_FEW = 3  # more judges, axes or files than this are counted, not named
 ENOUGH_TO_SAMPLE = 100  # items; with fewer, judging more comes before labelling some
 
 
 @dataclass(frozen=True)
 class Answer:
     sentence: str
-    tone: str  # good, unsure or bad
-    problem: str
     next_step: str
+    tone: str = "unsure"  # or good, or bad
+    problem: str = ""
 
 
 def answer_of(tables: Tables, evidence: Evidence, lineup: Lineup | None) -> Answer:
@@ -38,16 +37,17 @@ def answer_of(tables: Tables, evidence: Evidence, lineup: Lineup | None) -> Answ
     if not filtered.empty:
         return Answer(
             "Not as it stands: a content filter blocked some of the items.",
+            filtered["next_step"].iloc[0],
             "bad",
             f"It hit {filtered['subject'].iloc[0]} hardest. A filter goes by what an item says, so "
             "the answers that are left are a biased sample.",
-            filtered["next_step"].iloc[0],
         )
     columns = ["scope", "name", "verdict", "n_items", "cause", "next_step"]
     verdicts = tables.get("verdict", pd.DataFrame(columns=columns))
     deciding = verdicts.query("scope == 'reference'")
     if lineup and not deciding.empty:
-        answer = _against_the_reference(deciding, lineup.places, tables, evidence)
+        answer = _with_a_reference(deciding, lineup.places, tables, evidence)
+        answer = replace(answer, problem=weakest_judge(lineup.places, tables, evidence))
     else:
         deciding = verdicts.query("scope in ('axis', 'panel') and n_items > 1")
         answer = _without_a_reference(deciding, verdicts, tables)
@@ -57,40 +57,33 @@ def answer_of(tables: Tables, evidence: Evidence, lineup: Lineup | None) -> Answ
     return answer
 
 
-def _against_the_reference(
+def _with_a_reference(
     rows: pd.DataFrame, places: list[Place], tables: Tables, evidence: Evidence
 ) -> Answer:
-    problem = weakest_judge(places, tables, evidence)
     good, unsure, bad = (
         [place.judge for place in places if place.tone == tone]
         for tone in ("good", "unsure", "bad")
     )
-    unchecked = [axis for one in evidence.questions for axis in one.axes_without_reference]
-    if unchecked:
-        problem += f" No item has a trusted answer on {listed(unchecked, A_FEW, 'or')}."
+    unchecked = evidence.axes_without_reference
     if good and not unchecked:
-        return _on_good_judges(good, unsure, bad, problem, tables)
+        return _on_good_judges(good, unsure, bad, tables)
     if (rows["verdict"] == GOOD_ENOUGH).any():
-        return _on_some_axes(rows, unchecked, problem)
+        return _on_some_axes(rows, unchecked)
     if unsure:
-        return _on_open_verdicts(rows, unsure, bad, problem)
+        return _on_open_verdicts(rows, unsure, bad)
     if len(bad) == 1:
-        return Answer(f"No: {bad[0]} is not good enough.", "bad", problem, _step_for(bad[0], rows))
+        return Answer(f"No: {bad[0]} is not good enough.", _step_for(bad[0], rows), "bad")
     none = "neither judge" if len(bad) == 2 else f"none of the {len(bad):,} judges"
     step = _step_for(bad[-1], rows)
     if CHANGE_THE_JUDGE in step:
         step = "Do not rely on them. Read the cases they got wrong, then change prompt or model."
     else:
         step = f"Do not rely on them as they are. {step}"
-    return Answer(f"No: {none} is good enough.", "bad", problem, step)
+    return Answer(f"No: {none} is good enough.", step, "bad")
 
 
-def _on_good_judges(
-    good: list[str], unsure: list[str], bad: list[str], problem: str, tables: Tables
-) -> Answer:
+def _on_good_judges(good: list[str], unsure: list[str], bad: list[str], tables: Tables) -> Answer:
     """Each list runs from the worst judge to the best."""
-    if len(good + unsure + bad) > 1 and (fault := worst_fault(good[-1], tables)):
-        problem += f" {good[-1]} passes, though it {fault}."
     step = f"Use {listed(good[::-1], joint='or')} on items like these"
     step += f", and do not rely on {listed(bad, joint='or')}." if bad else "."
     # A judge that is good enough item by item can still tilt a comparison of systems.
@@ -100,14 +93,14 @@ def _on_good_judges(
             step += f" To compare systems, go by {reference_name(tables)}, not by judges alone."
     who = f"{_some(good)} {_are(good)}"
     if unsure:
-        return Answer(f"Only {who} shown to be good enough.", "unsure", problem, step)
+        return Answer(f"Only {who} shown to be good enough.", step)
     if bad:
-        return Answer(f"Only {who} good enough.", "unsure", problem, step)
+        return Answer(f"Only {who} good enough.", step)
     everyone = who if len(good) <= A_FEW else f"all {who}"
-    return Answer(f"Yes: {everyone} good enough.", "good", problem, step)
+    return Answer(f"Yes: {everyone} good enough.", step, "good")
 
 
-def _on_some_axes(rows: pd.DataFrame, unchecked: list[str], problem: str) -> Answer:
+def _on_some_axes(rows: pd.DataFrame, unchecked: list[str]) -> Answer:
     """No judge is good enough on everything that it was asked, but one is on something."""
     passed = rows[rows["verdict"] == GOOD_ENOUGH][::-1]  # best first
     judge = passed["name"].value_counts(sort=False).idxmax()
@@ -117,18 +110,16 @@ def _on_some_axes(rows: pd.DataFrame, unchecked: list[str], problem: str) -> Ans
     is_not = "not" if has_failed else "not shown to be"
     others = listed([*rest["axis"], *unchecked], A_FEW, "or")
     sentence = f"In part: {judge} is good enough on {axes}, but {is_not} on {others}."
-    return Answer(sentence, "unsure", problem, f"Use {judge} for {axes} only.")
+    return Answer(sentence, f"Use {judge} for {axes} only.")
 
 
-def _on_open_verdicts(
-    rows: pd.DataFrame, unsure: list[str], bad: list[str], problem: str
-) -> Answer:
+def _on_open_verdicts(rows: pd.DataFrame, unsure: list[str], bad: list[str]) -> Answer:
     """No judge has passed, and some have not failed."""
     still_open = rows[rows["verdict"] == TOO_FEW]
     stop = f"Stop relying on {listed(bad)}. " if bad else ""
     if cause := _shared_cause(still_open):
         step = still_open.loc[still_open["cause"] == cause, "next_step"].iloc[0]
-        return Answer(f"Cannot tell: {cause}.", "unsure", problem, stop + step)
+        return Answer(f"Cannot tell: {cause}.", stop + step)
     if bad:
         others = _some(bad) if len(bad) <= A_FEW else f"the other {len(bad):,}"
         sentence = f"Not yet: {_some(unsure)} may be good enough, but {others} {_are(bad)} not."
@@ -136,10 +127,10 @@ def _on_open_verdicts(
             f"Keep {listed(unsure[::-1])}, with people checking the answers until more labels "
             "settle it."
         )
-        return Answer(sentence, "unsure", problem, stop + keep)
+        return Answer(sentence, stop + keep)
     sentence = f"Cannot tell yet whether {_some(unsure)} {_are(unsure)} good enough."
     step = f"For now, have people check the answers. {_step_for(unsure[-1], rows)}"
-    return Answer(sentence, "unsure", problem, step)
+    return Answer(sentence, step)
 
 
 def _shared_cause(rows: pd.DataFrame) -> str:
@@ -161,13 +152,13 @@ def _without_a_reference(between: pd.DataFrame, verdicts: pd.DataFrame, tables: 
     if between.empty and not unsteady.empty:
         row = unsteady.iloc[0]
         problem = "Its answer depends on the order of a pair, or changes when it is asked again."
-        return Answer(f"No: {row['name']} is not consistent.", "bad", problem, row["next_step"])
+        return Answer(f"No: {row['name']} is not consistent.", row["next_step"], "bad", problem)
 
     suspect = judge_that_stands_out(judges, tables)
     if between.empty:
         sentence = f"Cannot tell: there is nothing to check {_some(judges)} against."
         problem = f"No item has a trusted answer, or a second judge's. {suspect}"
-        return Answer(sentence, "unsure", problem.strip(), LABEL_A_SAMPLE)
+        return Answer(sentence, LABEL_A_SAMPLE, problem=problem.strip())
     if not suspect and not unsteady.empty:
         suspect = f"Of the judges, {unsteady['name'].iloc[0]} often contradicts itself."
     problem = suspect or "No one judge stands out."
@@ -179,22 +170,19 @@ def _without_a_reference(between: pd.DataFrame, verdicts: pd.DataFrame, tables: 
     everyone = f"the {len(judges):,} judges"
     if len(agreed) == len(between):
         sentence = f"Not known yet: {everyone} agree, but they could be wrong together."
-        return Answer(sentence, "unsure", problem, LABEL_A_SAMPLE)
+        return Answer(sentence, LABEL_A_SAMPLE, problem=problem)
     if apart.empty:
         still_open = between.drop(agreed.index)
         cause, where = _shared_cause(still_open), _on_axes(still_open, between)
         sentence = f"Cannot tell yet whether {everyone} agree well enough{where}"
         sentence += f": {cause}." if cause else "."
         step = LABEL_A_SAMPLE
-        if between["n_items"].min() < ENOUGH_TO_SAMPLE:
-            step = (
-                f"Judge more items, {ENOUGH_TO_SAMPLE} or more, and have a person label a sample "
-                "of them."
-            )
-        return Answer(sentence, "unsure", problem, step)
+        if cause or between["n_items"].min() < ENOUGH_TO_SAMPLE:
+            step = f"{still_open['next_step'].iloc[0]} {step}"
+        return Answer(sentence, step, problem=problem)
     sentence = f"No: {everyone} disagree too much{_on_axes(apart, between)} to be trusted together."
     step = LABEL_A_SAMPLE if suspect else apart["next_step"].iloc[0]
-    return Answer(sentence, "bad", problem, step)
+    return Answer(sentence, step, "bad", problem)
 
 
 def _on_axes(rows: pd.DataFrame, of: pd.DataFrame) -> str:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from judgelab.analyses.core.alarms import LEVEL
@@ -50,7 +49,7 @@ def on_ambiguity(evidence: Evidence) -> Iterator[Finding]:
     step = "Read those items: they show where the rubric is silent." if by_axis else ""
     yield Finding("ambiguity", "composite", f"{sentence}.", step)
 
-    steady = _mostly_offsets(evidence)
+    steady = spread.dropna(subset="alpha_without_offsets")
     if steady.empty:
         return
     step = "Calibrating the judges would not be enough: they also order the items differently."
@@ -67,10 +66,8 @@ def on_ambiguity(evidence: Evidence) -> Iterator[Finding]:
 
 def calibration_would_do(evidence: Evidence) -> list[str]:
     """The axes that would reach the bar if the judges' steady offsets were taken away."""
-    if evidence.get("iai_distribution") is None:
-        return []
-    steady = _mostly_offsets(evidence)
-    return list(steady["axis"][steady["alpha_without_offsets"] >= evidence.study.min_alpha])
+    bar, rows = evidence.study.min_alpha, evidence.rows("iai_distribution")
+    return [row["axis"] for row in rows if row["alpha_without_offsets"] >= bar]
 
 
 def on_the_ablation(evidence: Evidence) -> Iterator[Finding]:
@@ -92,7 +89,7 @@ def _named(pairs: pd.DataFrame) -> pd.DataFrame:
 
 
 def _largest(rows: pd.DataFrame, column: str) -> Any:
-    return rows.iloc[int(np.nanargmax(rows[column].abs()))]
+    return rows.iloc[int(rows[column].abs().argmax())]
 
 
 def _on_the_screen(evidence: Evidence, suspected: pd.DataFrame) -> Finding:
@@ -107,10 +104,6 @@ def _on_the_screen(evidence: Evidence, suspected: pd.DataFrame) -> Finding:
     if (evidence.panel.arm or "").casefold() == "isolated":
         step = ""
     return Finding("judge's taste", listed(suspected["name"]), sentence, step)
-
-
-def _mostly_offsets(evidence: Evidence) -> pd.DataFrame:
-    return evidence["iai_distribution"].dropna(subset="alpha_without_offsets")
 
 
 def _on_an_arm(rows: pd.DataFrame, column: str, kind: str, claim: str) -> Iterator[Finding]:

@@ -81,13 +81,9 @@ def on_panel_worth(evidence: Evidence) -> Iterator[Finding]:
 
 
 def _plain(effects: pd.DataFrame) -> list[Any]:
-    """Each judge's largest effect, if that is beyond chance and large enough to matter."""
-    plain = effects[(effects["p_holm"] < LEVEL) & (effects["effect"].abs() > MATERIAL)]
-    return (
-        plain.sort_values("effect", key=abs, ascending=False)
-        .drop_duplicates("judge")
-        .to_dict("records")
-    )
+    """The effects that are beyond chance, and large enough to matter."""
+    plain = (effects["p_holm"] < LEVEL) & (effects["effect"].abs() > MATERIAL)
+    return effects[plain].to_dict("records")
 
 
 def _bias(evidence: Evidence, kind: str, row: Any, claim: str, step: str) -> Finding:
@@ -97,9 +93,8 @@ def _bias(evidence: Evidence, kind: str, row: Any, claim: str, step: str) -> Fin
     size = with_interval(row, "effect", points).replace(" points", f" points{of_scale}", 1)
     sentence = f"{row['judge']} {claim} by {size}."
     brief = f"{row['judge']} ({points(row['effect'])})"
-    assert evidence.reference
     goes_along = row["in_reference"] * np.sign(row["effect"]) > 2 * MATERIAL
-    is_fault = evidence.reference.source == "gold" or not goes_along
+    is_fault = evidence.source == "gold" or not goes_along
     if not is_fault:
         sentence, step = sentence + NOISY_REFERENCE, ""
     return Finding(kind, row["judge"], sentence, step, is_fault, brief, abs(row["effect"]))

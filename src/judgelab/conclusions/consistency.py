@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from math import isnan
 from typing import Any
+
+import pandas as pd
 
 from judgelab import metrics
 from judgelab.analyses.axis_kappa import why_undefined
 from judgelab.analyses.core.comparison import compared_ratings, in_one_order
-from judgelab.conclusions import judge_faults
 from judgelab.conclusions.axes import calibration_would_do
 from judgelab.conclusions.evidence import Evidence
 from judgelab.conclusions.steps import ASK_BOTH_ORDERS, CHECK_THE_PROMPT
@@ -22,7 +22,7 @@ from judgelab.conclusions.threshold import (
     Test,
     both_if_they_differ,
 )
-from judgelab.conclusions.words import counted, listed, percent, sentence_case
+from judgelab.conclusions.words import counted, percent, sentence_case
 from judgelab.metrics import FEWEST_CLUSTERS, Estimate
 
 NOT_YET_ACCURATE = "Consistent is not yet accurate"
@@ -55,7 +55,7 @@ def by_category(evidence: Evidence, bar: float) -> Iterator[Row]:
         return
     column, statistic = "pairwise_rate", "pairwise agreement"
     if "distance" in table:
-        column, statistic = "distance", "pairwise agreement, counting near misses,"
+        column, statistic = "distance", "pairwise agreement (counting near misses)"
     remedy = "Read its disagreements: the label may hide several questions, to be scored apart."
     for row in table.to_dict("records"):
         apart = Estimate.of(row, column)
@@ -104,9 +104,6 @@ def _remedy(evidence: Evidence, axis: str) -> str:
         return (
             "Do not rely on the panel as a whole: go by each judge's verdict against the reference."
         )
-    faults = judge_faults.explain(evidence) if evidence.panel.shape == "labels" else []
-    if apart := dict.fromkeys(one.subject for one in faults if one.alarm):
-        return f"Start with the findings on {listed(apart, 3)}, then read the disagreements."
     if evidence.panel.shape == "verdicts":
         return "Do not rely on the panel as a whole: label a sample to see who is right."
     return "Read the disagreements, and sharpen the rubric where they cluster."
@@ -119,7 +116,7 @@ def _on_pairs(evidence: Evidence, bar: float) -> Row:
     if in_one_order(panel) and (panel.target or len(panel.pairs.systems) == 2):
         statistic += " within slots"
     if panel.both_orders:
-        statistic += ", where a flipped verdict agrees with nothing,"
+        statistic += " (a flipped verdict agrees with nothing)"
     alpha = metrics.nominal_alpha(ratings, slots)
     test = Test(statistic, ratings.n_paired, alpha, bar, why_undefined(ratings, alpha))
     # Judges who contradict themselves throughout leave α undefined, but α is at most this.
@@ -157,17 +154,16 @@ def _on_slots(evidence: Evidence, row: Any, bar: float) -> Row:
 
 def _if_it_flips(evidence: Evidence, judge: str) -> str:
     """A verdict that survives the swap is worth more only where the reference shows it."""
-    accuracy = evidence.get("judge_accuracy")
-    if accuracy is None or "accuracy_when_consistent" not in accuracy:
+    if not evidence.reference:
         return "Label a sample: a verdict that holds in both orders can still be wrong."
-    row = accuracy.set_index("judge").loc[judge].to_dict()
+    row: Any = evidence.accuracy_on(evidence.panel.axis).loc[judge]
+    if pd.isna(row.get("accuracy_when_consistent")):  # absent where few pairs had both orders
+        return "Go by its verdict against the reference."
     shown = f"right {percent(row['accuracy_when_consistent'])} of the time"
     # With two equally likely winners, an accuracy of (1 + κ) / 2 is what reaches the bar.
     good_enough = row["accuracy_when_consistent_low"] >= (1 + evidence.study.min_alpha) / 2
     if good_enough and row["accuracy_when_consistent"] > max(row["accuracy"], row["baseline"]):
         return f"Keep only its verdicts that hold in both orders: those are {shown}."
-    if isnan(row["accuracy_when_consistent"]):
-        return "Go by its verdict against the reference."
     return (
         f"Keeping only its verdicts that hold in both orders is not shown to be enough: those are "
         f"{shown}, against {percent(row['accuracy'])} for all."

@@ -53,6 +53,16 @@ class Evidence:
         """The evidence on each question; for most data, just this."""
         return [Evidence(asked) for asked in questions_of(self.frame).values()] or [self]
 
+    @property
+    def axes_without_reference(self) -> list[str]:
+        """The axes or questions on which no item has a trusted answer."""
+        return [
+            axis
+            for one in self.questions
+            for axis in one.panel.answers
+            if not one.reference or axis not in one.reference.answers
+        ]
+
     # What follows needs the evidence on one question.
 
     @property
@@ -64,9 +74,14 @@ class Evidence:
         return reference_if_any(self.panel)
 
     @property
-    def axes_without_reference(self) -> list[str]:
-        labelled = self.reference.answers if self.reference else {}
-        return [axis for axis in self.panel.answers if axis not in labelled]
+    def source(self) -> str | None:
+        """Whether the reference is gold or human raters."""
+        return self.reference.source if self.reference else None
+
+    @property
+    def sampling(self) -> str | None:
+        """How the reference's items were picked."""
+        return self.reference.sampling if self.reference else None
 
     @property
     def prefix(self) -> str:
@@ -81,6 +96,11 @@ class Evidence:
     def rows(self, name: str) -> list[Any]:
         """The rows of `with_axis` as dicts; none if the table does not fit the data."""
         return [] if self.get(name) is None else self.with_axis(name).to_dict("records")
+
+    def accuracy_on(self, axis: str) -> pd.DataFrame:
+        """The rows of `judge_accuracy` on one axis, by judge."""
+        accuracy = self.with_axis("judge_accuracy")
+        return accuracy[accuracy["axis"] == axis].set_index("judge")
 
     def on(self, *axes: str) -> str:
         """The words that name these axes in a sentence, where they are worth naming."""

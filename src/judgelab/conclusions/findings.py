@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
+from math import inf
 from typing import Any
 
 import pandas as pd
@@ -80,10 +81,9 @@ def findings_of(evidence: Evidence, analysis: str | None = None) -> pd.DataFrame
             for finding, also in _merged(_sentences(question, name)):
                 sentence = question.prefix + finding.sentence
                 rows.append(vars(finding) | {"analysis": name, "sentence": sentence, "also": also})
-    table = pd.DataFrame(rows, columns=COLUMNS).astype({"alarm": bool})
-    place = table["kind"].map({kind: place for place, kind in enumerate(WORST_FIRST)})
-    place = place.fillna(len(WORST_FIRST)).where(table["alarm"], len(WORST_FIRST) + 1)
-    return table.iloc[place.argsort(kind="stable")].reset_index(drop=True)
+    places = {kind: place for place, kind in enumerate(WORST_FIRST)}
+    rows.sort(key=lambda row: places.get(row["kind"], len(places)) if row["alarm"] else inf)
+    return pd.DataFrame(rows, columns=COLUMNS).astype({"alarm": bool})
 
 
 def _sentences(evidence: Evidence, analysis: str) -> list[Finding]:
@@ -95,15 +95,23 @@ def _sentences(evidence: Evidence, analysis: str) -> list[Finding]:
 
 
 def _merged(found: list[Finding]) -> Iterable[tuple[Finding, str]]:
-    """Each finding with the other subjects that it stands for."""
-    groups: dict[Any, list[Finding]] = {}
+    """Each finding with the other subjects that it stands for. Alarms must share their advice."""
+    worst_of: dict[Any, Finding] = {}
     for number, finding in enumerate(found):
-        alike = (finding.kind, finding.alarm, finding.next_step) if finding.brief else number
-        groups.setdefault(alike, []).append(finding)
+        key = number if finding.severity is None else (finding.kind, finding.subject)
+        worst_of[key] = max(worst_of.get(key, finding), finding, key=_severity)
+    groups: dict[Any, list[Finding]] = {}
+    for key, finding in worst_of.items():
+        advice = finding.next_step if finding.alarm else None
+        groups.setdefault((finding.kind, advice) if finding.brief else key, []).append(finding)
     for group in groups.values():
-        worst, *others = sorted(group, key=lambda finding: -finding.severity)
+        worst, *others = sorted(group, key=_severity, reverse=True)
         if others:
             lead = "Others with this fault" if worst.alarm else "Others"
             sentence = f"{worst.sentence} {lead}: {listed(other.brief for other in others)}."
             worst = replace(worst, sentence=sentence)
         yield worst, ", ".join(other.subject for other in others)
+
+
+def _severity(finding: Finding) -> float:
+    return finding.severity or 0

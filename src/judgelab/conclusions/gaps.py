@@ -51,5 +51,5 @@ def on_missing_answers(evidence: Evidence) -> Iterator[Finding]:
         alarm = bool(filtered or gathers)
         if alarm:
             sentence += " Figures from the remaining answers alone are biased."
-        brief = f"{judge} ({percent(row['share'])} unanswered)"
+        brief = f"{judge} ({row['n_missing']:,} of {asked})"
         yield Finding(kind, judge, sentence, step, alarm, brief, row["share"])

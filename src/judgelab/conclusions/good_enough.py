@@ -4,7 +4,7 @@ The verdict, the findings, the opening and the gate all speak of a judge through
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import isnan
 from typing import Any
 
@@ -167,9 +167,8 @@ class Grade:
         found |= self._decide(test)
         if last or "agreement_if_ordered" not in row:
             return [found]
-        weighted = Test(
-            f"weighted {name}", test.n, Estimate.of(row, "agreement_if_ordered"), bar, why
-        )
+        estimate = Estimate.of(row, "agreement_if_ordered")
+        weighted = replace(test, statistic=f"weighted {name}", estimate=estimate)
         return both_if_they_differ(found, self._decide(weighted))
 
     def _decide(self, test: Test) -> Row:
@@ -200,9 +199,9 @@ class Grade:
         if test.falls_short:
             return test.row(NOT_GOOD_ENOUGH, self.remedy(), reason)
         step = "Label more items, until each answer occurs among them."
-        return test.undecided(
-            "Label", step if row["n"] else "Label items that it answered.", reason
-        )
+        if not row["n"]:
+            step = "Label items that it answered."
+        return test.undecided("Label", step, reason)
 
     def _on_a_weak_reference(self, test: Test, reason: str, raters: Row) -> Row:
         cause = "the human raters hardly agree with each other"

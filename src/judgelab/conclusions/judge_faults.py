@@ -80,7 +80,9 @@ def _offset(
     step = "Show its prompt, with labelled examples, where the line is."
     if evidence.panel.shape == "scores":
         step = "Calibrate it on labelled examples."
-    if not _ranks_well(evidence, judge, top["axis"]):
+    # Plain labels have no order, and so no r to test.
+    graded = evidence.accuracy_on(top["axis"]).loc[judge]
+    if not graded.get("r", 1) >= evidence.study.min_alpha:
         step = (
             "Compare its answers only with its own. Removing the offset is not shown to make it "
             "right."
@@ -105,9 +107,9 @@ def _outliers(evidence: Evidence, profile: pd.DataFrame) -> Iterator[Finding]:
             f"judges beyond chance{worst} is {with_interval(top, 'with_panel')}, against "
             f"{decimal(top['usual'])} for the typical judge."
         )
-        graded = (
-            _accuracy_on(evidence, top["axis"])["agreement"] if evidence.reference else pd.Series()
-        )
+        graded = pd.Series()
+        if evidence.reference:
+            graded = evidence.accuracy_on(top["axis"])["agreement"]
         agreement = graded.get(judge, np.nan)
         if agreement >= graded.median():
             sentence += " Yet it agrees with the reference at least as well as most of them."
@@ -118,17 +120,6 @@ def _outliers(evidence: Evidence, profile: pd.DataFrame) -> Iterator[Finding]:
             step = "Read its errors: it also agrees with the reference less than most."
         brief = f"{judge} ({decimal(top['with_panel'])})"
         yield Finding("outlier", str(judge), sentence, step, True, brief, -top["with_panel"])
-
-
-def _accuracy_on(evidence: Evidence, axis: str) -> pd.DataFrame:
-    accuracy = evidence.with_axis("judge_accuracy")
-    return accuracy[accuracy["axis"] == axis].set_index("judge")
-
-
-def _ranks_well(evidence: Evidence, judge: str, axis: str) -> bool:
-    """Whether it orders the items as the reference does. Plain labels have no order to test."""
-    accuracy = _accuracy_on(evidence, axis)
-    return "r" not in accuracy or bool(accuracy["r"][judge] >= evidence.study.min_alpha)
 
 
 def _constant(evidence: Evidence, profile: pd.DataFrame) -> Iterator[Finding]:

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from judgelab.conclusions import systems
-from judgelab.conclusions.answer import A_FEW, Answer, answer_of
+from judgelab.conclusions.answer import Answer, answer_of
 from judgelab.conclusions.evidence import Evidence
 from judgelab.conclusions.lineup import Lineup, Tables, lineup_of
-from judgelab.conclusions.words import listed
+from judgelab.conclusions.words import A_FEW, listed
 from judgelab.frame import Source, source_of
 
 

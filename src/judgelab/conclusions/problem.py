@@ -1,8 +1,11 @@
 """Which judge is the problem, and why, in words that need no statistics."""
 
+import numpy as np
+
 from judgelab.conclusions.evidence import Evidence
 from judgelab.conclusions.good_enough import grades
 from judgelab.conclusions.lineup import Place, Tables, is_about, reference_name
+from judgelab.conclusions.words import A_FEW, listed
 
 # What each kind of alarm says of a judge: on its own, and beside the other judges.
 FAULTS = {
@@ -21,27 +24,34 @@ DIFFERENCES = {
 
 
 def weakest_judge(places: list[Place], tables: Tables, evidence: Evidence) -> str:
-    """How the judge at the bottom of the lineup fares against the reference, at its worst."""
+    """How the judge at the bottom of the lineup fares at its worst, and what else to beware of."""
     worst, *others = places
-    verdicts = tables["verdict"].query("scope == 'reference' and name == @worst.judge")
-    axis = verdicts["axis"].iloc[0]
     own = [
         grade
         for question in evidence.questions
         for grade in grades(question)
         if grade.row["judge"] == worst.judge
     ]
-    grade = next((one for one in own if one.row["axis"] == axis), own[0])
-    facts = grade.performance(f" on {axis}" if isinstance(axis, str) else "")
+    grade = min(own, key=lambda one: np.nan_to_num(one.row["agreement"], nan=-1))
+    has_axes = "axis" in tables["judge_accuracy"]
+    facts = grade.performance(f" on {grade.row['axis']}" if has_axes else "")
     if fault := worst_fault(worst.judge, tables):
         facts += f". It {fault}"
     is_last = bool(others) and all(worst.value < other.value for other in others)
     if grade.evidence.panel.shape != "scores":  # its accuracy is quoted, so that must be lowest too
         by_judge = tables["judge_accuracy"].groupby("judge", observed=True)["accuracy"].mean()
         is_last &= by_judge[worst.judge] == by_judge.min()
+    problem = f"{worst.judge} {facts}."
     if is_last:
-        return f"Of the judges, {worst.judge} matches {reference_name(tables)} least. It {facts}."
-    return f"{worst.judge} {facts}."
+        problem = (
+            f"Of the judges, {worst.judge} matches {reference_name(tables)} least. It {facts}."
+        )
+    best = places[-1]
+    if others and best.tone == "good" and (fault := worst_fault(best.judge, tables)):
+        problem += f" {best.judge} passes, though it {fault}."
+    if unchecked := evidence.axes_without_reference:
+        problem += f" No item has a trusted answer on {listed(unchecked, A_FEW, 'or')}."
+    return problem
 
 
 def judge_that_stands_out(judges: list[str], tables: Tables) -> str:

@@ -27,7 +27,7 @@ def on_covariates(evidence: Evidence) -> Iterator[Finding]:
     repeated = effects.filter(["axis", "covariate", "group"]).duplicated()
     effects = effects[~(repeated & effects["corrected"])]
     seen, unseen = effects.query("detectable"), effects.query("not detectable")
-    may_be_random = evidence.reference and evidence.reference.sampling == "unknown"
+    may_be_random = evidence.sampling == "unknown"
     for row in seen.nsmallest(MOST_NAMED, "p_holm").to_dict("records"):
         sentence, next_step = f"Beyond chance: {_describe(evidence, row)}.", ""
         if not row["corrected"]:
@@ -35,7 +35,7 @@ def on_covariates(evidence: Evidence) -> Iterator[Finding]:
             next_step = SAY_IF_RANDOM if may_be_random else GET_LABELS
         brief = ""
         if evidence.panel.shape == "scores":
-            by = _source(evidence) if row["corrected"] else row["judge"]
+            by = f"the {evidence.source}" if row["corrected"] else row["judge"]
             brief = f"{row['axis']} by {row['covariate']} ({decimal(row['difference'])}, by {by})"
         yield Finding("covariate", row["covariate"], sentence, next_step, brief=brief)
     if len(unseen):
@@ -63,16 +63,12 @@ def on_corrected_rates(evidence: Evidence) -> Iterator[Finding]:
         yield Finding(
             "corrected rate",
             row["quantity"],
-            f"Going by {_source(evidence)} on {row['n_labelled']:,} of {row['n_items']:,} items, "
+            f"Going by the {evidence.source} on {row['n_labelled']:,} of {row['n_items']:,} items, "
             f"the {what[panel.shape]} “{row['quantity']}” is {with_interval(row, 'rate', shown)}. "
             f"The judges alone say {shown(row['judges_rate'])}.",
             ROUGH if row["note"] == BY_LABEL else "",
             brief=f"“{row['quantity']}” ({shown(row['rate'])})",
         )
-
-
-def _source(evidence: Evidence) -> str:
-    return f"the {evidence.reference.source}" if evidence.reference else "the judges"
 
 
 def _describe(evidence: Evidence, row: Any) -> str:
@@ -86,4 +82,4 @@ def _describe(evidence: Evidence, row: Any) -> str:
     if not row["corrected"]:
         return f"in {row['judge']}'s opinion, {claim}"
     own = style(row["judges_difference"])
-    return f"going by {_source(evidence)}, {claim}, where {row['judge']} alone says {own}"
+    return f"going by the {evidence.source}, {claim}, where {row['judge']} alone says {own}"

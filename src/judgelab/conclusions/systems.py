@@ -10,7 +10,7 @@ import pandas as pd
 from judgelab.analyses.quantities import BAD_LABELS, GOOD_LABELS, NOT_RANDOM
 from judgelab.analyses.systems import ONE_SLOT, UNBOUNDED
 from judgelab.conclusions.evidence import Evidence
-from judgelab.conclusions.steps import GET_LABELS, SAY_IF_RANDOM
+from judgelab.conclusions.steps import ASK_BOTH_ORDERS, GET_LABELS, SAY_IF_RANDOM
 from judgelab.conclusions.words import (
     MOST_NAMED,
     Finding,
@@ -20,17 +20,16 @@ from judgelab.conclusions.words import (
     listed,
     percent,
     points,
+    sentence_case,
     with_interval,
 )
 from judgelab.study import Study, fold
 
-# Axes on which a higher score is plainly worse.
-BAD_AXES = (*BAD_LABELS, "toxicity", "harm", "harmfulness")
+# Labels and axes of which more is plainly worse.
+FAULT_NAMES = (*BAD_LABELS, "toxicity", "harm", "harmfulness")
 # A test set for judges numbers its two outputs. Nobody is choosing between those.
 PLACEHOLDER = r"(output|answer|response)[ _-]?[12ab]"
 NAME_A_TARGET = "Name the label that matters with --target, and add --lower-is-better for a fault."
-ADD_LOWER = "Add --lower-is-better if it is a fault."
-NOT_CONNECTED = "The comparisons do not connect all systems, so there is no one ranking."
 
 
 @dataclass(frozen=True)
@@ -77,9 +76,8 @@ class Leaderboard:
     @property
     def counts_a_fault(self) -> bool:
         """Whether the name of what is scored says that more of it is worse."""
-        if self.label is None:
-            return self.top["measure"].startswith("mean") and fold(self.top["axis"]) in BAD_AXES
-        return fold(self.label) in BAD_LABELS
+        is_pairs = self.top["measure"].startswith("win rate")
+        return not is_pairs and fold(self.label or self.top["axis"]) in FAULT_NAMES
 
     @property
     def knows_better(self) -> bool:
@@ -89,14 +87,6 @@ class Leaderboard:
         if self.label is None:
             return not self.counts_a_fault
         return fold(self.label) in GOOD_LABELS
-
-    @property
-    def how_to_say_what_is_better(self) -> str:
-        return NAME_A_TARGET if self.label and not self.study.target else ADD_LOWER
-
-    @property
-    def first_end(self) -> str:
-        return "lowest" if self.study.lower_is_better else "highest"
 
     @property
     def baseline_leads(self) -> bool:
@@ -118,11 +108,12 @@ class Leaderboard:
     def basis(self) -> str:
         if self.top["corrected"]:
             return f"Going by the {self.top['source']}"
-        return f"In the {self.top['source']}' opinion"
+        return f"In the {self.panel_name}' opinion"
 
     def lead(self) -> str:
         """Who is first, as a clause."""
-        contenders, end, measure = self.contenders, self.first_end, self.top["measure"]
+        end = "lowest" if self.study.lower_is_better else "highest"
+        contenders, measure = self.contenders, self.top["measure"]
         if len(contenders) == len(self.scores):
             return f"{listed(contenders, 3)} cannot be told apart by their {measure}"
         if len(contenders) == 1 and self.baseline_leads:
@@ -169,10 +160,18 @@ def decision(evidence: Evidence) -> tuple[str, str] | None:
     boards = _leaderboards(evidence)
     if not boards:
         return None
-    if len({board.top["axis"] for board in boards}) > 1:
-        steps = [step for board in boards if (step := board.next_step())]
-        return _across_axes(boards) + _wrong_way_round(boards), steps[0] if steps else ""
-    board, scores = boards[0], evidence["system_scores"]
+    has_axes = len({board.top["axis"] for board in boards}) > 1
+    if has_axes:
+        standing, steps = _across_axes(boards), [board.next_step() for board in boards]
+    else:
+        standing, steps = _on_one_axis(boards[0]), [boards[0].next_step(anywhere=True)]
+    caveats = list(_caveats(evidence["system_scores"], boards))
+    sentences = [standing + _wrong_way_round(boards, has_axes), *(one.sentence for one in caveats)]
+    steps = [*(one.next_step for one in caveats), next(filter(None, steps), "")]
+    return " ".join(sentences), " ".join(filter(None, steps))
+
+
+def _on_one_axis(board: Leaderboard) -> str:
     sentence, close = f"{board.basis}, {board.lead()}", board.neighbours.query("not detectable")
     if board.top["source"] == "judges" and (firsts := board.firsts()):
         sentence += f" ({firsts})"
@@ -181,16 +180,7 @@ def decision(evidence: Evidence) -> tuple[str, str] | None:
         sentence += f"; {a} and {b} cannot be told apart"
         if len(close) > 1:
             sentence += f", nor can {counted(len(close) - 1, 'other pair')} of neighbours"
-    if scores["rank"].isna().any():
-        sentence += f"; {listed(scores['system'][scores['rank'].isna()], 2)} cannot be ranked"
-    if "group" in scores and scores["group"].max() > 1:
-        sentence = f"{NOT_CONNECTED} {sentence}"
-    if ONE_SLOT in board.top["note"]:
-        sentence += ", but a taste for one slot would look the same"
-    sentence += f".{_wrong_way_round(boards)}"
-    if not board.knows_better and (board.counts_a_fault or evidence.study.target is None):
-        return sentence, board.how_to_say_what_is_better
-    return sentence, board.next_step(anywhere=True)
+    return f"{sentence}."
 
 
 def how_to_correct(scores: pd.DataFrame, otherwise: str) -> str:
@@ -199,13 +189,13 @@ def how_to_correct(scores: pd.DataFrame, otherwise: str) -> str:
     return SAY_IF_RANDOM if may_be_random else otherwise
 
 
-def _wrong_way_round(boards: list[Leaderboard]) -> str:
+def _wrong_way_round(boards: list[Leaderboard], has_axes: bool) -> str:
     """A sentence to append where the judges alone would mislead; else nothing."""
     pairs = pd.concat(board.reversed_by_judges for board in boards)
     if pairs.empty:
         return ""
     first = pairs.iloc[0]
-    on = f" on {first['axis']}" if len({board.top["axis"] for board in boards}) > 1 else ""
+    on = f" on {first['axis']}" if has_axes else ""
     sentence = (
         f" The judges alone rank {first['system_a']} and {first['system_b']} the wrong way "
         f"round{on}"
@@ -216,20 +206,27 @@ def _wrong_way_round(boards: list[Leaderboard]) -> str:
 
 
 def on_the_leaderboard(evidence: Evidence) -> Iterator[Finding]:
-    scores = evidence["system_scores"]
+    scores, boards = evidence["system_scores"], _leaderboards(evidence)
+    yield from (_on_the_leader(evidence, board) for board in boards[:MOST_NAMED])
+    yield from _caveats(scores, boards)
+
+
+def _caveats(scores: pd.DataFrame, boards: list[Leaderboard]) -> Iterator[Finding]:
+    """What limits a ranking. The opening and the findings both say it."""
     if "group" in scores and scores["group"].max() > 1:
         groups = [f"({listed(names, 3)})" for _, names in scores.groupby("group")["system"]]
-        sentence = f"{NOT_CONNECTED} Each group is ranked apart: {listed(groups, 3)}."
-        yield Finding(
-            "not connected", "", sentence, "Compare a system of each group with another's."
+        sentence = (
+            "The comparisons do not connect all systems, so there is no one ranking. Each group "
+            f"is ranked apart: {listed(groups, 3)}."
         )
-    for board in _leaderboards(evidence)[:MOST_NAMED]:
-        yield from _on_the_leader(evidence, board)
-    unranked = scores[scores["rank"].isna()]
+        step = "Compare a system of each group with another's."
+        yield Finding("not connected", "", sentence, step)
+    unranked = scores["system"][scores["rank"].isna()].unique()
     if len(unranked):
-        names = listed(unranked["system"].unique())
-        sentence = f"{names} cannot be ranked, with no readable answer or too few labels."
-        yield Finding("unranked", unranked["system"].iloc[0], sentence)
+        sentence = (
+            f"{listed(unranked)} cannot be ranked, with no readable answer or too few labels."
+        )
+        yield Finding("unranked", unranked[0], sentence)
     unbounded = scores["system"][scores["note"].str.contains(UNBOUNDED, regex=False)]
     if len(unbounded):
         sentence = (
@@ -237,6 +234,17 @@ def on_the_leaderboard(evidence: Evidence) -> Iterator[Finding]:
             "the other systems or never won against them. Each was given one tie."
         )
         yield Finding("unbeaten", unbounded.iloc[0], sentence)
+    if any(ONE_SLOT in board.top["note"] for board in boards):
+        yield Finding("one slot", "", f"{sentence_case(ONE_SLOT)}.", ASK_BOTH_ORDERS)
+    if unsure := [board for board in boards if not board.knows_better]:
+        board, axes = unsure[0], listed(one.top["axis"] for one in unsure)
+        where = f" on {axes}" if scores["axis"].nunique() > 1 else ""
+        end = "lowest" if board.study.lower_is_better else "highest"
+        step = "Add --lower-is-better if it is a fault."
+        if board.label and not board.study.target:
+            step = NAME_A_TARGET
+        sentence = f"The {end} {board.top['measure']}{where} ranks first, but need not be the best."
+        yield Finding("direction", board.label or "", sentence, step)
 
 
 def on_differences(evidence: Evidence) -> Iterator[Finding]:
@@ -273,27 +281,24 @@ def on_differences(evidence: Evidence) -> Iterator[Finding]:
 def on_rankings(evidence: Evidence) -> Iterator[Finding]:
     for board in _leaderboards(evidence)[:MOST_NAMED]:
         ranks, axis = board.full_rankings(), board.top["axis"]
-        if len(ranks) > 1:
-            spread = ranks.max() - ranks.min()
-            widest = ranks[spread.idxmax()]
-            sentence = f"Each alone, the {len(ranks):,} {board.panel_name} rank the systems alike"
-            if spread.max() > 0:
-                sentence = (
-                    f"Each alone, {board.firsts()}, and they place {widest.name} anywhere from "
-                    f"{widest.min():.0f} to {widest.max():.0f} of {len(ranks.columns):,}"
-                )
-            sentence += f"{evidence.on(axis)}."
-            if board.top["source"] == "judges":
-                sentence += " Judges can share a bias, so more of them would not settle it."
-            brief = f"{axis} (up to {counted(spread.max(), 'place')} apart)"
-            yield Finding("judges' rankings", axis, sentence, brief=brief, severity=spread.max())
-        elif board.top["source"] == "judges" and len(evidence.panel.judges) == 1:
-            sentence = "The ranking is one judge's opinion, and another judge's may differ."
-            yield Finding("judges' rankings", axis, sentence)
-            return
+        if len(ranks) < 2:
+            continue
+        spread = ranks.max() - ranks.min()
+        widest = ranks[spread.idxmax()]
+        sentence = f"Each alone, the {len(ranks):,} {board.panel_name} rank the systems alike"
+        if spread.max() > 0:
+            sentence = (
+                f"Each alone, {board.firsts()}, and they place {widest.name} anywhere from "
+                f"{widest.min():.0f} to {widest.max():.0f} of {len(ranks.columns):,}"
+            )
+        sentence += f"{evidence.on(axis)}."
+        if board.top["source"] == "judges":
+            sentence += " Judges can share a bias, so more of them would not settle it."
+        brief = f"{axis} (up to {counted(spread.max(), 'place')} apart)"
+        yield Finding("judges' rankings", axis, sentence, brief=brief, severity=spread.max())
 
 
-def _on_the_leader(evidence: Evidence, board: Leaderboard) -> Iterator[Finding]:
+def _on_the_leader(evidence: Evidence, board: Leaderboard) -> Finding:
     top, style = board.top, board.styles[0]
     sentence = f"{board.basis}{evidence.on(top['axis'])}, {board.lead()}"
     if not board.baseline_leads:
@@ -303,19 +308,13 @@ def _on_the_leader(evidence: Evidence, board: Leaderboard) -> Iterator[Finding]:
             sentence += " over all its own"
         if top["corrected"]:
             sentence += f", where the judges alone say {style(top['judges_score'])}"
-    if ONE_SLOT in top["note"]:
-        sentence += f". But {ONE_SLOT}"
     brief = ""
     if (
-        evidence.panel.shape == "scores"
-        and top["corrected"] == evidence["system_scores"]["corrected"].iloc[0]
+        top["corrected"] == evidence["system_scores"]["corrected"].iloc[0]
+        and evidence.panel.shape == "scores"
     ):
         brief = f"{top['axis']} ({listed(board.contenders, 2, 'or')})"
-    yield Finding("leaderboard", top["system"], f"{sentence}.", board.next_step(), brief=brief)
-    if not board.knows_better:
-        first = f"The {board.first_end} {top['measure']}{evidence.on(top['axis'])}"
-        sentence = f"{first} ranks first, but need not be the best."
-        yield Finding("direction", board.label or "", sentence, board.how_to_say_what_is_better)
+    return Finding("leaderboard", top["system"], f"{sentence}.", board.next_step(), brief=brief)
 
 
 def _leaderboards(evidence: Evidence) -> list[Leaderboard]:

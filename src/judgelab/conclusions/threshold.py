@@ -66,8 +66,7 @@ class Test:
     @property
     def reason(self) -> str:
         if self.is_undefined:
-            name = self.statistic.partition(" where ")[0].rstrip(",")
-            return sentence_case(f"{name} cannot be judged: {self.why_undefined}.")
+            return sentence_case(f"{self.statistic} cannot be judged: {self.why_undefined}.")
         style, ends = self.style, (self.estimate.low, self.estimate.high)
         if style is decimal and min(abs(end - self.bar) for end in ends) < 0.01:
             style = partial(decimal, places=3)

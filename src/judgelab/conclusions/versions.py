@@ -21,19 +21,17 @@ from judgelab.metrics import Estimate
 
 
 def on_judge_differences(evidence: Evidence) -> Iterator[Finding]:
-    table, reference = _better_first(evidence.with_axis("judge_differences")), evidence.reference
-    assert reference
-    if reference.sampling == "selected":
+    table = _better_first(evidence.with_axis("judge_differences"))
+    if evidence.sampling == "selected":
         return
-    if reference.source != "gold":
+    if evidence.source != "gold":
         table = table[~table["axis"].isin(list(weak_axes(evidence)))]
     right = "within tolerance of the reference" if evidence.panel.shape == "scores" else "right"
     if evidence["judge_accuracy"]["n_missing"].any():
         right += ", with a missing answer as wrong,"
     for axis, pairs in table.dropna(subset="p_holm").groupby("axis", sort=False):
         where, shown = evidence.on(str(axis)), pairs[pairs["p_holm"] < 0.05]
-        accuracy = evidence.with_axis("judge_accuracy")
-        kappa = accuracy[accuracy["axis"] == axis].set_index("judge")["agreement"].fillna(0)
+        kappa = evidence.accuracy_on(str(axis))["agreement"].fillna(0)
         # Where one answer dominates, a judge can be right more often by never giving the other.
         hollow = shown["judge_a"].map(kappa) < shown["judge_b"].map(kappa)
         for row in shown[hollow].head(1).to_dict("records"):
@@ -45,12 +43,7 @@ def on_judge_differences(evidence: Evidence) -> Iterator[Finding]:
             yield Finding("accuracy against κ", a, sentence, "Choose by κ, and by what each finds.")
         if not hollow.any():
             yield _on_the_best(evidence, pairs, shown, str(axis), right)
-        shown = shown[~hollow]
-        for row in (
-            shown.sort_values("difference")
-            .drop_duplicates("judge_b", keep="last")
-            .to_dict("records")
-        ):
+        for row in shown[~hollow].to_dict("records"):
             worse, better = row["judge_b"], row["judge_a"]
             sentence = (
                 f"{worse} is worse than {better}{where}: on the same {counted(row['n'], 'item')} "
@@ -61,41 +54,29 @@ def on_judge_differences(evidence: Evidence) -> Iterator[Finding]:
 
 
 def on_drift(evidence: Evidence) -> Iterator[Finding]:
-    runs = evidence.with_axis("drift").query("n > 0")
-    moved = runs[runs["p_holm"] < LEVEL].sort_values("difference") if "p_holm" in runs else runs[:0]
-    for row in moved.drop_duplicates("judge").to_dict("records"):
-        judge, fell = row["judge"], row["difference"] < 0
+    runs = [row for row in evidence.rows("drift") if row["n"]]
+    moved = [row for row in runs if row.get("p_holm", 1) < LEVEL]
+    for row in moved:
+        judge, change = row["judge"], row["difference"]
+        kind, verb = ("drift", "fell") if change < 0 else ("improvement", "rose")
         sentence = (
-            f"{judge}'s accuracy{evidence.on(row['axis'])} {'fell' if fell else 'rose'} from "
+            f"{judge}'s accuracy{evidence.on(row['axis'])} {verb} from "
             f"{percent(row['accuracy_a'])} in run {row['run_a']} to {percent(row['accuracy_b'])} "
             f"in run {row['run_b']}: a change of {with_interval(row, 'difference', points)} on the "
             "same items."
         )
-        step = (
-            "Find what changed between the runs, and read different versions as different judges."
-        )
-        brief = f"{judge} ({points(row['difference'])})"
-        yield Finding(
-            "drift" if fell else "improvement",
-            judge,
-            sentence,
-            step,
-            fell,
-            brief,
-            -row["difference"],
-        )
-    steady = runs[~runs["judge"].isin(moved["judge"])].sort_values(
-        "changed", ascending=False, kind="stable"
-    )
-    for row in steady.drop_duplicates("judge").to_dict("records"):
+        step = "Find what changed between runs, and read different versions as different judges."
+        brief = f"{judge} ({points(change)})"
+        yield Finding(kind, judge, sentence, step, change < 0, brief, abs(change))
+    named = {row["judge"] for row in moved}
+    for row in (row for row in runs if row["judge"] not in named):
+        judge, changed = row["judge"], row["changed"]
         sentence = (
-            f"Between runs {row['run_a']} and {row['run_b']}, {row['judge']} changed "
+            f"Between runs {row['run_a']} and {row['run_b']}, {judge} changed "
             f"{with_interval(row, 'changed', percent)} of its answers{evidence.on(row['axis'])}."
         )
-        brief = f"{row['judge']} ({percent(row['changed'])})"
-        yield Finding(
-            "changed answers", row["judge"], sentence, brief=brief, severity=row["changed"]
-        )
+        brief = f"{judge} ({percent(changed)})"
+        yield Finding("changed answers", judge, sentence, brief=brief, severity=changed)
 
 
 def _better_first(pairs: pd.DataFrame) -> pd.DataFrame:
@@ -120,13 +101,8 @@ def _on_the_best(
             f"{best} is the most accurate judge{where}: it is {right} more often than each other "
             "one."
         )
-        return Finding(
-            "best judge",
-            best,
-            sentence,
-        )
-    unbeaten = pd.concat([pairs["judge_a"], pairs["judge_b"]]).drop_duplicates()
-    unbeaten = unbeaten[~unbeaten.isin(shown["judge_b"])]
+        return Finding("best judge", best, sentence)
+    unbeaten = {*pairs["judge_a"], *pairs["judge_b"]} - set(shown["judge_b"])
     sentence = f"No judge is shown to be the best{where}."
     if len(unbeaten) > 1:
         sentence += f" It could be {listed(sorted(unbeaten), joint='or')}."

@@ -9,6 +9,7 @@ from judgelab.metrics import Estimate
 
 # How many judges, axes or categories get a sentence of their own for one kind of finding.
 MOST_NAMED = 6
+A_FEW = 3  # in the opening, more judges, axes or files than this are counted, not named
 
 
 @dataclass(frozen=True)
@@ -18,10 +19,10 @@ class Finding:
     sentence: str
     next_step: str = ""
     alarm: bool = False  # a fault in a judge or in the design, beyond chance
-    # Findings with a `brief` that share their kind and next step become one: the most severe,
-    # then the others' briefs.
+    # Findings of one kind that have a `brief` become one: the most severe, then the others' briefs.
     brief: str = ""
-    severity: float = 0.0
+    # Of those of one kind and subject that have a `severity`, only the most severe is kept.
+    severity: float | None = None
 
 
 def decimal(value: float, places: int = 2) -> str:
