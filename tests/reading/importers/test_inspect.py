@@ -139,6 +139,14 @@ def test_scorers_that_ask_no_model_are_judges_only_on_request(saved, cells, note
     assert cells(read(saved(log(sample(1, match="C")))), "judge") == ["match"]
 
 
+def test_a_scorers_name_chooses_its_judges_and_its_edits(saved, cells):
+    edited = {"value": "C", "history": [{"value": "I"}, {"value": "C", "provenance": {}}]}
+    path = saved(log(sample(1, a="C", b=edited), a="x", b="y"))
+    assert cells(read(path, judges=["A"]), "judge") == ["a (x)"]
+    assert cells(read(path, judges=["a (x)"]), "judge") == ["a (x)"]
+    assert set(cells(read(path, judges=["b"]), "judge")) == {"b (y)", "editor"}
+
+
 def test_the_task_may_state_its_clusters(saved, cells):
     content = log(*(sample(n, a="C") | {"metadata": {"passage": n // 2}} for n in range(3)))
     content["eval"]["scorers"] = [{"name": "a", "metrics": [{"options": {"cluster": "passage"}}]}]

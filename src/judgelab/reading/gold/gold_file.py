@@ -10,6 +10,7 @@ import pandas as pd
 
 from judgelab.errors import InputError
 from judgelab.frame import VERDICTS, shape_of
+from judgelab.reading.garbage import gc_paused
 from judgelab.reading.gold.answers import (
     as_labels,
     as_winners,
@@ -26,6 +27,7 @@ from judgelab.study import Study, fold, quoted
 BETWEEN_CHOICES = " | "
 
 
+@gc_paused()
 def read_gold_file(path: Path, frame: pd.DataFrame, study: Study) -> tuple[pd.DataFrame, int]:
     """One row for each answer, and how many cells the person skipped.
 

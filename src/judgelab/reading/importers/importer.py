@@ -1,14 +1,13 @@
 """The steps that every tool's objects go through on their way to our records."""
 
-import gc
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from judgelab.errors import InputError
+from judgelab.reading.garbage import gc_paused
 from judgelab.reading.importers.fields import file_names
 from judgelab.reading.importers.outputs import number_runs, tell_outputs_apart
 from judgelab.reading.text import OnBadLine, Record
@@ -75,18 +74,6 @@ class LeftOut:
     what: str
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Records hold no cycles, and searching them for some would take a quarter of the time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
 @dataclass(frozen=True, eq=False)
 class Importer:
     tool: str
@@ -106,7 +93,7 @@ class Importer:
         """A key or header as the tool spells it."""
         return "_".join(name.lower().split()) if self.is_table else name
 
-    @_collector_paused()
+    @gc_paused()
     def read(
         self,
         files: Mapping[Path, Iterable[tuple[int | str, Record]]],
@@ -182,8 +169,7 @@ def is_human(record: Record) -> bool:
 
 
 def _judge_names(record: Record) -> list[str]:
-    """A judge also answers to the name of its Inspect scorer."""
-    return [record["judge"], record.get("scorer") or record["judge"]]
+    return [record["judge"]]
 
 
 def _axes_of(record: Record) -> list[str]:

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from judgelab.errors import InputError
 from judgelab.reading.importers.fields import facts_in, groups, is_blank, name_of, numbered, text_of
 from judgelab.reading.importers.importer import Imported, Importer, LeftOut, is_human
 from judgelab.reading.text import Record
-from judgelab.study import quoted
+from judgelab.study import fold, quoted
 
 # Inspect's own scorers that ask no model. A second use of one gets a number after its name.
 _RULES = {
@@ -106,8 +107,9 @@ def _finish(imported: Imported) -> None:
     _count_absent_scores(imported.records)
     for record in imported.records:
         record["scores"] = _by_axis(record["value"])
-    imported.keep_judges()
-    if not imported.study.judges:
+    if imported.study.judges:
+        _keep_named_scorers(imported, imported.study.judges)
+    else:
         _leave_out_rules(imported)
     imported.keep_axes(imported.study.axes)
     imported.records = _as_labels_or_scores(imported.records)
@@ -144,6 +146,17 @@ def _by_axis(value: Any) -> Record | None:
         return None
     values = value if isinstance(value, dict) else {"score": value}
     return {axis: None if is_blank(each) else each for axis, each in values.items()}
+
+
+def _keep_named_scorers(imported: Imported, names: tuple[str, ...]) -> None:
+    """A scorer's name stands for its judges. Other scorers must not decide the kind of answer."""
+    scorer_of = {x["judge"]: x["scorer"] for x in imported.records if not is_human(x)}
+    judges = []
+    for name in names:
+        judges += [x for x in scorer_of if fold(name) in (fold(x), fold(scorer_of[x]))] or [name]
+    imported.study = replace(imported.study, judges=tuple(dict.fromkeys(judges)))
+    if scorers := {scorer_of[judge] for judge in judges if judge in scorer_of}:
+        imported.records = [record for record in imported.records if record["scorer"] in scorers]
 
 
 def _leave_out_rules(imported: Imported) -> None:
