@@ -191,6 +191,7 @@ def test_values_rename_a_label_once(jsonl, tmp_path, drawn_with_values):
     assert frame["gold"].tolist() == frame["label"].tolist() == ["0", "0", "1"]
 
 
+@pytest.mark.filterwarnings("ignore:Not blind")
 @pytest.mark.parametrize(("quiet", "is_blind"), [(["", "Yes."], True), ([None, None], False)])
 def test_an_empty_output_is_blind_and_a_system_without_texts_is_not(jsonl, quiet, is_blind):
     outputs = {n: {"quiet": text, "loud": "No."} for n, text in enumerate(quiet)}
@@ -204,6 +205,28 @@ def test_an_empty_output_is_blind_and_a_system_without_texts_is_not(jsonl, quiet
     for records in (lines, pairs):
         sheet = judgelab.queue(judgelab.read(jsonl(records)), 2)
         assert ("quiet" not in sheet.to_csv()) == is_blind
+
+
+@pytest.mark.parametrize("as_pair", [False, True])
+def test_an_empty_output_is_blind_where_its_systems_others_are_not_drawn(jsonl, as_pair):
+    lines = []
+    for item, quiet in enumerate(["", "Yes."]):
+        line = {"item": item, "judge": "j"}
+        if as_pair:
+            slots = {"slot_a": "quiet", "answer_a": quiet, "slot_b": "loud", "answer_b": "No."}
+            lines.append(line | slots | {"verdict": "A"})
+        else:
+            lines.append(line | {"label": "good", "system": "quiet", "output": quiet})
+            lines.append(line | {"label": "good", "system": "loud", "output": "No."})
+    frame = judgelab.read(jsonl(lines))
+    sheets = pd.concat(judgelab.queue(frame, 1, seed=seed) for seed in range(4))
+    assert set(sheets["item"]) == {"0", "1"} and "quiet" not in sheets.to_csv()
+
+
+def test_python_is_told_too_that_a_queue_is_not_blind(jsonl):
+    lines = [{"item": 1, "judge": "j", "label": "good", "system": name} for name in "xy"]
+    with pytest.warns(UserWarning, match=r"Not blind: 2 of 2 rows .* items=FILE"):
+        judgelab.queue(judgelab.read(jsonl(lines)), 1)
 
 
 def test_a_round_drawn_around_the_datas_gold_keeps_it(jsonl, read_back):

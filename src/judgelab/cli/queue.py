@@ -47,10 +47,7 @@ def run(options: argparse.Namespace) -> int:
     write_queue(sheet, options.out)
 
     if sheet.n_named:
-        lines.append(
-            f"Not blind: {sheet.n_named:,} of {len(sheet.table):,} rows have no output to show, "
-            "so they name the system to look up. Give the texts with --items FILE to hide it."
-        )
+        lines.append(sheet.not_blind)
     elif not set(SHOWN_TEXTS) & set(sheet.table.columns):
         lines.append(
             "The data has no texts, so the queue has only ids. Add them with --items FILE."

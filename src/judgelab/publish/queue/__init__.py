@@ -8,12 +8,14 @@ writing   any of them into a file, without losing anyone's work
 """
 
 import os
+import warnings
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from judgelab.analyses.sampling import draw_sample
+from judgelab.errors import in_python
 from judgelab.publish.queue.sheet import blind_sheet
 from judgelab.publish.queue.writing import write_queue
 
@@ -36,6 +38,8 @@ def queue(
         frame, budget, favour_disagreements=favour_disagreements, seed=seed, **settings
     )
     sheet = blind_sheet(frame, sample, seed)
+    if sheet.n_named:
+        warnings.warn(in_python(sheet.not_blind), stacklevel=2)
     if out is not None:
         write_queue(sheet, Path(out))
     return sheet.table

@@ -6,7 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from judgelab.frame import DRAWS, VERDICTS, names_under, shape_of, study_of, with_slots_swapped
+from judgelab.frame import (
+    DRAWS,
+    LENGTHS,
+    VERDICTS,
+    names_under,
+    shape_of,
+    study_of,
+    with_slots_swapped,
+)
 from judgelab.publish.queue.seal import sealed
 from judgelab.reading.digests import digest
 from judgelab.reading.gold.answers import labels_for
@@ -31,6 +39,13 @@ class Sheet:
     def gold_columns(self) -> list[str]:
         return [name for name in self.table.columns if is_gold(name)]
 
+    @property
+    def not_blind(self) -> str:
+        return (
+            f"Not blind: {self.n_named:,} of {len(self.table):,} rows have no output to show, "
+            "so they name the system to look up. Give the texts with --items FILE to hide it."
+        )
+
 
 def blind_sheet(frame: pd.DataFrame, sample: pd.DataFrame, seed: int) -> Sheet:
     """The sheet for the outputs that `draw_sample` drew.
@@ -41,13 +56,13 @@ def blind_sheet(frame: pd.DataFrame, sample: pd.DataFrame, seed: int) -> Sheet:
     shape, ids = shape_of(frame), _blind_ids(rows, frame)
     if shape == "verdicts":
         rows = _in_seeded_slots(rows, seed)
-        is_named = _is_lost(rows, {"slot_a": "answer_a", "slot_b": "answer_b"})
+        is_named = _is_lost(rows, frame, ["length_a", "length_b"])
         rows.loc[is_named, ["answer_a", "answer_b"]] = ""
         hidden = rows["slot_a"].mask(is_named, "")
     else:
         # Without an output, a person may need the system's name to find the right one.
         needs_name = rows["has_twin"] | (rows["text"].isna() & (ids != rows["item"]))
-        is_named = _is_lost(rows, {"system": "output"}) & needs_name
+        is_named = _is_lost(rows, frame, ["length"]) & needs_name
         hidden = rows["system"]
 
     study = study_of(frame)
@@ -75,7 +90,7 @@ def _rows_to_label(frame: pd.DataFrame, sample: pd.DataFrame, seed: int) -> pd.D
     output = [name for name in ("item", "system") if name in frame]
     rows = one_row_each(frame, sample["item"])
     about = as_text(rows, [*SUBJECT, "cluster", "slot_a", "slot_b"])
-    about = about.join(load_texts(rows)[SHOWN_TEXTS])
+    about = about.join([load_texts(rows)[SHOWN_TEXTS], rows.filter(list(LENGTHS))])
     about["has_twin"] = about.duplicated(["item", "axis", "text"], keep=False)
     drawn = sample.astype(dict.fromkeys(output, str)).assign(place=np.arange(len(sample)))
     rows = drawn.merge(about, on=output)
@@ -87,17 +102,23 @@ def _rows_to_label(frame: pd.DataFrame, sample: pd.DataFrame, seed: int) -> pd.D
     return rows.sort_values(["place", "lot", "axis"], ignore_index=True)
 
 
-def _is_lost(rows: pd.DataFrame, outputs: dict[str, str]) -> pd.Series:
-    """Whether a row lacks an output. `outputs` maps a column of systems to that of their texts.
+def _is_lost(rows: pd.DataFrame, frame: pd.DataFrame, lengths: list[str]) -> pd.Series:
+    """Whether a row lacks one of the outputs that these lengths measure.
 
-    Where both the item and the system have other outputs, the missing one was just empty.
+    Where both the item and the system have other outputs, the missing one was just empty. Outputs
+    that were not drawn count too, and are known by their lengths.
     """
-    sides = pd.concat(
-        pd.DataFrame({"item": rows["item"], "system": rows[system], "given": rows[text].notna()})
-        for system, text in outputs.items()
-    )
+    parts = []
+    for length in lengths:
+        text, system = LENGTHS[length]
+        side = pd.DataFrame({"item": rows["item"], "system": rows[system], "was_empty": False})
+        if length in frame and system in frame:
+            writers = frame[system][frame[length] > 0].unique()
+            side["was_empty"] = rows[system].isin(writers) & ~(rows[length] > 0)
+        parts.append(side.assign(given=rows[text].notna()))
+    sides = pd.concat(parts)
     by_item, by_system = (sides.groupby(x)["given"].transform("any") for x in ("item", "system"))
-    return (~by_item | ~by_system).groupby(level=0).any()
+    return ~(by_item & (by_system | sides["was_empty"])).groupby(level=0).all()
 
 
 def _in_seeded_slots(rows: pd.DataFrame, seed: int) -> pd.DataFrame:
