@@ -92,7 +92,7 @@ def study_of(frame: pd.DataFrame) -> Study:
             "holds the scale and the order of the labels. Keep that column, or pass the data "
             "through judgelab.read(…) with its settings."
         )
-    stated = frame["settings"].dropna().unique()
+    stated = _distinct(frame["settings"])
     if len(stated) == 0:
         raise InputError("The frame has no judgments.")
     if len(stated) > 1:
@@ -105,7 +105,7 @@ def study_of(frame: pd.DataFrame) -> Study:
 
 def source_of(frame: pd.DataFrame) -> Source:
     """Where the frame's rows came from; for frames that were concatenated, all their sources."""
-    texts = frame["source"].dropna().unique() if "source" in frame else []
+    texts = _distinct(frame["source"]) if "source" in frame else []
     parts = [Source(**json.loads(text)) for text in texts]
     return Source(
         [file for part in parts for file in part.files],
@@ -115,6 +115,12 @@ def source_of(frame: pd.DataFrame) -> Source:
         [judge for part in parts for judge in part.judges_left_out],
         [shelf for part in parts for shelf in part.texts],
     )
+
+
+def _distinct(column: pd.Series) -> list[str]:
+    if column.dtype == "category" and len(column.cat.categories) == 1:
+        column = column.dropna().head(1)  # as `read` made it, so one row speaks for all
+    return column.dropna().unique().tolist()
 
 
 def shape_of(frame: pd.DataFrame) -> Shape:

@@ -15,6 +15,8 @@ from typing import Any
 
 from judgelab.errors import InputError, file_error
 
+Settings = dict[str, Any]  # keywords for `Study.updated`
+
 # The fields of a record, which `columns` maps to the user's own names.
 NESTED_FIELDS = ("scores", "gold", "logprobs", "meta")
 FIELDS = (

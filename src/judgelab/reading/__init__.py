@@ -15,10 +15,8 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from judgelab.errors import InputError, as_keywords
@@ -37,14 +35,13 @@ from judgelab.reading.sources import Location, judgment_files, merged, stated_st
 from judgelab.reading.table import Table
 from judgelab.reading.texts import Shelf, shelves_of, with_items, with_own_texts
 from judgelab.reading.tidy import tidy
-from judgelab.reading.values import Spellings, as_number
-from judgelab.study import Study
+from judgelab.reading.values import Spellings
+from judgelab.study import Settings, Study
 
 __all__ = ["read"]
 
 Sources = list[Location | pd.DataFrame]
 StudyFile = Location | Study | None
-Settings = dict[str, Any]
 _MOST_REMEDIES = 8
 
 

@@ -67,41 +67,36 @@ def _distinct_questions(scores: list[Any], call: np.ndarray) -> np.ndarray:
 def _merged(
     lines: Lines, answers: list[str], call: np.ndarray, first: np.ndarray
 ) -> dict[str, Any]:
-    merged, answered = {}, np.zeros(len(call), bool)
+    answered = np.zeros(len(call), bool)
     for name in answers:
         values = lines.columns[name]
-        is_text = isinstance(values, pd.Categorical)
-        plain = values.codes if is_text else np.asarray(values)
-        given = plain >= 0 if is_text else np.isfinite(plain)
-        if clash := one_per_group(plain, given, call, len(first))[1]:
+        given = np.isfinite(np.asarray(values)) if name.startswith("score.") else ~values.isna()
+        if clash := one_per_group(values, given, call)[1]:
             raise _conflict(lines, name, *clash)
-        merged[name], answered = _greatest(values, call, len(first)), answered | given
+        answered |= given
     replaced = ~answered & (np.bincount(call, answered) > 0)[call]
+
+    calls = pd.Series(pd.Categorical.from_codes(call, pd.RangeIndex(len(first))))
+    merged = {}
     for name, values in lines.columns.items():
         if name == "reason":  # the last attempt's
-            merged[name] = values[
-                _greatest(np.arange(len(call), dtype=float), call, len(first)).astype(int)
-            ]
+            merged[name] = values[_greatest(np.arange(len(call)), calls)]
         elif name.startswith(("logprob.", "p_a")):
-            merged[name] = _greatest(np.where(replaced, np.nan, values), call, len(first))
-        elif name.startswith("meta."):
-            merged[name] = _greatest(values, call, len(first))
-        elif name not in merged:
+            merged[name] = _greatest(np.where(replaced, np.nan, values), calls)
+        elif name in answers or name.startswith("meta."):
+            merged[name] = _greatest(values, calls)
+        else:
             merged[name] = values[first]
-    return {name: merged[name] for name in lines.columns}
+    return merged
 
 
-def _greatest(values: Any, call: np.ndarray, size: int) -> Any:
+def _greatest(values: Any, calls: pd.Series) -> Any:
     """A value for each call that is there if any line has one, whatever the lines' order."""
     if isinstance(values, pd.Categorical):
-        codes = _greatest(values.codes.astype(float), call, size)
-        return categorical(codes.astype(np.int32), values.categories)
-    if isinstance(values, pd.arrays.BooleanArray):
-        return pd.array(_greatest(values.to_numpy(float, na_value=np.nan), call, size), "boolean")
-    values, greatest = np.asarray(values), np.full(size, np.nan)
-    lines = np.flatnonzero(~np.isnan(values))
-    np.fmax.at(greatest, call[lines], values[lines])
-    return greatest
+        return categorical(_greatest(values.codes, calls), values.categories)
+    if isinstance(values, pd.arrays.SparseArray):
+        values = values.to_dense()
+    return pd.Series(values).groupby(calls, observed=False).max().values
 
 
 def _conflict(lines: Lines, name: str, here: int, there: int) -> InputError:

@@ -31,7 +31,6 @@ ABRIDGED = "…#"
 SAMPLE = 10_000  # cells
 _FILLED = "(cell >= '!' OR ltrim(cell) != '')"  # the first test spares most cells the second
 _KEYS = "if(ltrim(cell) ^@ '{', try(json_keys(cell)), NULL)"
-_AS_SEEN = "list_min(lines)"
 
 
 def is_prose(cell: str) -> bool:
@@ -68,14 +67,33 @@ class Column:
         return self._fetch("cell IS NOT NULL", False)
 
     @cached_property
-    def text(self) -> pd.Categorical:
-        """The cells without surrounding spaces, with categories in order of first appearance."""
-        return self._categorical(_AS_SEEN)
+    def ids(self) -> pd.Categorical:
+        """The cells without surrounding spaces, with sorted categories."""
+        if self._is_short:
+            (cells,) = self.db.arrays(f"SELECT coalesce({self.cell}, '') FROM {self.table}")
+            codes, seen = pd.factorize(np.where(cells == "", np.nan, cells), sort=True)
+            codes = self._by_row(codes, -1)
+        else:
+            distinct = self._distinct(order="cell")
+            (seen,) = self.db.arrays(f"SELECT cell FROM {distinct.table}")
+            codes = np.asarray(distinct.rows)
+        names = seen.tolist()
+        bare = list(map(str.strip, names))
+        if not all(map(str.isascii, bare)):  # macOS keeps an accent as a character of its own
+            bare = [unicodedata.normalize("NFC", name) for name in bare]
+        found = pd.Index(bare, dtype=str)
+        # Being sorted, ids are known to be unique without a hash table.
+        _ = found.is_monotonic_increasing
+        if bare != names or not found.is_unique:
+            merged, found = pd.factorize(found.where(found != ""), sort=True)
+            codes = np.append(merged, -1)[codes]
+        return categorical(codes, found)
 
     @cached_property
-    def ids(self) -> pd.Categorical:
-        """The same with sorted categories, which is quicker where there are very many."""
-        return self._categorical("cell")
+    def text(self) -> pd.Categorical:
+        """The same, with the categories in order of first appearance."""
+        seen = pd.unique(self.ids.codes)
+        return self.ids.set_categories(self.ids.categories[seen[seen >= 0]])
 
     def cells(self, wanted: np.ndarray) -> np.ndarray:
         """The wanted rows' cells, exactly as written, or None."""
@@ -185,7 +203,7 @@ class Column:
         Those are to be parsed as JSON: each value once, unless few of them repeat.
         """
         if len(self.sample) <= SAMPLE * 0.9:
-            return {}, self._distinct(_AS_SEEN)
+            return {}, self._distinct(order="list_min(lines)")
         first = next(iter(self.sample))
         keys = [key for key in Spellings(as_object(first)).values() if key]
         if not keys or first.count('"') > 2 * len(keys):
@@ -218,27 +236,6 @@ class Column:
     def _is_short(self) -> bool:
         """Then one query gives all its text. That matters, since a table may have many columns."""
         return self.db.size(self.table) < SAMPLE
-
-    def _categorical(self, order: str) -> pd.Categorical:
-        if self._is_short:
-            (cells,) = self.db.arrays(f"SELECT coalesce({self.cell}, '') FROM {self.table}")
-            codes, seen = pd.factorize(np.where(cells == "", np.nan, cells), sort=order == "cell")
-            codes = self._by_row(codes, -1)
-        else:
-            distinct = self._distinct(order)
-            (seen,) = self.db.arrays(f"SELECT cell FROM {distinct.table}")
-            codes = np.asarray(distinct.rows)
-        names = seen.tolist()
-        bare = list(map(str.strip, names))
-        if not all(map(str.isascii, bare)):  # macOS keeps an accent as a character of its own
-            bare = [unicodedata.normalize("NFC", name) for name in bare]
-        found = pd.Index(bare, dtype=str)
-        # Being sorted, ids are known to be unique without a hash table.
-        _ = found.is_monotonic_increasing
-        if bare != names or not found.is_unique:
-            merged, found = pd.factorize(found.where(found != ""), sort=order == "cell")
-            codes = np.append(merged, -1)[codes]
-        return categorical(codes, found)
 
     def _distinct(self, order: str) -> "Column":
         """The filled cells, in a table that has each value once. `7` and `"7"` may be two."""

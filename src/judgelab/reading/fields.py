@@ -15,9 +15,10 @@ from judgelab.reading.gold.answers import without_skips
 from judgelab.reading.labels import read_labels
 from judgelab.reading.limits import check_limit
 from judgelab.reading.lines import Lines, Remedy, stacked
-from judgelab.reading.roles import Roles
+from judgelab.reading.roles.assignment import SUBJECT, Roles
 from judgelab.reading.roles.unused import notes_on_unused
 from judgelab.reading.scores import NULL
+from judgelab.reading.table import located
 from judgelab.reading.values import (
     BOOLEANS,
     Spellings,
@@ -29,6 +30,7 @@ from judgelab.reading.values import (
     looked_up,
     recoded,
     shown,
+    under,
 )
 from judgelab.reading.verdicts import read_verdicts
 from judgelab.study import fold, suggest
@@ -71,14 +73,15 @@ class _Reader:
         if not table.is_sheet:
             return found
         path = self.paths["item"] if table.find(self.paths["item"]) else next(iter(table.columns))
-        first = table.text(path)
+        first = table.ids(path)
         usual = {*_TOTALS, *_OTHER_SUMMARIES}
         rows = np.flatnonzero(
             first.isin([x for x in first.categories.tolist() if x.lower() in usual])
         )
         for row in rows if len(rows) <= 3 * len(table.files) else ():
             name = str(first[row])
-            is_last = row + 3 >= table.sizes.cumsum()[table.sizes.cumsum() > row][0]
+            nth, place = located(int(row), table.sizes)
+            is_last = place + 3 >= table.sizes[nth]
             is_judged = self.roles.has_judge_column and not self.roles.ids("judge")[0].isna()[row]
             if (fold(name) in _TOTALS or is_last) and not is_judged:
                 found[row] = True
@@ -109,8 +112,7 @@ class _Reader:
 
     def _flat(self, field: str) -> dict[str, Column]:
         """The columns such as `meta.length`, by what follows the dot."""
-        paths = {ours: path for ours, path in self.paths.items() if ours.startswith(f"{field}.")}
-        return {ours.partition(".")[2]: self.table[path] for ours, path in paths.items()}
+        return {name: self.table[path] for name, path in under(self.paths, field).items()}
 
     def _nested(self, field: str) -> dict[str, Column]:
         """Those, and the ones inside an object called `meta`."""
@@ -132,6 +134,10 @@ class _Reader:
             return f"{column.header} is {shown(str(column.text[row]))}, {cause}"
 
         self.lines.reject(bad & ~self.is_summary, message, advice, remedy)
+
+    def _require(self, field: str, rows: np.ndarray | bool = True) -> None:
+        bad = self.columns[field].isna() & rows & ~self.is_summary[self.lines.rows]
+        self.lines.reject(bad, lambda _: f"there is no {field}")
 
     def _scores(self, column: Column, is_gold: bool = False) -> np.ndarray:
         values, wrong = column.numbers(self.study)
@@ -167,7 +173,7 @@ class _Reader:
         if "axis" not in self.columns:
             return self._put(prefix, only_axis, "axis", values)
         axes = self.columns["axis"]
-        self.lines.reject(axes.isna() & np.isfinite(values), lambda _: "there is no axis")
+        self._require("axis", np.isfinite(values))
         for code, axis in enumerate(axes.categories):
             own = pd.arrays.SparseArray(np.where(axes.codes == code, values, np.nan))
             self._put(prefix, axis, "axis", own)
@@ -175,20 +181,17 @@ class _Reader:
     def _read_ids(self) -> None:
         table = self.table
         for field in filter(self.paths.get, ("item", "judge", "cluster")):
-            self.columns[field] = table.text(self.paths[field])
-        self.lines.reject(
-            self.columns["item"].isna() & ~self.is_summary, lambda _: "there is no item"
-        )
+            self.columns[field] = table.ids(self.paths[field])
+        self._require("item")
         if "judge" in self.columns:
-            unjudged = self.columns["judge"].isna() & ~self.is_summary
-            self.lines.reject(unjudged, lambda _: "there is no judge")
+            self._require("judge")
         elif not self.roles.judges:
             self.columns["judge"] = constant("the judge", table.size)
 
         named = ("category", "arm", "run", "judge_kind", "system", "axis", "slot_a", "slot_b")
         for field in filter(self.paths.get, named):
             path, kind = self.paths[field], "system" if field.startswith("slot") else field
-            cells = table[path].text if table.find(path) else table.text(path)
+            cells = table[path].text if table.find(path) else table.ids(path)
             if field == "axis":
                 check_limit("axes", len(cells.categories), table.name, f"Is {path!r} the axis?")
             self.columns[field] = recoded(cells, self.spellings[kind])
@@ -223,7 +226,7 @@ class _Reader:
 
     def _read_gold(self) -> None:
         gold = self.table.find(self.paths.get("gold", ""))
-        axes = [name.removeprefix("score.") for name in self.columns if name.startswith("score.")]
+        axes = list(self.lines.scores)
         if self.kind != "score":
             if gold:
                 self.columns["gold"] = answers(gold.text, self.study, not self.table.is_ours)
@@ -294,6 +297,10 @@ class _Reader:
         if self.kind == "label" and "verdict" in self.paths:  # tidy allows only one to be filled
             read_verdicts(self.lines, self.table[self.paths["verdict"]].text, self.paths["verdict"])
         cells = self._one_answer_a_line()
+        if self.is_summary.any():
+            is_judgment = ~self.is_summary[self.lines.rows]
+            self.lines.take(is_judgment)
+            cells = None if cells is None else cells[is_judgment]
         if cells is not None and self.kind == "score":
             self._put_by_axis("score", np.fmax(cells, NULL))
         elif cells is not None:
@@ -305,44 +312,34 @@ class _Reader:
     def _one_answer_a_line(self) -> Any:
         """The answers. A row gives a line for each judge or question that has a column."""
         own = self.table.find(self.paths.get(self.kind, ""))
-        field, named = "judge", {x: self.table[x] for x in self.roles.judges + self.roles.humans}
-        if systems := self.roles.systems.items():
-            field, named = (
-                "system",
-                {self.spellings["system"](x) or x: self.table[y] for x, y in systems},
-            )
-        elif not (own or named or self.kind == "score"):
-            axes = self._flat("scores").items()
-            field, named = "axis", {self.spellings["axis"](x) or x: column for x, column in axes}
-        check_limit("judges", len(named), self.table.name, "Give --judges only judges' columns.")
+        field, paths = "judge", {x: x for x in self.roles.judges + self.roles.humans}
+        if self.roles.systems:
+            field, paths = "system", self.roles.systems
+        elif not (own or paths or self.kind == "score"):
+            field, paths = "axis", under(self.paths, "scores")
+        check_limit("judges", len(paths), self.table.name, "Give --judges only judges' columns.")
 
         def read(column: Column) -> Any:
             return self._scores(column) if self.kind == "score" else column.text
 
-        rows = np.flatnonzero(~self.is_summary)
-        if not named:
-            cells = read(own) if own else None
-            if self.is_summary.any():
-                self.lines.take(rows)
-                return None if cells is None else cells[rows]
-            return cells
-        parts = [(rows, self.columns["judge"][rows], read(own)[rows])] if own else []
-        for name, column in named.items():
-            cells, kept = read(column)[rows], np.arange(len(rows))
+        if not paths:
+            return read(own) if own else None
+        rows = self.lines.rows
+        parts = [(rows, self.columns["judge"], read(own))] if own else []
+        for name, path in paths.items():
+            cells = read(self.table[path])
             if own:  # a person's answer is repeated beside each judge's
-                about = [
-                    x.codes[rows]
-                    for x in self.roles.ids("item", "system", "axis", "slot_a", "slot_b")
-                ]
-                kept = grouped([*about, pd.factorize(cells)[0]])[1]
-            parts.append((rows[kept], constant(name, len(kept)), cells[kept]))
+                about = [ids.codes for ids in self.roles.ids(*SUBJECT)]
+                rows = grouped([*about, pd.factorize(cells)[0]])[1]
+            spelt = name if field == "judge" else self.spellings[field](name) or name
+            parts.append((rows, constant(spelt, len(rows)), cells[rows]))
         lines, names, cells = (stacked(list(pieces)) for pieces in zip(*parts, strict=True))
         self.lines.take(lines)
         self.columns[field] = names
         if outputs := self._flat("output"):
             blank = np.full(self.table.size, np.nan)
             lengths = [outputs[x].lengths() if x in outputs else blank for x in self.roles.systems]
-            self.columns["length"] = np.concatenate([each[rows] for each in lengths])
+            self.columns["length"] = np.concatenate(lengths)
         return cells
 
     def _mark_humans(self) -> None:

@@ -1,7 +1,5 @@
 """Ids are exact text. These are the cases in which two spellings are surely, or likely, one id."""
 
-from collections import defaultdict
-
 import numpy as np
 import pandas as pd
 
@@ -20,7 +18,7 @@ def refuse_respelt_judges(lines: Lines) -> None:
         if other == judge:
             continue
         own, others = (np.flatnonzero(judges == name) for name in (judge, other))
-        asked = [~np.asarray(pd.isna(x)) for x in lines.under("score").values() or [items]]
+        asked = [~np.asarray(pd.isna(x)) for x in lines.scores.values() or [items]]
         if not any(
             np.isin(items.codes[own[mask[own]]], items.codes[others[mask[others]]]).any()
             for mask in asked
@@ -60,16 +58,13 @@ def _alike_ids(items: pd.Categorical, judges: pd.Categorical) -> list[list[str]]
     n_calls = len(items.categories) * len(judges.categories)
     if n_calls <= len(items) and n_distinct(items, judges) == n_calls:
         return []
-    ids = items.categories.tolist()
-    loose = [name.lower().removesuffix(".0").lstrip("0") for name in ids]
-    if len(set(loose)) == len(ids):
+    loose = [name.lower().removesuffix(".0").lstrip("0") for name in items.categories.tolist()]
+    if len(set(loose)) == len(loose):
         return []
-    group = pd.factorize(np.array(loose, object))[0]
-    first = grouped([items.codes, judges.codes])[1]
-    seen = pd.DataFrame({"group": group[items.codes[first]], "judge": judges.codes[first]})
-    different = set(seen["group"][seen.duplicated()])
-    spellings = defaultdict(list)
-    for name, number in zip(ids, group.tolist(), strict=True):
-        if number not in different:
-            spellings[number].append(name)
-    return [names for names in spellings.values() if len(names) > 1]
+    ids = pd.DataFrame({"item": items.categories, "loose": loose})
+    ids = ids[ids.duplicated("loose", keep=False)]
+    calls = pd.DataFrame({"item": items, "judge": judges}).drop_duplicates().merge(ids)
+    different = calls["loose"][calls.duplicated(["loose", "judge"])]
+    return (
+        ids[~ids["loose"].isin(different)].groupby("loose", sort=False)["item"].agg(list).tolist()
+    )

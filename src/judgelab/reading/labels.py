@@ -21,6 +21,7 @@ from judgelab.reading.values import (
     looked_up,
     recoded,
     shown,
+    under,
     used,
 )
 from judgelab.study import Study, fold, quoted
@@ -40,7 +41,7 @@ def read_labels(lines: Lines, cells: pd.Categorical, header: str) -> None:
     """One table's labels. `header` is empty where they come from several columns."""
     table = lines.tables[0]
     study, cells = table.study, used(cells)
-    if not (study.labels or lines.is_ours):
+    if not (study.labels or lines.are_checked):
         if not (study.ordered or "label" in study.columns) and header:
             _refuse_decimals(lines, cells, header)
         cells = _without_prose(lines, cells)
@@ -54,7 +55,7 @@ def read_labels(lines: Lines, cells: pd.Categorical, header: str) -> None:
         "For a field inside it, give --column label=label.NAME.",
         {"columns": {"label": f"{header}.{inside}"}} if inside else None,
     )
-    lines.columns["label"] = answers(cells, study, null_words=not lines.is_ours)
+    lines.columns["label"] = answers(cells, study, null_words=not lines.are_checked)
 
 
 def _refuse_decimals(lines: Lines, cells: pd.Categorical, header: str) -> None:
@@ -94,7 +95,7 @@ def tidy_labels(lines: Lines, study: Study) -> None:
     allowed = list(study.labels or sorted(seen))
     if study.labels:
         _refuse_large_loss(lines, labels, study)
-    elif not lines.is_ours:
+    elif not lines.are_checked:
         _refuse_maybe_missing(lines, labels, {*map(fold, golds)}, study)
         _refuse_reordered_parts(lines, seen)
         _refuse_other_words(lines, labels)
@@ -117,8 +118,8 @@ def tidy_labels(lines: Lines, study: Study) -> None:
 
 
 def rename_options(columns: dict[str, object], spelling: Spellings) -> None:
-    for name in [name for name in columns if name.startswith("logprob.")]:
-        columns[f"logprob.{spelling(name.removeprefix('logprob.'))}"] = columns.pop(name)
+    for option in under(columns, "logprob"):
+        columns[f"logprob.{spelling(option)}"] = columns.pop(f"logprob.{option}")
 
 
 def _refuse_large_loss(lines: Lines, labels: pd.Categorical, study: Study) -> None:

@@ -1,9 +1,7 @@
 """Judgments, a line each, that still know where they came from."""
 
-from bisect import bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -14,9 +12,9 @@ from judgelab.errors import InputError
 from judgelab.reading.limits import LARGE_SHARE
 from judgelab.reading.roles import Roles
 from judgelab.reading.roles.repeats import field_for, has_two_outputs, separating_column
-from judgelab.reading.table import FILE, Table
+from judgelab.reading.table import FILE, Table, located
 from judgelab.reading.text import SKIP_HINT
-from judgelab.reading.values import recoded
+from judgelab.reading.values import recoded, under
 
 Cause = Callable[[int], str]  # what is wrong with a line
 Remedy = dict[str, Any] | None
@@ -43,20 +41,17 @@ class Lines:
         return self.tables[0].name + (" and the other files" if has_more else "")
 
     @property
-    def is_ours(self) -> bool:
+    def are_checked(self) -> bool:
         """Whether judgelab wrote every answer itself, so that none is in doubt."""
         return all(table.is_ours and table.tool_roles is None for table in self.tables)
 
-    def under(self, prefix: str) -> dict[str, Any]:
-        """The columns such as `score.tone`, by what follows the dot."""
-        start = f"{prefix}."
-        return {k.removeprefix(start): v for k, v in self.columns.items() if k.startswith(start)}
+    @property
+    def scores(self) -> dict[str, Any]:
+        return under(self.columns, "score")
 
     def origin(self, line: int) -> tuple[int, int]:
         """Which table a line is from, and which of its rows."""
-        starts = list(accumulate((table.size for table in self.tables), initial=0))
-        nth = bisect_right(starts, self.rows[line]) - 1
-        return nth, int(self.rows[line]) - starts[nth]
+        return located(int(self.rows[line]), [table.size for table in self.tables])
 
     def place(self, line: int) -> str:
         nth, row = self.origin(line)

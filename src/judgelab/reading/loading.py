@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from judgelab.errors import InputError
@@ -18,7 +18,7 @@ from judgelab.reading.importers import Imported
 from judgelab.reading.limits import check_limit
 from judgelab.reading.parsing import Parsed, Parser, parquet_rows
 from judgelab.reading.roles.assignment import own_field
-from judgelab.reading.table import NamedFiles, Table
+from judgelab.reading.table import NamedFiles, Table, located
 from judgelab.reading.text import OnBadLine, field_key
 from judgelab.reading.values import as_number
 from judgelab.study import ANSWER_FIELDS, Study, fold
@@ -44,7 +44,8 @@ def load_frame(db: Database, frame: pd.DataFrame, name: str, study: Study) -> Ta
     frame = frame.set_axis(list(map(str, frame.columns)), axis=1)
     parser, files = Parser(db, study, keeps_texts=True), [(None, name)]
     if importer := importer_of(dict.fromkeys(frame.columns), study):
-        records = {Path(name): enumerate(frame.to_dict("records"), 1)}
+        rows: list[Any] = frame.to_dict("records")
+        records = {Path(name): enumerate(rows, 1)}
         return _imported(parser, importer.read(records, study, text.refuse), _FRAME, files)
 
     def place(row: int) -> str:
@@ -112,8 +113,7 @@ def _table(parsed: Parsed, files: list[File], named: NamedFiles) -> Table:
     first, sizes = files[0], parsed.sizes(len(files))
 
     def place(row: int) -> str:
-        nth = int(np.searchsorted(sizes.cumsum(), row, side="right"))
-        row -= int(sizes[:nth].sum())
+        nth, row = located(row, sizes)
         if first.reader is parquet_rows:
             return files[nth].place(row + 1)
         numbered: Iterable[tuple[int | str, object]] = files[nth].records(text.pass_over)

@@ -10,7 +10,7 @@ from judgelab.reading import gold
 from judgelab.reading.limits import check_limit
 from judgelab.reading.lines import Lines
 from judgelab.reading.losses import refuse_large_loss
-from judgelab.reading.values import constant
+from judgelab.reading.values import constant, under
 from judgelab.study import Study, quoted, suggest
 
 # Until calls are merged, a score is NaN if not asked, and this if asked but not answered.
@@ -23,7 +23,7 @@ _USUAL_TOPS = (1, 2, 3, 4, 5, 7, 10, 100)
 def tidy_scores(lines: Lines, study: Study) -> None:
     columns = lines.columns
     orders = columns.get("axis_order", constant(None, len(lines))).categories
-    names = list(lines.under("score"))
+    names = list(lines.scores)
     asked = [] if study.axes else [axis for order in orders for axis in json.loads(order)]
     axes = list(dict.fromkeys(names + asked)) or ["score"]
     check_limit("axes", len(axes), lines.name, "Name the ones to read with --axes.")
@@ -33,12 +33,12 @@ def tidy_scores(lines: Lines, study: Study) -> None:
         columns[f"gold.{axes[0]}"] = columns.pop("gold.score")
     for axis in axes:
         _check_scale(lines, f"score.{axis}", study)
-    for name in [name for name in columns if name.startswith("gold.")]:
-        scores, axis = np.asarray(columns[name]), name.removeprefix("gold.")
+    for axis, values in under(columns, "gold").items():
+        scores = np.asarray(values)
         if axis in axes:
             gold.check_scores(scores, study, lines.refuse)
         elif study.axes:
-            del columns[name]
+            del columns[f"gold.{axis}"]
         else:
             cause = f"gold has an axis {axis!r} that no judge scored. {suggest(axis, axes)}"
             raise InputError(f"{lines.place(int(np.isfinite(scores).argmax()))}: {cause}")
@@ -70,7 +70,7 @@ def _check_scale(lines: Lines, name: str, study: Study) -> None:
 
 def _likely_scale(lines: Lines, study: Study) -> tuple[str, dict[str, Any]]:
     """A sentence on the scores seen, and the settings that they suggest."""
-    axes = list(map(np.asarray, lines.under("score").values()))
+    axes = list(map(np.asarray, lines.scores.values()))
     scores = np.concatenate([values[np.isfinite(values)] for values in axes])
     seen = f"The scores run from {scores.min():g} to {scores.max():g}."
 

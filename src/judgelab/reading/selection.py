@@ -36,13 +36,13 @@ def _keep_judges(lines: Lines) -> None:
 
 
 def _keep_axes(lines: Lines) -> None:
-    columns, scores = lines.columns, lines.under("score")
+    columns, scores = lines.columns, lines.scores
     axes = [*scores, *(columns["axis"].categories if "axis" in columns else ())]
     named = _named(lines, "axes", axes)
     others = [axis for axis in axes if fold(axis) not in named]
     if not named or not others:
         return
-    lines.notes.append(f"Left out, as not among --axes: {quoted(others)}.")
+    lines.notes.append(f"These axes were not chosen, and are left out: {quoted(others)}.")
     has_named, has_other = np.zeros((2, len(lines)), bool)
     for axis, values in scores.items():
         if axis in others:

@@ -1,9 +1,11 @@
 """What every input becomes: columns of text, found by name, and a place for each row."""
 
 import json
-from collections.abc import Callable, Sequence
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, reduce
+from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
@@ -36,7 +38,7 @@ class Table:
     # Whether the columns have our names for certain, since judgelab or an importer wrote them.
     is_ours: bool = False
     tool_roles: dict[str, str] | None = None  # an importer's, in the tool's own names
-    _texts: dict[str, pd.Categorical] = field(default_factory=dict)
+    _ids: dict[str, pd.Categorical] = field(default_factory=dict)
 
     @property
     def size(self) -> int:
@@ -90,14 +92,14 @@ class Table:
             path
         ]
 
-    def text(self, path: str) -> pd.Categorical:
+    def ids(self, path: str) -> pd.Categorical:
         """The ids in a column, in several, in the files' names or in the rows' numbers."""
-        if path not in self._texts:
-            parts = [self._ids(part) for part in self.parts(path)]
-            self._texts[path] = parts[0] if len(parts) == 1 else _joined(parts)
-        return self._texts[path]
+        if path not in self._ids:
+            parts = [self._ids_in(part) for part in self.parts(path)]
+            self._ids[path] = parts[0] if len(parts) == 1 else _joined(parts)
+        return self._ids[path]
 
-    def _ids(self, part: str) -> pd.Categorical:
+    def _ids_in(self, part: str) -> pd.Categorical:
         if part == FILE:
             codes, names = pd.factorize(pd.Index([name for _, name in self.files]))
             return categorical(np.repeat(codes, self.sizes), names)
@@ -109,6 +111,13 @@ class Table:
     @cached_property
     def _by_key(self) -> dict[str, Column]:
         return {field_key(header): column for header, column in self.columns.items()}
+
+
+def located(row: int, sizes: Iterable[int]) -> tuple[int, int]:
+    """Which of several parts, one below the other, a row is in; and its place there."""
+    starts = list(accumulate(sizes, initial=0))
+    nth = bisect_right(starts, row) - 1
+    return nth, row - starts[nth]
 
 
 def _inside(parent: Column, path: str) -> Column | None:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from judgelab.errors import InputError
-from judgelab.frame import CALL, LENGTHS, TEXTS, UNNAMED_SYSTEMS, source_of
+from judgelab.frame import CALL, LENGTHS, TEXTS, UNNAMED_SYSTEMS, names_under, source_of
 from judgelab.reading.database import Database, database
 from judgelab.reading.digests import digest
 from judgelab.reading.loading import load_files
@@ -163,9 +163,9 @@ def _object(cell: object) -> dict[str, str]:
 
 def _cells(table: Table, columns: dict[str, str], items: list[str] | None) -> pd.DataFrame:
     """The keys and the texts on the rows of these items."""
-    ids = table.text(columns["item"])
+    ids = table.ids(columns["item"])
     wanted = ~ids.isna() if items is None else ids.isin(items)
-    keys = {name: table.text(columns[name]) for name in CALL if name in columns}
+    keys = {name: table.ids(columns[name]) for name in CALL if name in columns}
     cells = {name: _key(name, values[wanted]) for name, values in keys.items()}
     if "run" in keys:
         cells["run"] = run_numbers(recoded(keys["run"], fold))[wanted].astype(str)
@@ -223,9 +223,9 @@ def _outputs_by_system(cells: pd.DataFrame) -> pd.DataFrame:
     if "answers" in cells:
         for item, answers in cells[["item", "answers"]].drop_duplicates().to_numpy():
             outputs += [(item, fold(x), answer) for x, answer in _object(answers).items()]
-    for name in [name for name in cells.columns if name.startswith("output.")]:
-        system = fold(name.removeprefix("output."))
-        outputs += [(item, system, output) for item, output in cells[["item", name]].to_numpy()]
+    for system in names_under(cells, "output"):
+        pairs = cells[["item", f"output.{system}"]].to_numpy()
+        outputs += [(item, fold(system), output) for item, output in pairs]
     unnamed = dict(zip(("slot_a", "slot_b"), map(fold, UNNAMED_SYSTEMS), strict=True))
     cells = cells.assign(**{slot: name for slot, name in unnamed.items() if slot not in cells})
     for output, system in LENGTHS.values():

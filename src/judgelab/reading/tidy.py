@@ -65,7 +65,7 @@ def tidy(lines: Lines, study: Study) -> None:
 def _keep_one_shape(lines: Lines) -> str:
     columns = lines.columns
     answered = {x: ~columns[x].isna() for x in _SHAPE_COLUMNS if x in columns}
-    if scores := lines.under("score").values():
+    if scores := lines.scores.values():
         answered["scores"] = np.zeros(len(lines), bool)
         for values in scores if len(answered) > 1 else ():
             answered["scores"] |= np.isfinite(np.asarray(values))
@@ -94,8 +94,7 @@ def _spread(lines: Lines, name: str, *over: str) -> None:
     group = owners.codes
     if within := [lines.columns[x].codes for x in over[1:] if x in lines.columns]:
         group = grouped([group, *within])[0]
-    plain = getattr(values, "codes", values)
-    giver, clash = one_per_group(plain, ~pd.isna(values), group, int(group.max()) + 1)
+    first, clash = one_per_group(values, ~pd.isna(values), group)
     if clash:
         here, there = clash
         remedy = lines.telling_apart(here, there) if over[0] == "item" else None
@@ -107,7 +106,7 @@ def _spread(lines: Lines, name: str, *over: str) -> None:
             f"Correct one, or give different {over[0]}s different ids.",
             remedy,
         )
-    lines.columns[name] = pd.api.extensions.take(values, giver[group], allow_fill=True)
+    lines.columns[name] = pd.api.extensions.take(values, first[group], allow_fill=True)
 
 
 def _tidy_context(lines: Lines) -> None:
@@ -148,18 +147,13 @@ def _tidy_context(lines: Lines) -> None:
 
 def _fill_systems(lines: Lines) -> None:
     """A line may leave out the system if its item has only one."""
-    items, systems = lines.columns["item"], lines.columns["system"]
-    first = grouped([items.codes, systems.codes])[1]
-    first = first[~systems.isna()[first]]
-    n_systems = np.bincount(items.codes[first], minlength=len(items.categories))
+    systems = pd.Series(lines.columns["system"])
+    by_item = systems.groupby(lines.columns["item"].codes)
     lines.refuse(
-        systems.isna() & (n_systems[items.codes] != 1),
+        (systems.isna() & (by_item.transform("nunique") != 1)).to_numpy(),
         lambda _: "there is no system, as others have. Add it, or ignore them: --column system=.",
     )
-    only = np.zeros(len(items.categories), int)
-    only[items.codes[first]] = first
-    giver = np.where(systems.isna(), only[items.codes], np.arange(len(items)))
-    lines.columns["system"] = systems[giver]
+    lines.columns["system"] = systems.fillna(by_item.transform("first")).array
 
 
 def run_numbers(runs: pd.Categorical) -> np.ndarray:
@@ -178,10 +172,8 @@ def _share_lengths(columns: dict[str, Any]) -> None:
     names = [name for name in LENGTHS if name in columns]
     if not any(np.isnan(columns[name]).any() for name in names):
         return
-    items = columns["item"].codes
-    systems = [columns.get(LENGTHS[name][1], columns["item"]).codes for name in names]
-    output, first = grouped([np.tile(items, len(names)), np.concatenate(systems)])
-    known = np.full(len(first), np.nan)
-    np.fmax.at(known, output, np.concatenate([columns[name] for name in names]))
-    for name, own in zip(names, np.split(output, len(names)), strict=True):
-        columns[name] = np.where(np.isnan(columns[name]), known[own], columns[name])
+    items = np.tile(columns["item"].codes, len(names))
+    systems = np.concatenate([columns.get(LENGTHS[x][1], columns["item"]).codes for x in names])
+    lengths = pd.Series(np.concatenate([columns[name] for name in names]))
+    known = lengths.fillna(lengths.groupby([items, systems], sort=False).transform("max"))
+    columns.update(zip(names, np.split(known.to_numpy(), len(names)), strict=True))

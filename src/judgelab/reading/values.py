@@ -118,6 +118,12 @@ def in_order(values: pd.Categorical) -> pd.Categorical:
     return values.reorder_categories(values.categories.sort_values())
 
 
+def under(named: dict[str, Any], prefix: str) -> dict[str, Any]:
+    """The entries such as `score.tone`, by what follows the dot."""
+    start = f"{prefix}."
+    return {name.removeprefix(start): x for name, x in named.items() if name.startswith(start)}
+
+
 def shown(value: str | float) -> str:
     """A cell as a message quotes it."""
     if not isinstance(value, str):
@@ -149,7 +155,7 @@ def as_number(text: str) -> float | None:
 
 
 def typed_numbers(
-    cells: pd.Categorical, decimal_comma: bool, in_points: bool = False
+    cells: "pd.Categorical[Any]", decimal_comma: bool, in_points: bool = False
 ) -> tuple[np.ndarray, np.ndarray]:
     """Numbers as people type them, such as `0,5` or `NA`; and which cells are not numbers.
 
@@ -208,13 +214,21 @@ def n_distinct(*columns: pd.Categorical) -> int:
     return _n_different(*_joint(column.codes for column in columns))
 
 
+def varies(values: pd.Categorical, *within: pd.Categorical) -> bool:
+    """Whether rows that are alike in the other columns have different values, blanks aside."""
+    given = ~values.isna()
+    keys = [key[given] for key in within]
+    return n_distinct(*keys, values[given]) > n_distinct(*keys)
+
+
 def one_per_group(
-    values: np.ndarray, given: np.ndarray, group: np.ndarray, size: int
+    values: Any, given: np.ndarray, group: np.ndarray
 ) -> tuple[np.ndarray, tuple[int, int] | None]:
-    """A row that gives each group's value, or -1; and two rows that contradict each other."""
+    """Each group's first row that is given, or -1; and two such rows whose values differ."""
+    values = np.asarray(getattr(values, "codes", values))
     rows = np.flatnonzero(given)
-    giver = np.full(size, len(values))
-    np.minimum.at(giver, group[rows], rows)
-    clashes = rows[values[rows] != values[giver[group[rows]]]]
-    giver[giver == len(values)] = -1
-    return giver, (giver[group[clashes[0]]], clashes[0]) if len(clashes) else None
+    first = np.full(int(group.max()) + 1, len(values))
+    np.minimum.at(first, group[rows], rows)
+    clashes = rows[values[rows] != values[first[group[rows]]]]
+    first[first == len(values)] = -1
+    return first, (first[group[clashes[0]]], clashes[0]) if len(clashes) else None

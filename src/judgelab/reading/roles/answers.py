@@ -5,14 +5,13 @@ Where a table has two readings, the error's remedy is the likelier one.
 
 import re
 from string import ascii_lowercase
-from typing import Any
 
 from judgelab.errors import InputError
 from judgelab.frame import VERDICTS
 from judgelab.reading.column import Column
 from judgelab.reading.limits import MOST, check_limit
 from judgelab.reading.roles import names
-from judgelab.reading.roles.assignment import Roles
+from judgelab.reading.roles.assignment import SUBJECT, Roles
 from judgelab.reading.roles.candidates import (
     Candidate,
     candidates,
@@ -22,10 +21,9 @@ from judgelab.reading.roles.candidates import (
 )
 from judgelab.reading.roles.systems import refuse_side_by_side
 from judgelab.reading.table import FILE
-from judgelab.reading.values import BOOLEANS, n_distinct
-from judgelab.study import Study, quoted
+from judgelab.reading.values import BOOLEANS, varies
+from judgelab.study import Settings, Study, quoted
 
-Settings = dict[str, Any]
 _LIKE_AN_ANSWER = names.ANSWER | names.GOLD | names.HUMAN | names.A_JUDGE
 _HOW = (
     "Name the answer with --column label=NAME (or score, or verdict), a column per axis with "
@@ -121,9 +119,7 @@ def _refuse_rivals(roles: Roles, spare: list[str]) -> None:
 def _differs_by_judge(roles: Roles, path: str) -> bool:
     if not (roles.has_judge_column and roles.has("item")):
         return False
-    cells = roles.table.text(path)
-    about = [x[~cells.isna()] for x in roles.ids("item", "system", "axis", "slot_a", "slot_b")]
-    return n_distinct(*about, cells[~cells.isna()]) > n_distinct(*about)
+    return varies(roles.table.ids(path), *roles.ids(*SUBJECT))
 
 
 def _is_alike(column: Column, answer: Column) -> bool:

@@ -14,6 +14,7 @@ from judgelab.reading.table import FILE, ROW, Table
 from judgelab.reading.text import field_key
 from judgelab.study import ANSWER_FIELDS, FIELDS, NESTED_FIELDS, Study, fold, suggest
 
+SUBJECT = ("item", "system", "axis", "slot_a", "slot_b")  # what an answer is about
 _PREFIXES = {name: name for name in NESTED_FIELDS} | {"score": "scores", "logprob": "logprobs"}
 _PREDICTED = Names("prediction|predicted_(answer|output|text)")
 
@@ -85,7 +86,7 @@ class Roles:
 
     def ids(self, *fields: str) -> list[pd.Categorical]:
         """The values of those of these fields that have a column."""
-        return [self.table.text(self.columns[name]) for name in fields if name in self.columns]
+        return [self.table.ids(self.columns[name]) for name in fields if name in self.columns]
 
     def take(self, field: str, path: str) -> None:
         self.columns[field] = path

@@ -57,8 +57,8 @@ def candidates(table: Table, paths: Iterable[str]) -> list[Candidate]:
 def _candidate(path: str, column: Column, study: Study) -> Candidate | None:
     if column.share(_may_be_an_answer) < LARGE_SHARE:
         return None
-    seen = list(filter(_may_be_an_answer, column.sample))[: MOST["labels"] + 1]
-    if len(seen) > MOST["labels"] and typed_numbers(pd.Categorical(seen), True)[1].mean() > 0.5:
+    seen = pd.Categorical(list(filter(_may_be_an_answer, column.sample))[: MOST["labels"] + 1])
+    if len(seen) > MOST["labels"] and typed_numbers(seen, True)[1].mean() > 0.5:
         return None  # too many words for labels, and it would take long to try each as a number
     values, wrong = column.numbers(study)
     values = values[~np.isnan(values)]

@@ -2,8 +2,6 @@
 
 import re
 
-import numpy as np
-
 from judgelab.frame import CALL
 from judgelab.reading.column import is_prose
 from judgelab.reading.limits import LARGE_SHARE
@@ -11,7 +9,7 @@ from judgelab.reading.roles import names
 from judgelab.reading.roles.assignment import Roles
 from judgelab.reading.table import FILE, ROW, Table
 from judgelab.reading.text import field_key
-from judgelab.reading.values import n_distinct
+from judgelab.reading.values import n_distinct, varies
 from judgelab.study import quoted
 
 _FEW_ROWS = 10  # in so few, any column may differ on every row by chance
@@ -32,13 +30,13 @@ def refuse_model_column(roles: Roles) -> None:
     """With no judge column, `model` may be the judge or the system that was judged."""
     if "judge" in roles.columns or roles.judges or roles.systems:
         return
-    files = roles.table.text(FILE)
+    files = roles.table.ids(FILE)
     has_outputs = (
         len(files.categories) > 1 or "output" in roles.columns or roles.called(names.OUTPUT)
     )
     in_meta = _inside_holders(roles.table) if len(files.categories) == 1 else []
     for path in [*roles.called(names.MODEL), *(x for x in in_meta if x in names.MODEL)][:1]:
-        if n_distinct(files, roles.table.text(path)) > len(files.categories):
+        if n_distinct(files, roles.table.ids(path)) > len(files.categories):
             raise roles.stop(
                 f"there is no judge column, and {path!r} may name the judge or the system that "
                 "was judged. Say which, with --column judge=NAME or --column system=NAME.",
@@ -58,7 +56,7 @@ def find_item(roles: Roles, has_other_files: bool) -> None:
     texts = [x for x in roles.paths if x in names.TEXT]
     if not (has_other_files or roles.has_judge_column or "system" in roles.columns):
         texts = [x for x in texts if not table[x].share(is_prose) and _is_unique(table, x)]
-    if texts := [x for x in texts if not table.text(x).isna().any()]:
+    if texts := [x for x in texts if not table.ids(x).isna().any()]:
         roles.columns["item"] = texts[0]
 
 
@@ -69,7 +67,7 @@ def check_item(roles: Roles, has_other_files: bool) -> None:
         return
     short = [x for x in roles.spare if x not in names.CIRCUMSTANCE and _may_be_ids(table, x)]
     is_shared = roles.has_judge_column and len(roles.ids("judge")[0].categories) > 1
-    n_values = {x: len(table.text(x).categories) for x in short}
+    n_values = {x: len(table.ids(x).categories) for x in short}
     repeating = [x for x in short if table.size**0.5 <= n_values[x] <= table.size / 2]
     if path and is_shared:
         texts = [x for x in roles.paths if x in names.TEXT and not _is_unique(table, x)]
@@ -93,12 +91,12 @@ def check_item(roles: Roles, has_other_files: bool) -> None:
 
 
 def _is_unique(table: Table, path: str) -> bool:
-    return len(table.text(path).categories) == table.size
+    return len(table.ids(path).categories) == table.size
 
 
 def _may_be_ids(table: Table, path: str) -> bool:
     is_unlike = table[path].share(lambda cell: is_prose(cell) or cell.startswith("0."))
-    return not is_unlike and not table.text(path).isna().any()
+    return not is_unlike and not table.ids(path).isna().any()
 
 
 def _inside_holders(table: Table) -> list[str]:
@@ -142,9 +140,9 @@ def find_what_repeats(roles: Roles) -> None:
         usual["system"] = names.SYSTEM | names.MODEL if has_judges else names.SYSTEM
     for field in usual if "item" in roles.columns else ():
         for path in roles.called(usual[field]):
-            call = [*roles.ids(*CALL), table.text(FILE)]
+            call = [*roles.ids(*CALL), table.ids(FILE)]
             is_name = roles.lacks(field) and not table[path].share(is_prose)
-            if is_name and n_distinct(*call, table.text(path)) > n_distinct(*call):
+            if is_name and n_distinct(*call, table.ids(path)) > n_distinct(*call):
                 roles.take(field, path)
 
 
@@ -157,12 +155,12 @@ def find_cluster(roles: Roles) -> None:
     for path in [*roles.paths, *_inside_holders(table)]:
         if path in taken or path not in names.CLUSTER:
             continue
-        given = ~table.text(path).isna()
-        items, ids = roles.ids("item")[0][given], table.text(path)[given]
+        items, ids = table.ids(roles.columns["item"]), table.ids(path)
         # A handful of questions are more likely the rubric's than the items'.
         fewest = 2 if path in names.CLUSTER_ID else 5
-        n_items = np.count_nonzero(np.bincount(items.codes + 1))
-        if fewest <= len(ids.categories) < n_items == n_distinct(items, ids):
+        if fewest <= len(ids.categories) < n_distinct(items[~ids.isna()]) and not varies(
+            ids, items
+        ):
             sizes[path] = len(ids.categories)
     if sizes:
         roles.columns["cluster"] = min(sizes, key=sizes.__getitem__)
@@ -186,12 +184,12 @@ def find_output(roles: Roles) -> None:
     path = roles.output_column()
     if not path or "output" in roles.stated:
         return
-    given = ~roles.table.text(path).isna()
+    given = ~roles.table.ids(path).isna()
     about = [each[given] for each in roles.ids("item", "system", "run")]
     judges = [each[given] for each in roles.ids("judge")]
     n_outputs = n_distinct(*about)
     if n_repeats := n_distinct(*about, *judges) - n_outputs:
-        n_different = n_distinct(*about, roles.table.text(path)[given]) - n_outputs
+        n_different = n_distinct(*about, roles.table.ids(path)[given]) - n_outputs
         field = "reply" if n_different > LARGE_SHARE * n_repeats else "output"
     elif roles.judges or any(map(roles.has, ("text", "system", "output"))):
         field = "output"

@@ -15,10 +15,10 @@ def separating_column(roles: Roles, row: int, other_row: int) -> str | None:
     taken = [x for path in taken + roles.judges + roles.humans for x in table.parts(path)]
     taken += roles.systems.values()
     spare = [x for x in roles.paths if x not in taken or x == roles.columns.get("cluster")]
-    values = {x: table.text(x) for x in spare if not table[x].share(is_prose)}
+    values = {x: table.ids(x) for x in spare if not table[x].share(is_prose)}
     # A column that differs on most rows, such as a time, would tell anything apart.
     values = {x: each for x, each in values.items() if len(each.categories) <= table.size / 2 + 1}
-    values[FILE] = table.text(FILE)
+    values[FILE] = table.ids(FILE)
 
     call = roles.ids(*CALL)
     n_calls = {
@@ -33,7 +33,7 @@ def separating_column(roles: Roles, row: int, other_row: int) -> str | None:
 
 def has_two_outputs(roles: Roles, row: int, other_row: int) -> bool:
     path = roles.output_column()
-    return path is not None and len({*roles.table.text(path).codes[[row, other_row]]}) > 1
+    return path is not None and len({*roles.table.ids(path).codes[[row, other_row]]}) > 1
 
 
 def field_for(path: str, roles: Roles, files: list[str], outputs_differ: bool) -> dict[str, str]:

@@ -36,7 +36,7 @@ def _have_a_system_each(found: list[Roles]) -> bool:
     for roles in found:
         if "system" not in roles.columns:
             return False
-        pairs = pd.DataFrame({"file": roles.table.text(FILE), "system": roles.ids("system")[0]})
+        pairs = pd.DataFrame({"file": roles.table.ids(FILE), "system": roles.ids("system")[0]})
         systems += pairs.drop_duplicates()["system"].tolist()
     return len(set(systems)) == len(systems) == sum(len(x.table.files) for x in found) > 1
 
@@ -81,7 +81,7 @@ def _differ_by_file(paths: dict[Roles, str]) -> bool | None:
     for roles, path in paths.items():
         items, table = roles.ids("item")[0], roles.table
         wanted = items.isin(sample)
-        keys = {"item": items[wanted], "file": table.text(FILE)[wanted]}
+        keys = {"item": items[wanted], "file": table.ids(FILE)[wanted]}
         parts.append(pd.DataFrame(keys).assign(cell=table[path].cells(wanted)))
     cells = pd.concat(parts).dropna().sort_values("cell").drop_duplicates(["item", "file"])
     by_item = cells.groupby("item")["cell"]

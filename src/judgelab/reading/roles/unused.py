@@ -4,7 +4,7 @@ from judgelab.reading.column import ABRIDGED
 from judgelab.reading.limits import LABEL_LENGTH, MOST
 from judgelab.reading.roles import names
 from judgelab.reading.roles.assignment import Roles, own_field
-from judgelab.reading.values import as_number, n_distinct
+from judgelab.reading.values import as_number, varies
 from judgelab.study import quoted
 
 _MOST_COLUMNS = 30  # that are looked at for a note
@@ -67,8 +67,7 @@ def _groups_items(roles: Roles, path: str) -> bool:
     words = values.categories[: MOST["labels"] + 1]
     if not 1 < len(words) <= MOST["labels"] or not all(map(_is_a_name, words)):
         return False
-    items = roles.ids("item")[0][~values.isna()]
-    return n_distinct(items, values[~values.isna()]) == n_distinct(items)
+    return not varies(values, *roles.ids("item"))
 
 
 def _is_a_name(cell: str) -> bool:
@@ -78,7 +77,7 @@ def _is_a_name(cell: str) -> bool:
 
 def _varies_alone(roles: Roles, path: str) -> bool:
     """Whether it has several values, and is not just another name for the judge."""
-    values = roles.table.text(path)
-    if len(values.categories) < 2 or not roles.has_judge_column:
-        return len(values.categories) > 1
-    return n_distinct(*roles.ids("judge"), values) > n_distinct(*roles.ids("judge"))
+    values = roles.table.ids(path)
+    if roles.has_judge_column:
+        return varies(values, *roles.ids("judge"))
+    return len(values.categories) > 1
