@@ -84,3 +84,17 @@ def test_a_faulty_study_file(file, refusal, toml, cause):
 def test_files_read_together_must_agree(file, refusal):
     file("study.toml", '[files."a.jsonl"]\nscale = [1, 5]\n[files."b.jsonl"]\nscale = [0, 9]\n')
     assert "--scale" in refusal(file("a.jsonl", LINE), file("b.jsonl", LINE))
+
+
+def test_judges_for_one_file_leave_the_other_whole(file, tmp_path, cells):
+    for name, judges in (("a", "xy"), ("b", "zw")):
+        file(f"{name}.csv", "item,judge,label\n" + "".join(f"1,{x},ok\n" for x in judges))
+    file("study.toml", '[files."a.csv"]\njudges = ["x"]')
+    assert cells(read(tmp_path), "judge") == ["x", "z", "w"]
+
+
+def test_people_stay_unless_judges_names_one(file, cells):
+    path = file("a.csv", "item,judge,label\n1,x,ok\n1,y,ok\n1,ann,ok\n1,bob,ok\n")
+    people = ["ann", "bob"]
+    assert cells(read(path, humans=people, judges=["x"]), "judge") == ["x", *people]
+    assert cells(read(path, humans=people, judges=["x", "ann"]), "judge") == ["x", "ann"]

@@ -14,6 +14,7 @@ from judgelab.reading import text
 from judgelab.reading.column import Column
 from judgelab.reading.database import Database
 from judgelab.reading.files import File, importer_of, recognised
+from judgelab.reading.garbage import gc_paused
 from judgelab.reading.importers import Imported
 from judgelab.reading.limits import check_limit
 from judgelab.reading.parsing import Parsed, Parser, parquet_rows
@@ -26,6 +27,7 @@ from judgelab.study import ANSWER_FIELDS, Study, fold
 _FRAME = "The DataFrame"
 
 
+@gc_paused()
 def load_files(db: Database, files: Iterable[tuple[Path, str, Study]], texts: bool) -> list[Table]:
     """Each file comes with its name as a judge. Long texts are loaded only if `texts`."""
     groups: dict[object, list[File]] = {}

@@ -5,6 +5,7 @@ import pandas as pd
 
 from judgelab.errors import InputError
 from judgelab.reading.lines import Lines
+from judgelab.reading.table import Table
 from judgelab.reading.values import recoded, used
 from judgelab.study import fold, quoted, suggest
 
@@ -22,25 +23,31 @@ def select(lines: Lines) -> list[str]:
 
 
 def _keep_judges(lines: Lines) -> None:
-    """Unless --judges names columns, it chooses among the judges. People stay."""
-    columns = lines.columns
+    """Unless --judges names columns, it chooses among the judges. People stay, if it names none."""
+    columns, tables = lines.columns, lines.tables
     judges = columns["judge"].categories.tolist()
-    files = [name for table in lines.tables for each in table.file_spellings for name in each]
-    _named(lines, "humans", judges + files)
-    named = _named(lines, "judges", judges)
-    if named and not any(roles.judges for roles in lines.roles):
-        kept = recoded(columns["judge"], fold).isin(named)
-        if "judge_kind" in columns:
-            kept |= recoded(columns["judge_kind"], fold).isin(["human"])
-        lines.take(kept)
+    files = [name for table in tables for each in table.file_spellings for name in each]
+    _named(tables, "humans", judges + files)
+    named = _named(tables, "judges", judges)
+    if not named or any(roles.judges for roles in lines.roles):
+        return
+    kept = recoded(columns["judge"], fold).isin(named)
+    if "judge_kind" in columns:
+        is_human = recoded(columns["judge_kind"], fold).isin(["human"])
+        if not (kept & is_human).any():
+            kept |= is_human
+    # In study.toml the setting may be for some of the files.
+    keeps_all = np.repeat([not x.study.judges for x in tables], [x.size for x in tables])
+    lines.take(kept | keeps_all[lines.rows])
 
 
 def _keep_axes(lines: Lines) -> None:
     columns, scores = lines.columns, lines.scores
     axes = [*scores, *(columns["axis"].categories if "axis" in columns else ())]
-    named = _named(lines, "axes", axes)
+    tables = [x for x in lines.tables if x.tool_roles is None]  # an importer has already chosen
+    named = _named(tables, "axes", axes)
     others = [axis for axis in axes if fold(axis) not in named]
-    if not named or not others:
+    if not named or not others or not all(table.study.axes for table in tables):
         return
     lines.notes.append(f"These axes were not chosen, and are left out: {quoted(others)}.")
     has_named, has_other = np.zeros((2, len(lines)), bool)
@@ -54,17 +61,13 @@ def _keep_axes(lines: Lines) -> None:
     lines.take(has_named | ~has_other)
 
 
-def _named(lines: Lines, setting: str, known: list[str]) -> list[str]:
-    """The names in a setting, if it holds for every table. Each must be found somewhere.
-
-    An importer has already chosen its judges and axes.
-    """
+def _named(tables: list[Table], setting: str, known: list[str]) -> list[str]:
+    """The names in a setting. Each must be found somewhere."""
     keys, named = {*map(fold, known)}, []
-    for table in lines.tables:
-        is_done = table.tool_roles is not None and setting != "humans"
-        named.append(() if is_done else getattr(table.study, setting) or ())
-        for name in named[-1]:
+    for table in tables:
+        for name in getattr(table.study, setting) or ():
             if fold(name) not in keys:
                 hint = suggest(name, [*known, *table.columns])
                 raise InputError(f"{table.name}: there is no {name!r} for --{setting}. {hint}")
-    return [fold(name) for names in named for name in names] if all(named) else []
+            named.append(fold(name))
+    return named
