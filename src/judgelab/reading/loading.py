@@ -78,7 +78,7 @@ def _load(parser: Parser, files: list[File]) -> Table:
 
 
 def _imported(parser: Parser, ours: Imported, name: str, files: NamedFiles) -> Table:
-    parsed = parser.records([ours.lines()])
+    parsed = parser.frame(ours.table())
     return Table(
         name,
         ours.study,

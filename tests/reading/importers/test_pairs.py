@@ -100,6 +100,12 @@ def test_alpaca_eval_preferences_are_verdicts_in_a_shuffled_order(saved, cells, 
     assert "not between 1 and 2" in refusal(saved(annotations(3)))
 
 
+def test_half_an_emoji_in_a_text_does_not_stop_the_reading(saved, texts):
+    [row] = annotations(1)
+    frame = read(saved([row | {"instruction": "é\ud83d", "output_1": "a\ud83d"}]))
+    assert texts(frame) == {"text": "é?", "answer_a": "a?", "answer_b": "b"}
+
+
 def test_alpaca_eval_keeps_a_weighted_preference(saved, cells):
     frame = read(saved(annotations(1.25, 2)))
     assert cells(frame, "verdict", "p_a") == [("A", 0.75), ("B", 0)]

@@ -1,10 +1,13 @@
 """The steps that every tool's objects go through on their way to our records."""
 
+import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+
+import pandas as pd
 
 from judgelab.errors import InputError
 from judgelab.reading.garbage import gc_paused
@@ -15,6 +18,7 @@ from judgelab.study import ANSWER_FIELDS, FIELDS, Study, fold, suggest
 
 # What Python raises where a value is absent or of another type than the tool writes.
 _WRONG_SHAPE = (LookupError, TypeError, AttributeError, ValueError, OverflowError, RecursionError)
+_ENCODER = json.JSONEncoder(ensure_ascii=False, default=str)
 
 
 @dataclass
@@ -51,20 +55,18 @@ class Imported:
             if scores := record.get("scores"):
                 record["scores"] = {axis: scores[axis] for axis in scores if axis in wanted}
 
-    def lines(self) -> Iterator[tuple[str, Record]]:
-        """Each record's place and our fields, without a field that says nothing."""
+    def table(self) -> pd.DataFrame:
+        """The records under our fields, without a field that says nothing."""
         records = self.records
         present = set().union(*records)
-        kept = [
-            name
-            for name in FIELDS
-            if name in present and (name in ANSWER_FIELDS or _says_something(name, records))
-        ]
-        for record in records:
-            line = {name: record.get(name) for name in kept}
-            if "cluster" in line:
-                line["cluster"] = line["cluster"] or line["item"]
-            yield record["place"], line
+        columns = {name: [x.get(name) for x in records] for name in FIELDS if name in present}
+        columns["cluster"] = [record.get("cluster") or record["item"] for record in records]
+        if columns["cluster"] == columns["item"]:
+            del columns["cluster"]
+        if len(set(columns.get("axis", ()))) == 1:
+            del columns["axis"]
+        kept = [name for name in columns if name in ANSWER_FIELDS or any(columns[name])]
+        return pd.DataFrame({name: list(map(_as_cell, columns[name])) for name in kept})
 
 
 @dataclass(frozen=True)
@@ -186,9 +188,10 @@ def _chosen(names: Iterable[str], of_records: Iterable[list[str]], option: str) 
     return {name for name in present if fold(name) in map(fold, names)}
 
 
-def _says_something(name: str, records: list[Record]) -> bool:
-    if name == "axis":
-        return len({record.get("axis") for record in records}) > 1
-    if name == "cluster":
-        return any(record.get("cluster") not in (None, record["item"]) for record in records)
-    return any(record.get(name) for record in records)
+def _as_cell(value: Any) -> Any:
+    """An object as JSON, and text without half of an emoji, which UTF-8 cannot hold."""
+    if isinstance(value, dict):
+        value = _ENCODER.encode(value)
+    if isinstance(value, str) and not value.isascii():
+        return value.encode(errors="replace").decode()
+    return value
