@@ -37,6 +37,13 @@ def test_a_queue_shows_neither_the_system_nor_the_category_in_a_tasks_data(saved
     assert sheet[["text", "output"]].to_numpy().tolist() == [["Why?", "Because."]]
 
 
+def test_judges_are_chosen_among_people_and_across_kinds_of_file(saved, jsonl, cells):
+    people = saved([task(1, *(annotation(who, q="a") for who in (1, 2, 3)))])
+    assert cells(read(people, judges=["1", "3"]), "judge") == ["1", "3"]
+    models = jsonl([{"item": 1, "judge": name, "label": "a"} for name in "xy"])
+    assert cells(read(people, models, judges=["y"]), "judge") == ["1", "2", "3", "y"]
+
+
 def test_each_question_is_an_axis(saved, cells):
     frame = read(saved([task(1, annotation(1, tone="rude", safety="safe"))]))
     assert cells(frame, "item", "axis", "label") == [("1", "tone", "rude"), ("1", "safety", "safe")]

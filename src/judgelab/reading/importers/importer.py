@@ -10,7 +10,6 @@ from typing import Any
 import pandas as pd
 
 from judgelab.errors import InputError
-from judgelab.reading.garbage import gc_paused
 from judgelab.reading.importers.fields import file_names
 from judgelab.reading.importers.outputs import number_runs, tell_outputs_apart
 from judgelab.reading.text import OnBadLine, Record
@@ -35,21 +34,16 @@ class Imported:
         """Take these settings, unless the user stated them."""
         self.study = self.study.updated(**settings | self.study.stated())
 
-    def keep_judges(self) -> None:
-        """Keep the study's judges, and all the people unless one of them is among those."""
-        if not self.study.judges:
-            return
-        wanted = _chosen(self.study.judges, map(_judge_names, self.records), "--judges")
-        people = {name for x in self.records if is_human(x) for name in _judge_names(x)}
-        if wanted.isdisjoint(people):
-            wanted |= {x["judge"] for x in self.records if is_human(x)}
-        self.records = [x for x in self.records if wanted.intersection(_judge_names(x))]
-
-    def keep_axes(self, names: Iterable[str] | None) -> None:
+    def keep_axes(self, names: tuple[str, ...] | None) -> None:
         """Keep the questions named. A record that misses every axis stays."""
         if not names:
             return
-        wanted = _chosen(names, map(_axes_of, self.records), "--axes")
+        present = dict.fromkeys(axis for record in self.records for axis in _axes_of(record))
+        for name in names:
+            if fold(name) not in map(fold, present):
+                hint = suggest(name, present) if present else "This tool names none."
+                raise InputError(f"--axes names {name!r}, which the files do not hold. {hint}")
+        wanted = {axis for axis in present if fold(axis) in map(fold, names)}
         self.records = [x for x in self.records if not _axes_of(x) or wanted & {*_axes_of(x)}]
         for record in self.records:
             if scores := record.get("scores"):
@@ -95,7 +89,6 @@ class Importer:
         """A key or header as the tool spells it."""
         return "_".join(name.lower().split()) if self.is_table else name
 
-    @gc_paused()
     def read(
         self,
         files: Mapping[Path, Iterable[tuple[int | str, Record]]],
@@ -126,7 +119,6 @@ class Importer:
         imported = Imported(study, records, self._roles(keys.values()), notes)
         imported.imply(**self.settings)
         self.finish(imported)
-        imported.keep_judges()
         imported.keep_axes(study.axes)
         imported.notes += tell_outputs_apart(imported.records) + number_runs(imported.records)
         headers = {key: name for name, key in keys.items()}
@@ -170,22 +162,8 @@ def is_human(record: Record) -> bool:
     return record.get("judge_kind") == "human"
 
 
-def _judge_names(record: Record) -> list[str]:
-    return [record["judge"]]
-
-
 def _axes_of(record: Record) -> list[str]:
     return [record["axis"]] if record.get("axis") else list(record.get("scores") or ())
-
-
-def _chosen(names: Iterable[str], of_records: Iterable[list[str]], option: str) -> set[str]:
-    """Those of the records' names that an option gives, in whatever spelling."""
-    present = dict.fromkeys(name for own in of_records for name in own)
-    for name in names:
-        if fold(name) not in map(fold, present):
-            hint = suggest(name, present) if present else "This tool names none."
-            raise InputError(f"{option} names {name!r}, which the files do not hold. {hint}")
-    return {name for name in present if fold(name) in map(fold, names)}
 
 
 def _as_cell(value: Any) -> Any:

@@ -8,7 +8,6 @@ from judgelab.reading.importers.fields import (
     by_system,
     groups,
     has_more_to_read,
-    is_blank,
     name_of,
     named_after,
     optional_name,
@@ -31,12 +30,6 @@ _COLUMNS = {
     "text": ("prompt", "question"),
 }
 _ONE_HOT = {"winner_model_a": "A", "winner_model_b": "B", "winner_tie": "tie"}
-_VERDICTS = {
-    **dict.fromkeys(("model_a", "left"), "A"),
-    **dict.fromkeys(("model_b", "right"), "B"),
-    **dict.fromkeys(("tie", "tie (inconsistent)"), "tie"),
-    **dict.fromkeys(("tie (bothbad)", "both_bad"), "neither"),
-}
 _PERSON = re.compile(r"(arena_user|expert|author)_\w+")
 
 
@@ -101,10 +94,9 @@ def _verdict(row: Record, a: str, b: str) -> str | None:
     if "winner" not in row:
         (verdict,) = (verdict for column, verdict in _ONE_HOT.items() if float(row[column]))
         return verdict
-    if is_blank(row["winner"]):
-        return None
-    winner = name_of(row["winner"])
-    return {a: "A", b: "B"}.get(winner) or _VERDICTS.get(winner.lower(), winner)
+    # Any other spelling, such as `model_a` or `tie (bothbad)`, is read as in an ordinary table.
+    winner = optional_name(row["winner"])
+    return winner and {a: "A", b: "B"}.get(winner, winner)
 
 
 def _finish(imported: Imported) -> None:
