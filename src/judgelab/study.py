@@ -234,26 +234,27 @@ def _columns(value: Any) -> dict[str, str]:
     return columns
 
 
+_FLAG = (_flag, "true or false")
 _SHARE = (_within(lambda x: 0 <= x <= 1), "a number from 0 to 1")
 _NAMES = (_names, 'a list of different names, such as ["a", "b"]')
 _RULES: dict[str, tuple[Callable[[Any], Any], str]] = {
     "scale": (_scale, "two numbers, the lower first, such as [1, 5]"),
     "labels": _NAMES,
-    "ordered": (_flag, "true or false"),
+    "ordered": _FLAG,
     "columns": (_columns, 'a table from our field to your column, such as {item = "id"}'),
     "axes": _NAMES,
     "judges": _NAMES,
     "systems": _NAMES,
-    "skip_bad_lines": (_flag, "true or false"),
+    "skip_bad_lines": _FLAG,
     "humans": (_words, 'a list of judges, columns or files, such as ["ann", "bob"]'),
     "values": (_renaming, 'a table from old answers to new, such as {partial = "refusal"}'),
     "missing": (_words, 'a list of words, such as ["N/A", "error"]'),
-    "shuffled": (_flag, "true or false"),
+    "shuffled": _FLAG,
     "gold": (_paths, "the path of a filled queue, or a list of them"),
     "items": (os.fspath, "the path of a file with the items' texts"),
     "gold_sample": (_gold_sample, '"random", "by-label" or "selected"'),
     "baseline": (_text, "the name of a system"),
-    "lower_is_better": (_flag, "true or false"),
+    "lower_is_better": _FLAG,
     "provenance": (_text, "text"),
     "target": (_text, "the name of a system or a label"),
     "effect": (_within(lambda x: 0 < x < 100), "percentage points, above 0 and below 100"),

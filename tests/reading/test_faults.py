@@ -113,6 +113,14 @@ def test_nothing_to_read(tmp_path, file, refusal):
     assert "every line is bad" in refusal(file("a.csv", HEADER + "1,a,x\n"), skip_bad_lines=True)
 
 
+def test_what_is_no_source_or_no_column(file, refusal):
+    path = file("a.csv", "item,judge,label\n1,a,y\n")
+    assert "not NoneType" in refusal(None)
+    assert "label needs one column" in refusal(path, columns={"label": "@file"})
+    assert "meta.x needs one column" in refusal(path, columns={"meta.x": "item+judge"})
+    assert "none of its items" in refusal(path, items=file("b.csv", "item,text\n,Why?\n"))
+
+
 def test_a_misspelt_column_gets_a_hint(file, refusal):
     path = file("a.jsonl", '{"item": 1, "model": "a", "out": {"grade": "y"}}')
     assert "Did you mean 'model'" in refusal(path, columns={"judge": "modle"})

@@ -34,6 +34,7 @@ SAVED = {
     "capitals.jsonl": JSONL.replace("item", "Item").replace("judge", " JUDGE ", 1),
     "array.json": json.dumps(RECORDS),
     "indented.json": json.dumps(RECORDS, indent=2),
+    "joined.json": json.dumps(RECORDS[:1]) + "\n[]" + json.dumps(RECORDS[1:], indent=2),
     "jq.jsonl": "\n".join(json.dumps(record, indent=2) for record in RECORDS),
     "zipped.jsonl.gz": gzip.compress(JSONL.encode()),
     "zipped.csv.gz": gzip.compress(WIDE.encode()),
@@ -160,6 +161,11 @@ def test_a_mapped_answer_wins_and_a_field_can_be_ignored(jsonl, cells, refusal):
     assert cells(read(path, columns={"label": "verdict", "meta": ""}), "label") == ["pass"]
 
 
+def test_a_number_that_means_no_answer_matches_however_it_is_written(file, cells):
+    frame = read(file("a.csv", "item,judge,score\n1,a,0.50\n2,a,1\n"), missing=["0.5"])
+    assert cells(frame, "score.score") == [None, 1]
+
+
 def test_a_duration_is_no_axis_and_axes_can_be_named(file, jsonl):
     path = file("a.csv", "item,judge,R,D,seconds\n1,a,1,0,12\n2,a,0,0,31\n")
     assert list(read(path).filter(like="score")) == ["score.R", "score.D"]
@@ -191,6 +197,11 @@ def test_a_column_per_judge(file, cells, refusal):
 def test_gold_in_a_long_table(file, cells):
     frame = read(file("a.csv", "item,judge,axis,score,gold\n1,a,R,1,0\n1,a,D,1,1\n1,b,R,0,\n"))
     assert cells(frame, "gold.R", "gold.D") == [(0, 1), (0, 1)]
+
+
+def test_a_total_of_the_gold_needs_no_axis(file, cells):
+    frame = read(file("a.csv", "item,judge,axis,score,gold\n1,a,R,1,0\n1,a,D,1,1\nTotal,,,2,1\n"))
+    assert cells(frame, "gold.R", "gold.D") == [(0, 1)]
 
 
 @pytest.mark.parametrize(

@@ -1,14 +1,16 @@
 """Files in, tidy frame out. A file becomes a table of text, its rows lines, and the lines calls.
 
     table   sources (which files), files (what kind each is), text, workbook and archive (their
-            records), importers (other tools'), parsing and loading (into the database), column
+            records), importers (other tools'), loading, parsing and abridging (into the
+            database), column (out of it)
     roles   which column holds what
     lines   fields (each line typed), selection, tidy (lines against each other), ids, and for
             each kind of answer labels, verdicts, scores and losses
     calls   one row per call, with what intake counts
     later   gold (people's labels), texts (of the rows that are shown), rereading
 
-Checks run on a column's distinct values, and a line number is looked for only after a fault.
+Roles are guessed from a column's first cells. Checks run on all its distinct values, and a line
+number is looked for only after a fault.
 """
 
 import os
@@ -57,7 +59,8 @@ def read(
     override `study`, which defaults to the `study.toml` beside the data. Input that cannot be used,
     or that has two readings, raises `InputError`. Its `remedy`, if any, has been tried and works.
     """
-    first = [source] if isinstance(source, str | os.PathLike | pd.DataFrame) else list(source)
+    is_several = isinstance(source, Iterable) and not isinstance(source, str | pd.DataFrame)
+    first: Any = source if is_several else [source]
     sources: Sources = [*first, *more_sources]
     try:
         return _read(sources, study, settings)

@@ -56,11 +56,9 @@ def _codes(values: Any) -> np.ndarray:
 
 def _distinct_questions(scores: list[Any], call: np.ndarray) -> np.ndarray:
     """How many different sets of axes each call's lines answer. `scores: null` adds none."""
-    asked = [~pd.isna(values) for values in scores]
-    first = grouped([call, *(np.asarray(mask) for mask in asked)])[1]
-    any_asked = np.zeros(len(first), bool)
-    for mask in asked:
-        any_asked |= np.asarray(mask)[first]
+    asked = [np.asarray(~pd.isna(values)) for values in scores]
+    first = grouped([call, *asked])[1]
+    any_asked = np.any([mask[first] for mask in asked], axis=0)
     return np.bincount(call[first], any_asked).clip(min=1).astype(np.int32)
 
 

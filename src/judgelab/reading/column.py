@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -137,16 +138,13 @@ class Column:
         numbers = self._by_row(numbers, np.nan)
         if not is_word.any():
             return numbers, constant(None, len(numbers))
-        if np.isnan(numbers).all():
-            return numbers, self.text
         return numbers, replace(self, cell=f"if({number} IS NULL, {self.cell}, NULL)").text
 
     @cached_property
     def keys(self) -> list[str]:
         """The keys of the cells that are JSON objects."""
         numbers, others = self._objects
-        keys = [*numbers, *(key for keys in others._key_lists for key in keys or ())]
-        keys = list(dict.fromkeys(keys))
+        keys = list(dict.fromkeys(chain(numbers, *filter(None, others._key_lists))))
         check_limit("keys", len(keys), self.header, "Its keys should be names, not ids.")
         return keys
 
@@ -203,11 +201,11 @@ class Column:
         Those are to be parsed as JSON: each value once, unless few of them repeat.
         """
         if len(self.sample) <= SAMPLE * 0.9:
-            return {}, self._distinct(order="list_min(lines)")
+            return {}, self._distinct()
         first = next(iter(self.sample))
         keys = [key for key in Spellings(as_object(first)).values() if key]
         if not keys or first.count('"') > 2 * len(keys):
-            return {}, self
+            return {}, replace(self)  # a copy, or the cache would make a cycle
         # An object with a value for each of these keys, and no more quotes, holds nothing else.
         unwanted = ['%"' * (2 * len(keys) + 1), "%null", "%true", "%false"]
         is_bare = " AND ".join(f"cell NOT LIKE '{pattern}%'" for pattern in unwanted)
@@ -217,7 +215,7 @@ class Column:
         numbers = [self._by_row(np.ma.filled(each, np.nan), np.nan) for each in columns]
         is_left = reduce(np.logical_or, map(np.isnan, numbers))
         if is_left.all():
-            return {}, self
+            return {}, replace(self)
         for each in numbers:
             each[is_left] = np.nan
         return dict(zip(keys, numbers, strict=True)), self._only(is_left)
@@ -237,7 +235,7 @@ class Column:
         """Then one query gives all its text. That matters, since a table may have many columns."""
         return self.db.size(self.table) < SAMPLE
 
-    def _distinct(self, order: str) -> "Column":
+    def _distinct(self, order: str = "list_min(lines)") -> "Column":
         """The filled cells, in a table that has each value once. `7` and `"7"` may be two."""
         stored = re.findall(r"c\d+|cell", self.cell)[0]
         if self.cell == unquoted(stored):
@@ -254,15 +252,10 @@ class Column:
         return replace(self, table=table, cell="cell", rows=self._by_row(places, -1))
 
     def _only(self, wanted: np.ndarray) -> "Column":
-        """The filled cells of the wanted rows, in a table of their own."""
+        """The same, for the wanted rows alone."""
         places = np.flatnonzero(wanted) if self.rows is None else self.rows[wanted]
         self.db.connection.register("wanted", pd.DataFrame({"line": places}))
-        chosen = f"FROM {self._cells} SEMI JOIN wanted USING (line) WHERE {_FILLED}"
-        table = self.db.store(f"{chosen} ORDER BY line")
-        (lines,) = self.db.arrays(f"SELECT line FROM {table}")
-        rows = np.full(len(wanted), -1)
-        rows[wanted] = pd.Index(lines).get_indexer(pd.Index(places))
-        return replace(self, table=table, cell="cell", rows=rows)
+        return replace(self, cell=f"if(rowid IN (FROM wanted), {self.cell}, NULL)")._distinct()
 
     def _fetch(self, expression: str, absent: float | None) -> np.ndarray:
         """The value in each row of an SQL expression on `cell`."""

@@ -15,7 +15,7 @@ from judgelab.reading.gold.answers import without_skips
 from judgelab.reading.labels import read_labels
 from judgelab.reading.limits import check_limit
 from judgelab.reading.lines import Lines, Remedy, stacked
-from judgelab.reading.roles.assignment import SUBJECT, Roles
+from judgelab.reading.roles.assignment import ID_FIELDS, SUBJECT, Roles
 from judgelab.reading.roles.unused import notes_on_unused
 from judgelab.reading.scores import NULL
 from judgelab.reading.table import located
@@ -37,7 +37,7 @@ from judgelab.study import fold, suggest
 
 _NO_WORD = re.compile(r"^(?!#).*[\d\[{]|^-?inf|.{99}", re.IGNORECASE)  # `#DIV/0!` is one
 _TOTALS = ("total", "totals", "total:", "grand total")
-_OTHER_SUMMARIES = ("sum", "mean", "average", "avg", "overall", "median")
+_SUMMARIES = {*_TOTALS, "sum", "mean", "average", "avg", "overall", "median"}
 
 
 def lines_of(roles: Roles, spellings: dict[str, Spellings]) -> Lines:
@@ -74,10 +74,8 @@ class _Reader:
             return found
         path = self.paths["item"] if table.find(self.paths["item"]) else next(iter(table.columns))
         first = table.ids(path)
-        usual = {*_TOTALS, *_OTHER_SUMMARIES}
-        rows = np.flatnonzero(
-            first.isin([x for x in first.categories.tolist() if x.lower() in usual])
-        )
+        is_called_so = [name.lower() in _SUMMARIES for name in first.categories.tolist()]
+        rows = np.flatnonzero(looked_up(first, is_called_so, False))
         for row in rows if len(rows) <= 3 * len(table.files) else ():
             name = str(first[row])
             nth, place = located(int(row), table.sizes)
@@ -180,21 +178,20 @@ class _Reader:
 
     def _read_ids(self) -> None:
         table = self.table
-        for field in filter(self.paths.get, ("item", "judge", "cluster")):
-            self.columns[field] = table.ids(self.paths[field])
+        for field in filter(self.paths.get, ID_FIELDS):
+            path, kind = self.paths[field], "system" if field.startswith("slot") else field
+            if field in ("item", "judge", "cluster"):
+                self.columns[field] = table.ids(path)
+                continue
+            cells = table[path].text if table.find(path) else table.ids(path)
+            if field == "axis":
+                check_limit("axes", len(cells.categories), table.name, f"Is {path!r} the axis?")
+            self.columns[field] = recoded(cells, self.spellings[kind])
         self._require("item")
         if "judge" in self.columns:
             self._require("judge")
         elif not self.roles.judges:
             self.columns["judge"] = constant("the judge", table.size)
-
-        named = ("category", "arm", "run", "judge_kind", "system", "axis", "slot_a", "slot_b")
-        for field in filter(self.paths.get, named):
-            path, kind = self.paths[field], "system" if field.startswith("slot") else field
-            cells = table[path].text if table.find(path) else table.ids(path)
-            if field == "axis":
-                check_limit("axes", len(cells.categories), table.name, f"Is {path!r} the axis?")
-            self.columns[field] = recoded(cells, self.spellings[kind])
         if "reason" in self.paths:
             reasons = table[self.paths["reason"]].text
             if not table.is_ours:

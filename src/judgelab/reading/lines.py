@@ -55,7 +55,7 @@ class Lines:
 
     def place(self, line: int) -> str:
         nth, row = self.origin(line)
-        return self.tables[nth].place(row)
+        return self.tables[nth].place(*located(row, self.tables[nth].sizes))
 
     def refuse(self, wrong: np.ndarray, message: Cause, remedy: Remedy = None) -> None:
         """Stop at the first wrong line."""

@@ -6,9 +6,10 @@ A file that DuckDB refuses is copied without its faults, by the rules in `text`,
 import csv
 import glob
 import json
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from string import Template
 from typing import Any
@@ -23,8 +24,9 @@ from judgelab.reading.abridging import WHOLE, kept_of
 from judgelab.reading.column import Column
 from judgelab.reading.database import Database, database, literal, unquoted
 from judgelab.reading.limits import LINE_LENGTH, MOST, check_limit
+from judgelab.reading.roles.assignment import own_field
 from judgelab.reading.text import Header, OnBadLine, Record, Records
-from judgelab.study import Study, fold
+from judgelab.study import ANSWER_FIELDS, Study, fold
 
 SAMPLE_LINES = 1_000
 _FROM_JSON = unquoted("{0}")
@@ -35,38 +37,33 @@ _FROM_PARQUET = (
 )
 
 
-@dataclass
-class Parsed:
-    db: Database
-    table: str  # with a column `file`, and text or JSON in `c0`, `c1`…
-    columns: list[Column]
-    line_files: Sequence[Path] = ()  # where each line that is not blank became a row
-
-    def sizes(self, n_files: int) -> np.ndarray:
-        """The rows that came from each file."""
-        files, times = self.db.arrays(f"SELECT file, count(*) FROM {self.table} GROUP BY file")
-        return np.bincount(files, times, n_files).astype(int)
+Columns = dict[str, Column]  # by header
 
 
 @dataclass
 class Parser:
+    """Stores a table with a column `file`, and the text or JSON of each header in `c0`, `c1`…"""
+
     db: Database
+    name: str  # for messages
     study: Study
     keeps_texts: bool
+    line_files: Sequence[Path] = ()  # once parsed, if each of their lines became a row
 
-    def json_lines(self, paths: list[Path], on_bad_line: OnBadLine) -> Parsed | None:
+    def json_lines(self, paths: list[Path], on_bad_line: OnBadLine) -> Columns | None:
         """None if DuckDB cannot parse them, even without their bad lines."""
         # Where bad lines are expected, a first try would be wasted.
         parsed = None if self.study.skip_bad_lines else self._json(paths, "newline_delimited")
         if not parsed:
             paths = [_mended(self.db, path, on_bad_line) for path in paths]
             parsed = self._json(paths, "newline_delimited")
-        return parsed and replace(parsed, line_files=paths)
+        self.line_files = paths if parsed else ()
+        return parsed
 
-    def json_arrays(self, paths: list[Path]) -> Parsed | None:
+    def json_arrays(self, paths: list[Path]) -> Columns | None:
         return self._json(paths, "array") if all(map(_ends_an_array, paths)) else None
 
-    def _json(self, paths: list[Path], layout: str) -> Parsed | None:
+    def _json(self, paths: list[Path], layout: str) -> Columns | None:
         """Take the keys from the first lines. DuckDB stops at any other key: then use all."""
         for sample in (f"sample_size={SAMPLE_LINES}", "sample_size=-1, maximum_sample_files=-1"):
             source = _call(
@@ -85,7 +82,7 @@ class Parser:
                     break
         return None
 
-    def records(self, files: Iterable[Iterable[tuple[str, Record]]]) -> Parsed:
+    def records(self, files: Iterable[Iterable[tuple[str, Record]]]) -> Columns:
         """Records, each after its place, by way of JSON lines with one spelling of each key."""
         headers: list[str] = []
         columns: dict[str, str] = {}
@@ -110,18 +107,19 @@ class Parser:
                     if longest > LINE_LENGTH:
                         raise text.too_long(place)
                     out.write(line + "\n")
-        types = ", ".join(f"c{n}: 'JSON'" for n in range(len(headers) or 1))
+        headers = headers or [""]
+        types = ", ".join(f"c{n}: 'JSON'" for n in range(len(headers)))
         options = f"columns={{{types}}}, maximum_object_size={max(LINE_LENGTH, 4 * longest)}"
         source = _call("read_json", copies, f"format='newline_delimited', {options}")
         return self._store(source, headers, _FROM_JSON)
 
-    def csv(self, paths: list[Path], headers: list[Header], on_bad_line: OnBadLine) -> Parsed:
+    def csv(self, paths: list[Path], headers: list[Header], on_bad_line: OnBadLine) -> Columns:
         """Tables with the same columns: as they are, or else by way of clean CSV files."""
         header = headers[0]
         if len(set(headers)) == 1 and header.line == 1 and not header.sheet:
             with suppress(duckdb.Error):
                 parsed = self._csv(paths, header, f"delim={literal(header.delimiter)}")
-                if not self._has_odd_rows(parsed.table, header):
+                if not self._has_odd_rows(next(iter(parsed.values())).table, header):
                     return parsed
         copies = [self.db.scratch_file() for _ in paths]
         for copy, path, own in zip(copies, paths, headers, strict=True):
@@ -132,13 +130,13 @@ class Parser:
         longest = min(4 * LINE_LENGTH, max(copy.stat().st_size for copy in copies) + 2**20)
         return self._csv(copies, header, f"delim=',', max_line_size={longest}")
 
-    def _csv(self, paths: list[Path], header: Header, options: str) -> Parsed:
+    def _csv(self, paths: list[Path], header: Header, options: str) -> Columns:
         types = ", ".join(f"c{n}: 'VARCHAR'" for n in range(len(header.names)))
         options += f", auto_detect=false, header=true, columns={{{types}}}"
         options += ", quote='\"', escape='\"', strict_mode=true"
         headers = [name or f"Unnamed: {n}" for n, name in enumerate(header.names)]
         parsed = self._store(_call("read_csv", paths, options), headers)
-        for column in parsed.columns:
+        for column in parsed.values():
             column.decimal_comma = header.delimiter == ";"
         return parsed
 
@@ -151,13 +149,13 @@ class Parser:
         (found,) = self.db.arrays(f"SELECT 1 FROM {table} WHERE {' OR '.join(odd)} LIMIT 1")
         return len(found) > 0
 
-    def parquet(self, paths: list[Path]) -> Parsed:
+    def parquet(self, paths: list[Path]) -> Columns:
         source = _call("read_parquet", paths)
         with _as_parquet(paths[0]):
             headers = self.db.connection.sql(f"FROM {source}").columns
             return self._store(source, headers, _FROM_PARQUET)
 
-    def frame(self, frame: pd.DataFrame) -> Parsed:
+    def frame(self, frame: pd.DataFrame) -> Columns:
         columns = {f"c{n}": _plain(frame.iloc[:, n]).array for n in range(frame.shape[1])}
         self.db.connection.register("given", pd.DataFrame(columns))
         source = "(SELECT COLUMNS(*)::VARCHAR, 0 AS file_index FROM given)"
@@ -166,12 +164,13 @@ class Parser:
         except duckdb.Error as error:
             raise InputError(f"The DataFrame has a cell that cannot be read ({error}).") from None
 
-    def _store(self, source: str, headers: Sequence[str], as_text: str = "{0}") -> Parsed:
+    def _store(self, source: str, headers: Sequence[str], as_text: str = "{0}") -> Columns:
         """`as_text` is SQL for the text of one of the source's cells."""
+        self._check_headers(headers)
         all_kept = [WHOLE] * len(headers) if self.keeps_texts else kept_of(headers, self.study)
-        names = [f"c{n}" for n in range(len(headers) or 1)]
+        names = [f"c{n}" for n in range(len(headers))]
         selected, cells = ["file_index::INTEGER AS file"], []
-        for name, kept in zip(names, all_kept, strict=False):
+        for name, kept in zip(names, all_kept, strict=True):
             if kept == WHOLE and as_text == _FROM_JSON:
                 selected.append(name)
                 cells.append(unquoted(name))  # it is quicker to unquote each distinct value, later
@@ -187,10 +186,16 @@ class Parser:
             )
         finally:
             self.db.connection.execute("PRAGMA enable_optimizer")
-        pairs = zip(cells, headers, strict=True)
-        return Parsed(
-            self.db, table, [Column(self.db, table, cell, header) for cell, header in pairs]
-        )
+        pairs = zip(headers, cells, strict=True)
+        return {header: Column(self.db, table, cell, header) for header, cell in pairs}
+
+    def _check_headers(self, headers: Sequence[str]) -> None:
+        """Two columns may share a name only where nothing will be read from them."""
+        is_answered = not ANSWER_FIELDS.isdisjoint(map(text.field_key, headers))
+        for name, times in Counter(map(fold, headers)).items():
+            if times > 1 and (own_field(name) or not is_answered):
+                cause = f"{times} columns are called {name!r}"
+                raise InputError(f"{self.name}: {cause}. Rename all but one.")
 
 
 def _ends_an_array(path: Path) -> bool:

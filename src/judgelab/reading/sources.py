@@ -43,7 +43,7 @@ def find_files(locations: list[Location], study: Location | Study | None) -> dic
     paths = {}
     for location in locations:
         if not isinstance(location, str | os.PathLike):
-            raise InputError(f"Cannot read a {type(location).__name__}. Give a path or DataFrame.")
+            raise InputError(f"Give a path or a DataFrame, not {type(location).__name__}.")
         for path in _files_at(Path(location).expanduser()):
             paths[path.resolve()] = path
     if isinstance(study, Study):

@@ -29,9 +29,8 @@ class Table:
     name: str  # for messages
     study: Study
     columns: dict[str, Column]
-    place: Callable[[int], str]
+    place: Callable[[int, int], str]  # from a file's number and a row's in it, for messages
     files: NamedFiles
-    sizes: np.ndarray  # the rows in each
     n_skipped: int = 0
     notes: list[str] = field(default_factory=list)
     is_sheet: bool = False  # a CSV file or a workbook, as people keep them
@@ -39,6 +38,13 @@ class Table:
     is_ours: bool = False
     tool_roles: dict[str, str] | None = None  # an importer's, in the tool's own names
     _ids: dict[str, pd.Categorical] = field(default_factory=dict)
+
+    @cached_property
+    def sizes(self) -> np.ndarray:
+        """The rows that came from each file."""
+        first = next(iter(self.columns.values()))
+        files, times = first.db.arrays(f"SELECT file, count(*) FROM {first.table} GROUP BY file")
+        return np.bincount(files, times, len(self.files)).astype(int)
 
     @property
     def size(self) -> int:

@@ -26,7 +26,7 @@ Records = Iterator[tuple[int | str, Record]]  # a line number, or another name f
 OnBadLine = Callable[[Path, int, str], None]
 BLANKS = " \t\ufeff"  # files joined with `cat` keep their byte order marks
 SKIP_HINT = "Mend or remove the line, or pass --skip-bad-lines."
-_NOT_SPACE = re.compile(r"\S")
+_BETWEEN_OBJECTS = re.compile(r"(?:^\s*\[|[\s,]|\]\s*\[?)*")  # arrays may be joined
 _TOP_ROWS = 30  # in which the header is looked for
 
 
@@ -136,20 +136,8 @@ def json_document(path: Path, on_bad_line: OnBadLine) -> Records:
     """The objects in an array, or in a file of objects that span several lines."""
     with opened(path) as file:
         text = file.read()
-
-    def after_space(position: int) -> int:
-        found = _NOT_SPACE.search(text, position)
-        return found.start() if found else len(text)
-
-    start = after_space(0)
-    in_array = text.startswith("[", start)
-    start, line, counted = after_space(start + in_array), 1, 0
-    while start < len(text) or in_array:
-        if in_array and text.startswith("]", start):
-            start = after_space(start + 1)
-            in_array = text.startswith("[", start)
-            start = after_space(start + in_array)
-            continue
+    line, counted, end = 1, 0, 0
+    while (start := next(_BETWEEN_OBJECTS.finditer(text, end)).end()) < len(text):
         line, counted = line + text.count("\n", counted, start), start
         try:
             record, end = _DECODER.raw_decode(text, start)
@@ -160,8 +148,11 @@ def json_document(path: Path, on_bad_line: OnBadLine) -> Records:
             yield line, record
         else:
             on_bad_line(path, line, "not a JSON object")
-        start = after_space(end)
-        start = after_space(start + text.startswith(",", start))
+    if re.match(r"\s*\[", text) and not text[end:].rstrip().endswith("]"):
+        line += text.count("\n", counted)
+        raise InputError(
+            f"{path}, line {line}: not valid JSON: it is cut off. Mend it or export again."
+        )
 
 
 @dataclass(frozen=True)
@@ -274,8 +265,6 @@ def csv_cells(
         yield line, [cells[n] for n in order] if order else cells
 
 
-def csv_rows(
-    path: Path, header: Header, on_bad_line: OnBadLine, short_rows: bool = False
-) -> Records:
-    for line, cells in csv_cells(path, header, on_bad_line, short_rows):
+def csv_rows(path: Path, header: Header, on_bad_line: OnBadLine) -> Records:
+    for line, cells in csv_cells(path, header, on_bad_line):
         yield line, {name: cell for name, cell in zip(header.names, cells, strict=True) if name}

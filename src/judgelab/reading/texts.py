@@ -109,8 +109,9 @@ def with_items(frame: pd.DataFrame, db: Database, study: Study) -> tuple[pd.Data
         raise InputError(f"{path}: an item has several systems, so each output needs its `system`.")
     cells = _cells(table, columns, None)
     if not keys["item"].isin(cells["item"]).any():
+        example = next(iter(cells["item"]), "")
         raise InputError(
-            f"{path}: none of its items was judged. It has ids such as {cells['item'].iloc[0]!r}, "
+            f"{path}: none of its items was judged. It has ids such as {example!r}, "
             f"and the judgments {keys['item'].iloc[0]!r}."
         )
     texts = _matched(keys, [cells])

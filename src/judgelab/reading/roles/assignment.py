@@ -15,6 +15,7 @@ from judgelab.reading.text import field_key
 from judgelab.study import ANSWER_FIELDS, FIELDS, NESTED_FIELDS, Study, fold, suggest
 
 SUBJECT = ("item", "system", "axis", "slot_a", "slot_b")  # what an answer is about
+ID_FIELDS = (*SUBJECT, "judge", "cluster", "category", "arm", "run", "judge_kind")
 _PREFIXES = {name: name for name in NESTED_FIELDS} | {"score": "scores", "logprob": "logprobs"}
 _PREDICTED = Names("prediction|predicted_(answer|output|text)")
 
@@ -100,6 +101,8 @@ class Roles:
         table = self.table
         for field, theirs in study.columns.items():
             if path := table.first_of(theirs):
+                if field not in ID_FIELDS and not table.find(path):
+                    raise InputError(f"{table.name}: {field} needs one column, not {path!r}.")
                 self.take(field, path)
             elif not theirs:
                 self.spare = [x for x in self.spare if not _is_within(own_field(x), field)]
