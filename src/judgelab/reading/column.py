@@ -29,7 +29,8 @@ from judgelab.study import Study
 # A long cell that is not needed is loaded as this mark, followed by its length or its hash.
 # A length may be followed by a dot and a short hash, to tell outputs of one length apart.
 ABRIDGED = "…#"
-SAMPLE = 10_000  # cells
+_SAMPLE = 10_000  # cells
+_SHORT = 2_000  # rows
 _FILLED = "(cell >= '!' OR ltrim(cell) != '')"  # the first test spares most cells the second
 _KEYS = "if(ltrim(cell) ^@ '{', try(json_keys(cell)), NULL)"
 
@@ -54,7 +55,7 @@ class Column:
         """The first filled cells, by which to guess what the column holds. Empty if none is."""
         if self._is_short:
             return Counter(counts(self.text))
-        (cells,) = self.db.arrays(f"SELECT cell FROM {self._cells} WHERE {_FILLED} LIMIT {SAMPLE}")
+        (cells,) = self.db.arrays(f"SELECT cell FROM {self._cells} WHERE {_FILLED} LIMIT {_SAMPLE}")
         return Counter(map(str.strip, cells))
 
     def share(self, test: Callable[[str], object]) -> float:
@@ -200,7 +201,7 @@ class Column:
 
         Those are to be parsed as JSON: each value once, unless few of them repeat.
         """
-        if len(self.sample) <= SAMPLE * 0.9:
+        if len(self.sample) <= _SAMPLE * 0.9:
             return {}, self._distinct()
         first = next(iter(self.sample))
         keys = [key for key in Spellings(as_object(first)).values() if key]
@@ -233,7 +234,7 @@ class Column:
     @property
     def _is_short(self) -> bool:
         """Then one query gives all its text. That matters, since a table may have many columns."""
-        return self.db.size(self.table) < SAMPLE
+        return self.db.size(self.table) < _SHORT
 
     def _distinct(self, order: str = "list_min(lines)") -> "Column":
         """The filled cells, in a table that has each value once. `7` and `"7"` may be two."""
