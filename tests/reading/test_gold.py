@@ -211,6 +211,14 @@ def test_files_that_overlap_are_raters(ten, file, cells):
     assert len(read(frame)) == len(frame) == 13
 
 
+def test_files_that_differ_only_in_their_ending_are_two_raters(ten, gold, cells):
+    frame = read(ten(), gold=[gold("pass", name="queue.csv"), gold("fail", name="queue.tsv")])
+    assert cells(frame[frame["human"]], "judge", "label") == [
+        ("queue #1", "pass"),
+        ("queue #2", "fail"),
+    ]
+
+
 def test_a_rater_column_joins_and_parts_files(ten, file, cells):
     first = file("first.csv", "item,gold,rater\n0,pass,a\n0,fail,second rater\n")
     second = file("second.csv", "item,gold,rater\n0,fail,Second Rater\n1,fail,second rater\n")

@@ -13,6 +13,7 @@ from judgelab.metrics.draws import overall_chance
 from judgelab.reading.gold.cells import DRAW_COLUMNS, is_gold
 from judgelab.reading.gold.gold_file import read_gold_file
 from judgelab.reading.gold.matching import SUBJECT, as_text, one_row_each
+from judgelab.reading.importers.fields import file_names
 from judgelab.reading.values import Spellings, shown
 from judgelab.study import Study, quoted
 
@@ -28,7 +29,8 @@ def with_gold(frame: pd.DataFrame, study: Study) -> pd.DataFrame:
     """
     parts, notes = [], []
     spelling = Spellings()
-    for path, name in _named(study.gold).items():
+    paths = {path.resolve(): path for path in (Path(file).expanduser() for file in study.gold)}
+    for path, name in file_names(list(paths.values())).items():
         labels, n_skipped = read_gold_file(path, frame, study)
         names = {rater: spelling(rater) or name for rater in labels["rater"].unique()}
         parts.append(labels.assign(rater=labels["rater"].map(names)))
@@ -57,19 +59,6 @@ def with_gold(frame: pd.DataFrame, study: Study) -> pd.DataFrame:
         frame = _with_columns(frame, draws.set_index(output).add_prefix("gold_"))
     source = source_of(frame)
     return stamped(frame, study, replace(source, notes=[*source.notes, *notes]))
-
-
-def _named(files: tuple[str, ...]) -> dict[Path, str]:
-    """Each file once, with the shortest kind of name that tells them all apart."""
-    paths = {Path(file).expanduser().resolve(): Path(file).expanduser() for file in files}
-    namings = (
-        [path.stem for path in paths],
-        [path.name for path in paths],
-        [f"{path.parent.name}/{path.stem}" for path in paths],
-        [str(path) for path in paths],
-    )
-    names = next(names for names in namings if len(set(names)) == len(paths))
-    return dict(zip(paths.values(), names, strict=True))
 
 
 def _once_per_rater(labels: pd.DataFrame, question: list[str]) -> pd.DataFrame:

@@ -2,7 +2,7 @@
 
     importer   the steps that every tool's objects go through
     outputs    which records judge the same output, and which repeat a call
-    fields     a tool's values as our names and texts
+    fields     a tool's values as our names and texts, and records in groups
 
 Each other file is one tool. To add a tool, write its `Importer` and list it here.
 """
