@@ -15,7 +15,7 @@ import time
 from pathlib import Path
 
 import judgelab.collect.workers  # noqa: F401 (so that no timing includes an import)
-from judgelab.collect import collect
+from judgelab import cli
 from judgelab.collect.journal import Journal
 from judgelab.collect.replies import Reply
 
@@ -62,7 +62,7 @@ def timed(plan: Path) -> tuple[float, float]:
     """Seconds on the clock and on the processor."""
     wall, cpu = time.perf_counter(), time.process_time()
     with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
-        if collect(plan) != 0:
+        if cli.main(["collect", str(plan)]) != 0:
             raise SystemExit("Some calls were not answered.")
     return time.perf_counter() - wall, time.process_time() - cpu
 

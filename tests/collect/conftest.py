@@ -1,12 +1,13 @@
 import json
 import re
 import threading
+from argparse import Namespace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from judgelab.cli import main
-from judgelab.collect import collect, workers
+from judgelab.cli import collect, main
+from judgelab.collect import workers
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -125,7 +126,9 @@ class Project:
         return self
 
     def collect(self, **options):
-        return collect(self.plan, None, **options)
+        """The command with these options. Bad input raises, where `cli` gives a status."""
+        usual = {"plan": self.plan, "out": None, "dry_run": False, "ask_again": [], "reread": False}
+        return collect.run(Namespace(**usual | options))
 
     def cli(self, *options):
         return main(["collect", str(self.plan), *options])

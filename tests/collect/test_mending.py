@@ -5,7 +5,6 @@ import json
 import pytest
 
 import judgelab
-from judgelab.collect import collect
 from judgelab.collect.storage import Storage
 from judgelab.errors import InputError
 
@@ -133,8 +132,8 @@ def test_rereading_mends_wrong_answers_and_leaves_the_endpoints_reasons(project,
     assert judgelab.read(project.out)["n_missing"].sum() == 2
 
 
-def test_rereading_leaves_answers_that_came_from_logprobs(root, capsys):
-    assert collect(root / "data/collected/plan.toml", reread=True, dry_run=True) == 0
+def test_rereading_leaves_answers_that_came_from_logprobs(project, root, capsys):
+    assert project.collect(plan=root / "data/collected/plan.toml", reread=True, dry_run=True) == 0
     assert "Lines to change: 0." in capsys.readouterr().out
 
 

@@ -2,7 +2,6 @@ import sys
 
 import pytest
 
-from judgelab.collect import collect
 from judgelab.errors import InputError
 
 ITEM = {"item": "q", "text": "Hi"}
@@ -59,7 +58,7 @@ def test_missing_files_and_a_folder_as_output_are_bad_input(project):
     with pytest.raises(InputError, match=r"plan\.toml: No such file"):
         project.collect()
     with pytest.raises(InputError, match="is not a file"):
-        collect(project.write().plan, project.folder)
+        project.write().collect(out=project.folder)
 
 
 def test_files_saved_on_windows_give_the_same_output(project):
@@ -82,13 +81,13 @@ def test_a_missing_extra_says_how_to_install_it(project, monkeypatch):
 @pytest.mark.parametrize(
     ("name", "n_calls"), [("azure", 144), ("groq", 16), ("local", 16), ("systems", 12)]
 )
-def test_the_example_plans_are_valid(root, tmp_path, capsys, name, n_calls):
-    assert collect(root / "examples" / f"{name}.toml", tmp_path / "out.jsonl", dry_run=True) == 0
+def test_the_example_plans_are_valid(project, root, capsys, name, n_calls):
+    assert project.collect(plan=root / f"examples/{name}.toml", out=project.out, dry_run=True) == 0
     assert f"Calls to make: {n_calls}," in capsys.readouterr().out
 
 
-def test_the_shipped_judgments_are_what_their_plan_asks_for(root, capsys):
-    assert collect(root / "data" / "collected" / "plan.toml", None, dry_run=True) == 0
+def test_the_shipped_judgments_are_what_their_plan_asks_for(project, root, capsys):
+    assert project.collect(plan=root / "data/collected/plan.toml", dry_run=True) == 0
     printed = capsys.readouterr()
     assert "Calls to make: 0," in printed.out
     assert not printed.err

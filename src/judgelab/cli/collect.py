@@ -1,7 +1,10 @@
 """Run the judges of a plan, or resume doing so."""
 
 import argparse
+from importlib.util import find_spec
 from pathlib import Path
+
+from judgelab.errors import InputError
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -25,12 +28,16 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from judgelab.collect import collect
+    if not all(map(find_spec, ("openai", "filelock", "pydantic"))):
+        raise InputError(
+            "Collecting needs the `collect` extra. In the judgelab checkout, run: "
+            "pip install '.[collect]'"
+        )
+    from judgelab.collect import command
+    from judgelab.collect.journal import Journal
 
-    return collect(
-        options.plan,
-        options.out,
-        dry_run=options.dry_run,
-        ask_again=options.ask_again,
-        reread=options.reread,
-    )
+    out = options.out or options.plan.parent / "judgments.jsonl"
+    journal = Journal(options.plan, out, options.ask_again)
+    if options.reread:
+        return command.reread(journal, dry_run=options.dry_run)
+    return command.preview(journal) if options.dry_run else command.run(journal)

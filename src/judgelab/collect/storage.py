@@ -19,7 +19,7 @@ from typing import BinaryIO, NamedTuple
 from filelock import FileLock, Timeout
 
 from judgelab.collect.design import Call
-from judgelab.errors import InputError
+from judgelab.errors import InputError, file_error
 from judgelab.reading.text import Record
 
 OPENING = b'{"item": '  # how each of our lines starts
@@ -59,17 +59,18 @@ class Storage:
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Be the only writer. Pending lines take their places at the end, or after a crash."""
-        self.path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            lock = FileLock(self._hidden("lock")).acquire(blocking=False)
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            with FileLock(self._hidden("lock")).acquire(blocking=False):
+                self._settle_pending()
+                try:
+                    yield
+                finally:
+                    self._settle_pending()
         except Timeout:
             raise InputError(f"Another judgelab collect is writing to {self.path}.") from None
-        with lock:
-            self._settle_pending()
-            try:
-                yield
-            finally:
-                self._settle_pending()
+        except OSError as error:
+            raise file_error(error.filename or self.path, error) from None
 
     def append(self, path: Path, raw: bytes) -> None:
         """Add lines to the output or a file beside it, after any line that was torn."""

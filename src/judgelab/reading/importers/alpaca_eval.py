@@ -52,6 +52,7 @@ def _chance_of_first(preference: str | float | None) -> float | None:
 
 
 def _finish(imported: Imported) -> None:
+    imported.imply(shuffled=True)
     if all(record["p_a"] in (0, 0.5, 1, None) for record in imported.records):
         for record in imported.records:
             del record["p_a"]
@@ -79,5 +80,4 @@ ALPACA_EVAL = Importer(
         "output_2": "answers",
         "raw_completion": "reply",
     },
-    settings={"shuffled": True},
 )

@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -81,7 +81,6 @@ class Importer:
     entries: Callable[[Record], list[Record]] = lambda whole: [whole]
     # Whatever needs all the records in view.
     finish: Callable[[Imported], None] = lambda imported: None
-    settings: dict[str, Any] = field(default_factory=dict)  # that the tool implies
     is_table: bool = False  # people open it in a spreadsheet, and respell its headers
     if_empty: str = "there are no judgments in it"
 
@@ -117,7 +116,6 @@ class Importer:
             raise InputError(" ".join([f"{next(iter(files))}: {self.if_empty}.", *notes]))
 
         imported = Imported(study, records, self._roles(keys.values()), notes)
-        imported.imply(**self.settings)
         self.finish(imported)
         imported.keep_axes(study.axes)
         imported.notes += tell_outputs_apart(imported.records) + number_runs(imported.records)

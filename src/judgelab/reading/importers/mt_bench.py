@@ -80,6 +80,8 @@ def _parse_score(line: Record, _: Record) -> Iterator[Record]:
 
 def _finish(imported: Imported) -> None:
     """Each kind of question has its own prompt. Two prompts for one question are two judges."""
+    if "scores" in imported.records[0]:
+        imported.imply(scale=(1, 10))
     varied = {judge for judge, _ in varying(imported.records, "prompt", within=["judge", "item"])}
     for record in imported.records:
         if record["judge"] in varied:
@@ -107,5 +109,4 @@ MT_BENCH_SCORES = Importer(
     roles=_ROLES
     | dict.fromkeys(("question", "user_prompt"), "text")
     | {"model": "system", "score": "score", "answer": "output", "judgment": "reply"},
-    settings={"scale": (1, 10)},
 )
