@@ -139,6 +139,7 @@ def test_a_data_frame_row_is_named_by_its_index(refusal):
         ("labels", lambda n: {"judge": "a", "label": n}),
         ("axes", lambda n: {"judge": "a", "scores": {n: 1}}),
         ("axes", lambda n: {"judge": "a", "axis": n, "score": 1}),
+        ("columns", lambda n: {"judge": "a", "label": "y", f"x{n}": 1}),
         ("keys", lambda n: {"judge": "a", "label": "y", "meta": {n: 1}}),
     ],
 )

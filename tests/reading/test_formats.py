@@ -166,6 +166,18 @@ def test_a_number_that_means_no_answer_matches_however_it_is_written(file, cells
     assert cells(frame, "score.score") == [None, 1]
 
 
+def test_wrapped_records_stay_exact(file, cells):
+    records = [
+        {"item": 10**30, "label": True, "meta": {"n": 0.1 + 0.2}, "why": "cut \ud83d"},
+        {"Item": 7, "label": float("nan"), "meta": {"é": "\ud83d"}},
+    ]
+    paths = [file(f"{judge}.json", json.dumps({"results": records})) for judge in "ab"]
+    assert cells(read(paths), "item", "judge", "label", "meta.n", "meta.é")[1:3] == [
+        ("7", "a", None, None, "?"),
+        (str(10**30), "b", "true", 0.1 + 0.2, None),
+    ]
+
+
 def test_a_duration_is_no_axis_and_axes_can_be_named(file, jsonl):
     path = file("a.csv", "item,judge,R,D,seconds\n1,a,1,0,12\n2,a,0,0,31\n")
     assert list(read(path).filter(like="score")) == ["score.R", "score.D"]

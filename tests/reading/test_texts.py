@@ -54,6 +54,13 @@ def test_clusters(jsonl, field, n_clusters):
     assert (frame["cluster"].nunique() if "cluster" in frame else None) == n_clusters
 
 
+def test_a_prompt_is_one_cluster_in_files_of_different_kinds(jsonl, file):
+    prompts = [f"é{'x' * (55 + n // 2)}" for n in range(16)]
+    lines = [{"item": n, "judge": "a", "label": "y", "prompt": x} for n, x in enumerate(prompts)]
+    sheet = file("b.csv", pd.DataFrame(lines).assign(judge="b").to_csv(index=False))
+    assert read(jsonl(lines), sheet)["cluster"].nunique() == 8
+
+
 def test_texts_stay_in_the_file_until_asked_for(jsonl, cells):
     frame = read(jsonl(OUTPUTS))
     assert not frame.columns.isin(TEXTS).any()

@@ -10,13 +10,14 @@ from judgelab.reading.roles.assignment import own_field
 from judgelab.reading.text import field_key
 from judgelab.study import ANSWER_FIELDS, Study
 
-# Each is SQL on a cell as it was parsed (`$raw`) and as text (`$text`).
+# Each is SQL on a cell as it was parsed (`$raw`), as text (`$text`) and as JSON (`$json`).
 WHOLE = "$text"
 _IF_LONG = f"if(strlen($raw) > {LABEL_LENGTH + 2}"
 _IF_PROSE = f"{_IF_LONG} AND NOT $raw ^@ '{{'"  # an object stays, for the fields inside it
 _NOTHING = f"{_IF_LONG}, '{ABRIDGED}', $text)"
 _ONLY_OBJECTS = f"{_IF_PROSE}, '{ABRIDGED}', $text)"
-_HASH = f"{_IF_LONG}, '{ABRIDGED}' || hash($raw), $text)"
+# A text must give the same hash from a file of any kind, so that its cluster stays one.
+_HASH = f"{_IF_LONG} OR strlen($json) > {LABEL_LENGTH + 2}, '{ABRIDGED}' || hash($json), $text)"
 _LENGTH = f"{_IF_PROSE}, '{ABRIDGED}' || length($text), $text)"
 _LENGTH_AND_HASH = f"{_IF_PROSE}, '{ABRIDGED}' || length($text) || '.' || hash($text) % 10, $text)"
 _INPUT = names.TEXT | names.CLUSTER

@@ -110,8 +110,7 @@ def _parsed(parser: Parser, files: list[File], on_bad_line: OnBadLine) -> Column
         parsed = parser.json_lines(paths, on_bad_line)
     elif first.reader is text.json_document:
         parsed = parser.json_arrays(paths)
-    records = (((x.place(n), record) for n, record in x.records(on_bad_line)) for x in files)
-    return parsed or parser.records(records)
+    return parsed or parser.records(file.records(on_bad_line) for file in files)
 
 
 def _mark_collected(table: Table) -> None:

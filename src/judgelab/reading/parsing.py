@@ -1,6 +1,6 @@
 """Files into the database. DuckDB parses them, so that Python need not see every cell.
 
-A file that DuckDB refuses is copied without its faults, by the rules in `text`, and parsed again.
+A file that DuckDB refuses is read by the rules in `text`, which also say what is wrong with it.
 """
 
 import csv
@@ -10,9 +10,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from string import Template
-from typing import Any
 
 import duckdb
 import numpy as np
@@ -25,10 +25,17 @@ from judgelab.reading.column import Column
 from judgelab.reading.database import Database, database, literal, unquoted
 from judgelab.reading.limits import LINE_LENGTH, MOST, check_limit
 from judgelab.reading.roles.assignment import own_field
-from judgelab.reading.text import Header, OnBadLine, Record, Records
+from judgelab.reading.text import Header, OnBadLine, Records
+from judgelab.reading.values import Spellings
 from judgelab.study import ANSWER_FIELDS, Study, fold
 
 SAMPLE_LINES = 1_000
+_AS_JSON = dict | list | tuple | bool | np.ndarray
+_ENCODER = json.JSONEncoder(
+    ensure_ascii=False,
+    separators=(",", ":"),
+    default=lambda x: x.tolist() if hasattr(x, "tolist") else str(x),
+)
 _FROM_JSON = unquoted("{0}")
 # As JSON, a 32-bit 0.3 would become 0.30000001192.
 _FROM_PARQUET = (
@@ -82,36 +89,23 @@ class Parser:
                     break
         return None
 
-    def records(self, files: Iterable[Iterable[tuple[str, Record]]]) -> Columns:
-        """Records, each after its place, by way of JSON lines with one spelling of each key."""
-        headers: list[str] = []
-        columns: dict[str, str] = {}
+    def records(self, files: Iterable[Records]) -> Columns:
+        """Records that Python has read, with one spelling of each key."""
+        spelling = Spellings()
 
-        def column(key: str, place: str) -> str:
-            if fold(key) not in columns:
-                columns[fold(key)] = f"c{len(headers)}"
-                headers.append(key)
-                check_limit("columns", len(headers), place, "Write one judgment a line.")
-            return columns.setdefault(key, columns[fold(key)])
+        @cache
+        def header_of(key: str) -> str:
+            header = spelling(key) or ""
+            check_limit("columns", len(spelling), self.name, "Write one judgment a line.")
+            return header
 
-        encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
-        copies, longest = [], 0
-        for records in files:
-            copies.append(self.db.scratch_file())
-            with copies[-1].open("w", encoding="utf-8", errors="replace") as out:
-                for place, record in records:
-                    line = encode(
-                        {columns.get(k) or column(k, place): v for k, v in record.items()}
-                    )
-                    longest = max(longest, len(line))
-                    if longest > LINE_LENGTH:
-                        raise text.too_long(place)
-                    out.write(line + "\n")
-        headers = headers or [""]
-        types = ", ".join(f"c{n}: 'JSON'" for n in range(len(headers)))
-        options = f"columns={{{types}}}, maximum_object_size={max(LINE_LENGTH, 4 * longest)}"
-        source = _call("read_json", copies, f"format='newline_delimited', {options}")
-        return self._store(source, headers, _FROM_JSON)
+        rows, numbers = [], []
+        for number, records in enumerate(files):
+            for _, record in records:
+                rows.append({header_of(key): value for key, value in record.items()})
+                numbers.append(number)
+        frame = pd.DataFrame(rows, columns=None if spelling else [""], dtype=object)
+        return self.frame(frame, numbers)
 
     def csv(self, paths: list[Path], headers: list[Header], on_bad_line: OnBadLine) -> Columns:
         """Tables with the same columns: as they are, or else by way of clean CSV files."""
@@ -155,14 +149,13 @@ class Parser:
             headers = self.db.connection.sql(f"FROM {source}").columns
             return self._store(source, headers, _FROM_PARQUET)
 
-    def frame(self, frame: pd.DataFrame) -> Columns:
+    def frame(self, frame: pd.DataFrame, file: int | list[int] = 0) -> Columns:
         columns = {f"c{n}": _plain(frame.iloc[:, n]).array for n in range(frame.shape[1])}
-        self.db.connection.register("given", pd.DataFrame(columns))
-        source = "(SELECT COLUMNS(*)::VARCHAR, 0 AS file_index FROM given)"
+        self.db.connection.register("given", pd.DataFrame(columns).assign(file_index=file))
         try:
-            return self._store(source, list(frame.columns))
+            return self._store("(SELECT COLUMNS(*)::VARCHAR FROM given)", list(frame.columns))
         except duckdb.Error as error:
-            raise InputError(f"The DataFrame has a cell that cannot be read ({error}).") from None
+            raise InputError(f"{self.name} has a cell that cannot be read ({error}).") from None
 
     def _store(self, source: str, headers: Sequence[str], as_text: str = "{0}") -> Columns:
         """`as_text` is SQL for the text of one of the source's cells."""
@@ -175,7 +168,9 @@ class Parser:
                 selected.append(name)
                 cells.append(unquoted(name))  # it is quicker to unquote each distinct value, later
             else:
-                cell = Template(kept).substitute(raw=f"{name}::VARCHAR", text=as_text.format(name))
+                raw = f"{name}::VARCHAR"
+                as_json = raw if as_text == _FROM_JSON else f"to_json({name})::VARCHAR"
+                cell = Template(kept).substitute(raw=raw, json=as_json, text=as_text.format(name))
                 selected.append(f"{cell} AS {name}")
                 cells.append(name)
         # There is nothing to optimise here, and trying takes time in the square of the columns.
@@ -263,15 +258,12 @@ def _plain(cells: pd.Series) -> pd.Series:
         return cells
     if isinstance(cells.dtype, pd.CategoricalDtype):
         return cells.astype(str)
+    return cells.map(_as_text, na_action="ignore").astype(str)
 
-    def as_text(cell: Any) -> str:
-        if isinstance(cell, dict | list | tuple | bool | np.ndarray):
-            return json.dumps(
-                cell, default=lambda x: x.tolist() if hasattr(x, "tolist") else str(x)
-            )
-        return str(cell)
 
-    return cells.map(as_text, na_action="ignore").astype(str)
+def _as_text(cell: object) -> str:
+    written = _ENCODER.encode(cell) if isinstance(cell, _AS_JSON) else str(cell)
+    return written.encode(errors="replace").decode()  # a text that was cut may end in half an emoji
 
 
 def _call(function: str, paths: list[Path], options: str = "union_by_name=true") -> str:

@@ -73,17 +73,13 @@ def check_gzip(path: Path) -> None:
             pass
 
 
-def too_long(place: str) -> InputError:
-    return InputError(
-        f"{place}: longer than the limit of {LINE_LENGTH >> 20} MB. "
-        "Write one judgment a line, and leave out long texts."
-    )
-
-
 def _bounded_lines(path: Path, file: TextIO) -> Iterator[str]:
     for number, text in enumerate(iter(lambda: file.readline(LINE_LENGTH + 1), ""), 1):
         if len(text) > LINE_LENGTH:
-            raise too_long(f"{path}, line {number}")
+            raise InputError(
+                f"{path}, line {number}: longer than the limit of {LINE_LENGTH >> 20} MB. "
+                "Write one judgment a line, and leave out long texts."
+            )
         yield text
 
 
