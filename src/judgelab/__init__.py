@@ -6,6 +6,7 @@
 from importlib import import_module
 from types import ModuleType
 
+from judgelab.analyses import TABLES
 from judgelab.analyses.ablation import ablation, arm_correlations, arm_kappa, list_position
 from judgelab.analyses.axis_correlations import axis_correlations, halo_screen
 from judgelab.analyses.axis_kappa import axis_differences, axis_kappa, kappa_by_bins
@@ -47,6 +48,10 @@ from judgelab.publish.queue import queue
 from judgelab.publish.summary import summarise
 from judgelab.reading import read
 from judgelab.study import Study
+
+# `help(judgelab)` lists only these.
+__all__ = [*TABLES, "verdict", "findings", "cases", "queue", "rate_by", "read", "summarise"]
+__all__ += ["InputError", "NotApplicable", "Study"]
 
 
 def __dir__() -> list[str]:

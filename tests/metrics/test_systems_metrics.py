@@ -11,7 +11,7 @@ from scipy import stats
 from scipy.special import expit
 
 from judgelab.metrics import Sample, design_effect, joint
-from judgelab.metrics.draws import chances_in_proportion, draw, overall_chance
+from judgelab.metrics.draws import chances_in_proportion, overall_chance, systematic_sample
 from judgelab.metrics.joint import group_means
 from judgelab.metrics.prediction import predict
 from judgelab.metrics.prevalence import rogan_gladen
@@ -63,7 +63,8 @@ def test_differences_are_unbiased_and_cover_with_a_judge_that_favours_one_system
             left = np.flatnonzero(np.isnan(chance))
             favoured = is_hard[left] & (number > 1)
             chances = chances_in_proportion(1 + 3.0 * favoured, budget)
-            drawn = draw(chances, rng)[: budget - 5 * (number == 2)]  # one round is left unfinished
+            filled = budget - 5 * (number == 2)  # one round is left unfinished
+            drawn = systematic_sample(chances, rng)[:filled]
             chance[left[drawn]], drawn_in[left[drawn]] = chances[drawn], number
         weight = 1 / overall_chance(chance, drawn_in)[prompt]
         truth[np.isnan(weight)] = np.nan
@@ -94,12 +95,12 @@ def test_a_draw_has_its_size_and_no_repeats(priority, budget):
     budget = min(budget, len(priority))
     chance = chances_in_proportion(np.array(priority), budget)
     assert chance.sum() == approx(budget) and 0 < chance.min() <= chance.max() <= 1
-    assert len(set(draw(chance, np.random.default_rng(0)))) == budget
+    assert len(set(systematic_sample(chance, np.random.default_rng(0)))) == budget
 
 
 def test_items_are_drawn_as_often_as_their_chances_say():
     rng, chance = np.random.default_rng(0), chances_in_proportion(np.arange(1.0, 7), 3)
-    drawn = np.array([draw(chance, rng) for _ in range(4000)])
+    drawn = np.array([systematic_sample(chance, rng) for _ in range(4000)])
     assert np.bincount(drawn.ravel()) / 4000 == approx(chance, abs=0.025)
     assert np.bincount(drawn[:, 0]) / 4000 == approx(chance / 3, abs=0.025)
 

@@ -31,15 +31,15 @@ from judgelab.analyses import (
     win_rate,
 )
 
-Table = Callable[..., pd.DataFrame]
+TableFunction = Callable[..., pd.DataFrame]
 
 
 @dataclass(frozen=True)
 class Analysis:
     notebook: str
     title: str
-    tables: tuple[Table, ...]
-    item_tables: tuple[Table, ...] = ()  # a row per item, so not in `summary`
+    tables: tuple[TableFunction, ...]
+    item_tables: tuple[TableFunction, ...] = ()  # a row per item, so not in `summary`
 
     @property
     def name(self) -> str:

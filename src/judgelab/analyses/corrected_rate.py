@@ -52,7 +52,7 @@ def corrected_rate(
 
 def _quantities(panel: Panel, reference: Reference) -> list[Quantity]:
     if panel.shape == "scores":
-        return [x for x in quantities.scores(panel) if x.axis in reference.answers]
+        return [x for x in quantities.mean_scores(panel) if x.axis in reference.answers]
     if panel.target:
         return [quantities.occurrence(panel, panel.target)]
     if panel.shape == "labels":

@@ -20,7 +20,7 @@ from judgelab.metrics.intervals import Z
 from judgelab.metrics.joint import Joint
 from judgelab.metrics.sample_size import Z_80
 
-MOST_LEVELS = 12
+MOST_GROUPS = 12
 AN_ID = re.compile(r"(\b|_|^q)(id|ID)$|[a-z]Id$")
 
 
@@ -44,7 +44,7 @@ def covariate_effects(
     if panel.target:
         measured = [quantities.occurrence(panel, panel.target)]
     else:
-        measured = list(quantities.scores(panel))
+        measured = list(quantities.mean_scores(panel))
     for quantity in measured:
         by_labels = [_by_labels(panel, quantity, reference, side) for _, side in splits]
         axis = {"axis": quantity.axis} if panel.shape == "scores" else {}
@@ -107,7 +107,7 @@ def _splits(panel: Panel, name: str) -> Iterator[tuple[dict[str, str], Array]]:
         groups = [(levels[0], levels[1], values == levels[0])]
     else:
         # Text with very many values is an id or a remark, not a grouping.
-        groups = [(x, "the rest", values == x) for x in levels if len(levels) <= MOST_LEVELS]
+        groups = [(x, "the rest", values == x) for x in levels if len(levels) <= MOST_GROUPS]
     for group, versus, inside in groups:
         side = inside.astype(float).where(values.notna(), -1).to_numpy(int)
         yield {"covariate": name, "group": group, "versus": versus}, side

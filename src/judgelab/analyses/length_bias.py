@@ -18,7 +18,7 @@ from judgelab.metrics import Array
 from judgelab.metrics.groups import renumbered
 
 SCORE_STRATA = 20
-LENGTHS = ("length", "meta.length", "meta.len", "meta.output_length")
+LENGTH_COLUMNS = ("length", "meta.length", "meta.len", "meta.output_length")
 ROLE_WORDS = {"judge", "label", "grader", "eval", "evaluator", "score", "rating", "verdict"}
 
 
@@ -78,7 +78,7 @@ def self_preference(
 
 
 def _length_column(panel: Panel, slot: str = "") -> str:
-    for name in (name + slot for name in LENGTHS):
+    for name in (name + slot for name in LENGTH_COLUMNS):
         if name in panel.calls and panel.calls[name].dtype.kind in "fi":
             return name
     raise NotApplicable("needs the outputs, or their lengths")

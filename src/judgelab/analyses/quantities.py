@@ -98,7 +98,7 @@ def occurrence(panel: Panel, name: str) -> Quantity:
     return Quantity(panel, name, panel.axis, measure, panel.flags(name), true_flags(panel, name))
 
 
-def scores(panel: Panel) -> Iterator[Quantity]:
+def mean_scores(panel: Panel) -> Iterator[Quantity]:
     for axis, answers in panel.answers.items():
         judged, truth = panel.rescaled(answers), _true_values(panel, axis, panel.rescaled)
         yield Quantity(panel, axis, axis, "mean score", judged, truth, panel.low, panel.high)
@@ -108,7 +108,7 @@ def outcomes(panel: Panel) -> list[Quantity]:
     """What systems are compared on. For labels it is the target; failing that the mean grade, a
     label such as `pass`, or else the commonest label."""
     if panel.shape == "scores":
-        return list(scores(panel))
+        return list(mean_scores(panel))
     if panel.shape == "verdicts":
         return [_wins(panel)]
     if panel.target:

@@ -15,7 +15,7 @@ from judgelab.analyses.disagreements import item_spreads
 from judgelab.analyses.standings import clusters_are_prompts
 from judgelab.errors import InputError
 from judgelab.metrics import Array, mean_of_known, ratio
-from judgelab.metrics.draws import chances_in_proportion, draw
+from judgelab.metrics.draws import chances_in_proportion, systematic_sample
 from judgelab.metrics.prediction import predict
 
 # How much likelier the more disputed items are to be drawn, when they are favoured.
@@ -62,7 +62,7 @@ def draw_sample(
     priority = prompts["priority"].to_numpy() * np.sqrt(EVEN_PART + (1 - EVEN_PART) * error)
     chance = chances_in_proportion(priority, min(budget, len(prompts)))
     rng = np.random.default_rng(seed)
-    drawn = draw(chance, rng)
+    drawn = systematic_sample(chance, rng)
 
     names = [name for name in ("item", "system") if name in outputs]
     chosen = pd.DataFrame({"prompt": prompts.index[drawn], "chance": chance[drawn]})

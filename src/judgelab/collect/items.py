@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field
 
 from judgelab.collect.rubric import Rubric
-from judgelab.collect.validation import Name, checked
+from judgelab.collect.validation import Name, validated
 from judgelab.errors import InputError
 from judgelab.frame import DRAWS
 from judgelab.reading.text import numbered_lines
@@ -66,7 +66,7 @@ def load_items(path: Path, rubric: Rubric, *, text_only: bool = False) -> dict[I
         fields = _object(line, place)
         if text_only and fields.keys() & {"output", "system"}:
             fields, left_out = fields | {"output": None, "system": None}, True
-        item = checked(Item, fields, place)
+        item = validated(Item, fields, place)
         if items.setdefault(item.key, item) != item:
             raise InputError(
                 f"{place}: an earlier, different item is also called {item.item!r}. "

@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 from pydantic import Field, HttpUrl, JsonValue, field_validator, model_validator
 
 from judgelab.collect.rubric import Rubric
-from judgelab.collect.validation import Name, Settings
+from judgelab.collect.validation import Name, TomlTable
 from judgelab.reading.digests import digest
 from judgelab.study import fold, quoted
 
@@ -15,7 +15,7 @@ TOKEN_LIMITS = ("max_tokens", "max_completion_tokens")
 MOST_TOKENS = 2**16  # the highest former token limit that is recognised
 
 
-class Judge(Settings):
+class Judge(TomlTable):
     name: Name
     model: Name
     base_url: HttpUrl
@@ -91,7 +91,7 @@ class Judge(Settings):
         return digest(sorted(parameters.items()), self.response_format)
 
 
-class Plan(Settings):
+class Plan(TomlTable):
     items: Name
     rubric: Name
     judges: list[Judge] = Field(min_length=1)

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from judgelab.collect.validation import Name, Settings, load_toml
+from judgelab.collect.validation import Name, TomlTable, load_toml
 from judgelab.errors import InputError
 from judgelab.frame import VERDICTS
 from judgelab.reading.digests import digest
@@ -15,7 +15,7 @@ from judgelab.study import fold, quoted
 BUILT_IN = {path.stem: path for path in sorted(Path(__file__).with_name("rubrics").glob("*.toml"))}
 
 
-class Rubric(Settings):
+class Rubric(TomlTable):
     instructions: Name
     show_category: bool = False
 

@@ -14,7 +14,7 @@ Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Model = TypeVar("Model", bound=BaseModel)
 
 
-class Settings(BaseModel):
+class TomlTable(BaseModel):
     """A table of a TOML file, in which a misspelt key is an error."""
 
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
@@ -35,12 +35,12 @@ class Settings(BaseModel):
 def load_toml(model: type[Model], path: Path) -> Model:
     try:
         with opened(path) as file:
-            return checked(model, tomllib.loads(file.read()), str(path))
+            return validated(model, tomllib.loads(file.read()), str(path))
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path}: not valid TOML: {error}.") from None
 
 
-def checked(model: type[Model], fields: Any, place: str) -> Model:
+def validated(model: type[Model], fields: Any, place: str) -> Model:
     """The fields as a model. The error never quotes a value, which could be a pasted key."""
     try:
         return model.model_validate(fields)

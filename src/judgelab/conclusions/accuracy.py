@@ -136,7 +136,7 @@ def on_labels_missed(evidence: Evidence) -> Iterator[Finding]:
         yield Finding("missed label", row["judge"], sentence, brief=brief, severity=-row["recall"])
 
 
-def on_categories(evidence: Evidence) -> Iterator[Finding]:
+def on_category_accuracy(evidence: Evidence) -> Iterator[Finding]:
     return _on_the_worst(evidence, "category", "in “{}”", "Read its errors there first.")
 
 

@@ -36,7 +36,7 @@ SENTENCES: dict[str, list[Callable[[Evidence], Iterable[Finding]]]] = {
         accuracy.on_the_people,
         accuracy.on_labels_missed,
         accuracy.on_systems,
-        accuracy.on_categories,
+        accuracy.on_category_accuracy,
         gaps.on_missing_answers,
         rates.on_corrected_rates,
     ],

@@ -21,7 +21,7 @@ def chances_in_proportion(priority: Array, n: int) -> Array:
     return chance
 
 
-def draw(chance: Array, rng: np.random.Generator) -> Array:
+def systematic_sample(chance: Array, rng: np.random.Generator) -> Array:
     """Distinct items in random order, each drawn with exactly its chance.
 
     The items are shuffled and laid end to end, each as long as its chance, and those under evenly

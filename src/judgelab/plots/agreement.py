@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from judgelab.plots import marks
 from judgelab.plots.canvas import Canvas, name_rows, naming
 from judgelab.plots.names import short, shortened
-from judgelab.plots.rows import OBSERVED, Measure, draw, draw_rows
+from judgelab.plots.rows import OBSERVED, Measure, draw_measure, draw_rows
 from judgelab.plots.style import MARKERS, PALETTE, styled
 
 MOST_PAIRS_AS_ROWS, MOST_LINES = 15, 6
@@ -111,7 +111,7 @@ def _one_pair(canvas: Canvas, pair: pd.Series) -> None:
     rows = {f"x{end}": [pair.get(name + end) for name in names] for end in ("", "_low", "_high")}
     name_rows(right, list(names.values()))
     agreement = Measure("Agreement", {"x": OBSERVED}, "coefficient", rule=(0, ""))
-    draw(right, pd.DataFrame(rows, dtype=float), agreement)
+    draw_measure(right, pd.DataFrame(rows, dtype=float), agreement)
 
 
 def _many_pairs(canvas: Canvas, table: pd.DataFrame, column: str, label: str) -> None:

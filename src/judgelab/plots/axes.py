@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 from judgelab.plots import marks
 from judgelab.plots.canvas import Canvas, name_rows
 from judgelab.plots.names import short, shortened
-from judgelab.plots.rows import OBSERVED, Measure, draw, draw_rows
+from judgelab.plots.rows import OBSERVED, Measure, draw_measure, draw_rows
 from judgelab.plots.style import BLUE, SKY, styled
 from judgelab.study import Study
 
@@ -77,7 +77,7 @@ def iai_distribution(
         sns.scatterplot(x=x, y=y, legend=False, ax=right, **look)
     name_rows(right, shortened(shown["axis"], 16))
     mean = {"mean": "Mean, with 95% interval"}
-    draw(right, shown, Measure("IAI of an item, on each axis", mean, colour=1))
+    draw_measure(right, shown, Measure("IAI of an item, on each axis", mean, colour=1))
     for panel in (left, right):
         marks.rule(panel, gate, f"The gate, {gate:g}")
         marks.rule(panel, ceiling, f"Panel’s ceiling, {ceiling:.2f}", ":")

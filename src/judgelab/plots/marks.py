@@ -93,7 +93,9 @@ def heatmap(canvas: Canvas, panel: Axes, grid: pd.DataFrame, label: str, **optio
     panel.grid(False)
 
 
-def counts(canvas: Canvas, grid: pd.DataFrame, what: str, kept: str = "the worst") -> pd.DataFrame:
+def count_grid(
+    canvas: Canvas, grid: pd.DataFrame, what: str, kept: str = "the worst"
+) -> pd.DataFrame:
     """A grid of counts, shaded by their share of the row. Returns the part that fits."""
     most_used = grid.sum().nlargest(10 if canvas.narrow else 25).index
     names = grid.index.to_frame(index=False)
@@ -125,7 +127,7 @@ def coefficient(panel: Axes) -> None:
     panel.set_xlim(min(panel.get_xlim()[0], -0.05), 1.05)
 
 
-def percent(panel: Axes, unit: str = "%") -> None:
+def percent_ticks(panel: Axes, unit: str = "%") -> None:
     panel.xaxis.set_major_formatter(lambda x, _: f"{round(100 * x, 6):zg}{unit}".replace("-", "−"))
 
 

@@ -59,7 +59,7 @@ def confusion(table: pd.DataFrame, ax: Axes | None = None) -> Figure:
     grid = ranked.pivot(index=rows, columns="answer", values="count").fillna(0)
     grid = grid.reindex(pd.MultiIndex.from_frame(ranked[rows].drop_duplicates()))
     grid = grid.loc[grid.sum(axis="columns") > 0, table["answer"].unique()]
-    shown = marks.counts(canvas, grid, "Its answer", kept="the least accurate judges")
+    shown = marks.count_grid(canvas, grid, "Its answer", kept="the least accurate judges")
     reference = shown.index.get_level_values("reference").to_numpy()
     marks.frames(canvas.ax, reference[:, None] == shown.columns.to_numpy(), "Right", ORANGE)
     canvas.ax.set_ylabel(" · ".join(rows).capitalize())

@@ -44,7 +44,7 @@ def draw_rows(
     shown = name_panels(canvas, table, names, most_series, len(measures))
     canvas.left_out(len(shown), len(table), f"rows: {kept}")
     for panel, measure in zip(canvas.axes, measures, strict=True):
-        draw(panel, shown, measure)
+        draw_measure(panel, shown, measure)
         canvas.alt_text += _described(table, names, measure)
     return shown
 
@@ -65,7 +65,7 @@ def name_panels(
     return table.head(len(labels))
 
 
-def draw(panel: Axes, rows: pd.DataFrame, measure: Measure) -> None:
+def draw_measure(panel: Axes, rows: pd.DataFrame, measure: Measure) -> None:
     """One measure, on a panel whose lines are named already."""
     if measure.bars:
         ((column, label),) = measure.series.items()
@@ -82,7 +82,7 @@ def draw(panel: Axes, rows: pd.DataFrame, measure: Measure) -> None:
     if measure.scale == "coefficient":
         marks.coefficient(panel)
     elif measure.scale != "number":
-        marks.percent(panel, unit="" if measure.scale == "points" else "%")
+        marks.percent_ticks(panel, unit="" if measure.scale == "points" else "%")
     if measure.scale == "share":
         panel.set_xlim(-0.03, 1.03)
 

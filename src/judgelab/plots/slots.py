@@ -36,7 +36,9 @@ def option_usage(table: pd.DataFrame, ax: Axes | None = None) -> Figure:
     counts = table.pivot(index=names, columns="option", values="count")[table["option"].unique()]
     top_share = counts.max(axis="columns") / counts.sum(axis="columns")
     most_one_sided = top_share.sort_values(ascending=False, kind="stable").index
-    shown = marks.counts(canvas, counts.loc[most_one_sided], "Option", kept="the most one-sided")
+    shown = marks.count_grid(
+        canvas, counts.loc[most_one_sided], "Option", kept="the most one-sided"
+    )
     marks.frames(canvas.ax, shown == 0, "Never chosen", RED)
     what = "An option’s share of a judge’s answers"
     return canvas.finish(marks.span(table, "share", what, "judge", "option", spec=".0%"))

@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from judgelab.analyses.core.rows import is_reference, panel_rows
-from judgelab.analyses.length_bias import LENGTHS
+from judgelab.analyses.length_bias import LENGTH_COLUMNS
 from judgelab.errors import NotApplicable
 from judgelab.frame import Shape, names_under, shape_of, source_of, stamped, study_of
 from judgelab.publish.notebook import say
@@ -57,7 +57,7 @@ def graded_excerpt(frame: pd.DataFrame) -> pd.DataFrame:
         say(f"The axis is “{axis}”.")
     numbers = part.select_dtypes("number")
     for slot in ("", "_a", "_b"):  # a length may have come in `meta`
-        if found := [name + slot for name in LENGTHS if name + slot in numbers]:
+        if found := [name + slot for name in LENGTH_COLUMNS if name + slot in numbers]:
             part[f"length{slot}"] = part[found[0]]
     return part if axis else part.astype({"answer": str, "truth": str})
 

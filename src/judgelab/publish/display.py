@@ -7,7 +7,7 @@ from html import escape
 import pandas as pd
 
 from judgelab.publish.headers import leading_names
-from judgelab.publish.printed import PrintedTable, as_text, holds_words, printed
+from judgelab.publish.printed import PrintedTable, holds_words, printed, printed_cells
 
 MAX_ROWS, MAX_CHARACTERS, MAX_SENTENCES = 40, 1000, 12
 RIGHT_TO_LEFT = re.compile(r"[\u0590-\u08ff]+(?: [\u0590-\u08ff]+)*")
@@ -66,7 +66,7 @@ def records(frame: pd.DataFrame, limit: int = 6) -> Shown:
     hidden = ("n_", "meta.", "settings", "source", "reason")
     table = frame.head(limit)[[name for name in frame.columns if not name.startswith(hidden)]]
     caption = f"The first {len(table)} of {len(frame):,} rows of the frame."
-    rows = as_text(table).to_numpy().tolist()
+    rows = printed_cells(table).to_numpy().tolist()
     return _shown(PrintedTable(caption, list(table.columns), rows, holds_words(table)))
 
 

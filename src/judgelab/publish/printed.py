@@ -33,9 +33,11 @@ def printed(
     header: Callable[[str], str] = headers.header,
 ) -> PrintedTable:
     """The table under headers in words. The columns in `names` share each row's first cell."""
-    cells = with_intervals(as_text(table, formats))
-    names = [name for name in names if not is_blank(cells[name])] or [cells.columns[0]]
-    columns = [name for name in cells.columns if name not in names and not is_blank(cells[name])]
+    cells = with_intervals(printed_cells(table, formats))
+    names = [name for name in names if not is_all_blank(cells[name])] or [cells.columns[0]]
+    columns = [
+        name for name in cells.columns if name not in names and not is_all_blank(cells[name])
+    ]
     labels = [
         " · ".join(name for name in row if name not in BLANK) or UNDEFINED
         for row in cells[names].to_numpy()
@@ -45,7 +47,7 @@ def printed(
     return PrintedTable(caption, head, rows, holds_words(table[[names[0], *columns]]))
 
 
-def as_text(table: pd.DataFrame, formats: Formats | None = None) -> pd.DataFrame:
+def printed_cells(table: pd.DataFrame, formats: Formats | None = None) -> pd.DataFrame:
     """Each cell as text. The ends of an interval take the format of its value."""
     cells = {}
     for name in table.columns:
@@ -67,7 +69,7 @@ def with_intervals(cells: pd.DataFrame) -> pd.DataFrame:
     return cells
 
 
-def is_blank(cells: pd.Series) -> bool:
+def is_all_blank(cells: pd.Series) -> bool:
     return bool(cells.isin(BLANK).all())
 
 

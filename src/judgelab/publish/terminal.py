@@ -12,7 +12,7 @@ from judgelab.conclusions.opening import opening_of
 from judgelab.conclusions.verdict import heading, legend, outcome
 from judgelab.conclusions.words import counted, decimal
 from judgelab.errors import printable
-from judgelab.publish.printed import as_text, is_blank, with_intervals
+from judgelab.publish.printed import is_all_blank, printed_cells, with_intervals
 
 if TYPE_CHECKING:
     from judgelab.publish.summary import Summary
@@ -21,8 +21,6 @@ WIDTH, TWO_SCREENS = 80, 48
 TABLE_WIDTH, MOST_ROWS = 100, 30
 MOST_JUDGES, LONGEST_NAME, BAR_LENGTH = 7, 24, 10
 ALWAYS_SHOWN = ("kappa", "alpha", "r")  # that one is undefined is itself a result
-
-Lines = list[str]
 
 
 def render(summary: "Summary", everything: bool = False) -> str:
@@ -40,11 +38,11 @@ def render(summary: "Summary", everything: bool = False) -> str:
     return "\n\n".join("\n".join(lines) for lines in parts if lines)
 
 
-def _height(parts: list[Lines]) -> int:
+def _height(parts: list[list[str]]) -> int:
     return sum(len(lines) + 1 for lines in parts if lines)
 
 
-def _wrapped(text: str, lead: str = "") -> Lines:
+def _wrapped(text: str, lead: str = "") -> list[str]:
     """Every text passes through `printable`, so that a name cannot steer the terminal."""
     return textwrap.wrap(
         printable(text),
@@ -55,7 +53,7 @@ def _wrapped(text: str, lead: str = "") -> Lines:
     )
 
 
-def _lineup(lineup: Lineup) -> Lines:
+def _lineup(lineup: Lineup) -> list[str]:
     worst, left_out, best = lineup.worst_and_best(MOST_JUDGES)
     width = max(len(_short(place.judge)) for place in [*worst, *best])
 
@@ -80,7 +78,7 @@ def _short(name: str) -> str:
     return name if len(name) <= LONGEST_NAME else f"{name[: half - 1]}…{name[-half:]}"
 
 
-def _what_fits(summary: "Summary", used: int) -> list[Lines]:
+def _what_fits(summary: "Summary", used: int) -> list[list[str]]:
     """The agreement between the judges and the worst findings, in the rest of two screens."""
     parts = [_agreement(summary.tables["verdict"]) if "verdict" in summary.tables else []]
     room = TWO_SCREENS - used - _height(parts) - 2  # for the closing line, and the gap above it
@@ -104,7 +102,7 @@ def _what_all_adds(findings: pd.DataFrame) -> str:
     return f"--all adds {more}, each verdict's reason and the tables."
 
 
-def _agreement(verdicts: pd.DataFrame) -> Lines:
+def _agreement(verdicts: pd.DataFrame) -> list[str]:
     """For each verdict between the judges, the worst axis that has it."""
     between, lines = verdicts.query("scope in ('axis', 'panel')"), []
     for _, rows in between.groupby("verdict", sort=False):
@@ -114,7 +112,7 @@ def _agreement(verdicts: pd.DataFrame) -> Lines:
     return lines
 
 
-def _everything(summary: "Summary") -> list[Lines]:
+def _everything(summary: "Summary") -> list[list[str]]:
     parts = {}
     for name, table in summary.tables.items():
         if name == "verdict":
@@ -127,7 +125,7 @@ def _everything(summary: "Summary") -> list[Lines]:
     return [[title, "─" * len(title), *lines] for title, lines in parts.items()]
 
 
-def _verdicts(table: pd.DataFrame) -> Lines:
+def _verdicts(table: pd.DataFrame) -> list[str]:
     """Each scope has its own limit, so that many judges do not push out the other verdicts."""
     lines = [*_wrapped(legend(table)), ""]
     for _, rows in table.groupby("scope", sort=False):
@@ -142,14 +140,14 @@ def _verdicts(table: pd.DataFrame) -> Lines:
     return lines
 
 
-def _findings(table: pd.DataFrame) -> list[Lines]:
+def _findings(table: pd.DataFrame) -> list[list[str]]:
     return [
         _wrapped(f"{row.sentence} {row.next_step}", "! " if row.alarm else "- ")
         for row in table.itertuples()
     ]
 
 
-def _skipped(reasons: dict[str, str]) -> Lines:
+def _skipped(reasons: dict[str, str]) -> list[str]:
     lines = []
     for reason in dict.fromkeys(reasons.values()):
         names = [name for name in reasons if reasons[name] == reason]
@@ -157,17 +155,17 @@ def _skipped(reasons: dict[str, str]) -> Lines:
     return lines
 
 
-def _rest(table: pd.DataFrame) -> Lines:
+def _rest(table: pd.DataFrame) -> list[str]:
     more = len(table) - MOST_ROWS
     return [f"… and {more:,} more; --json gives them all."] if more > 0 else []
 
 
-def _grid(table: pd.DataFrame) -> Lines:
+def _grid(table: pd.DataFrame) -> list[str]:
     """Intervals go beside their values, and a wide table is folded under its naming columns."""
     if table.empty:
         return ["No rows."]
-    cells = with_intervals(as_text(table.head(MOST_ROWS)))
-    shown = cells[[name for name in cells if name in ALWAYS_SHOWN or not is_blank(cells[name])]]
+    cells = with_intervals(printed_cells(table.head(MOST_ROWS)))
+    shown = cells[[name for name in cells if name in ALWAYS_SHOWN or not is_all_blank(cells[name])]]
     names = list(takewhile(lambda name: table[name].dtype.kind == "O", shown.columns[:-1][:3]))
     named = shown.set_index(names or shown.columns[0])
     text = named.to_string(line_width=TABLE_WIDTH, sparsify=False)

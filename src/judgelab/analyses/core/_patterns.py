@@ -17,7 +17,7 @@ from judgelab.metrics.groups import renumbered
 FEW = 10_000
 
 
-def merged(ratings: Ratings, by: Array | None = None) -> Ratings:
+def by_pattern(ratings: Ratings, by: Array | None = None) -> Ratings:
     """The same ratings, with one row for all items whose answers and `by` are equal."""
     if by is None and ratings.sample.row is not None and len(ratings.value) < FEW:
         return ratings

@@ -292,7 +292,7 @@ class Panel:
 
     def ratings_of(self, values: Array, by: Array | None = None) -> Ratings:
         """From any number per rating. `sample.for_each_row(by)` then gives the items' groups."""
-        ratings = _patterns.merged(self._unmerged.with_values(values), by)
+        ratings = _patterns.by_pattern(self._unmerged.with_values(values), by)
         return ratings.where(~np.isnan(ratings.value))
 
     def ratings_on_both(self, a: str, b: str) -> list[Ratings]:
@@ -337,10 +337,13 @@ class Panel:
     def _binned(self, axis: str, bins: int) -> Ratings:
         for narrow_bins in (20, 21):  # most numbers of bins divide one, whose items are merged
             if bins < narrow_bins and narrow_bins % bins == 0:
-                narrow = self.binned(axis, narrow_bins)
-                return _patterns.merged(narrow.with_values(narrow.value // (narrow_bins // bins)))
-        ratings = self.ratings(axis)
-        return _patterns.merged(ratings.with_values(self.bin_of(ratings.value, bins)))
+                ratings = self.binned(axis, narrow_bins)
+                numbers = ratings.value // (narrow_bins // bins)
+                break
+        else:
+            ratings = self.ratings(axis)
+            numbers = self.bin_of(ratings.value, bins)
+        return _patterns.by_pattern(ratings.with_values(numbers))
 
     @cached_property
     def _unmerged(self) -> Ratings:

@@ -9,8 +9,8 @@ import pandas as pd
 from judgelab.analyses.core.panel import SharedFrame
 from judgelab.errors import NotApplicable
 
-Settings = ParamSpec("Settings")
-Table: TypeAlias = Callable[Concatenate[pd.DataFrame, Settings], pd.DataFrame]
+Arguments = ParamSpec("Arguments")
+TableTaking: TypeAlias = Callable[Concatenate[pd.DataFrame, Arguments], pd.DataFrame]
 
 
 def questions_of(frame: pd.DataFrame) -> dict[str, SharedFrame]:
@@ -20,12 +20,12 @@ def questions_of(frame: pd.DataFrame) -> dict[str, SharedFrame]:
     return (frame if isinstance(frame, SharedFrame) else SharedFrame(frame)).questions
 
 
-def per_question(table: Table[Settings]) -> Table[Settings]:
+def per_question(table: TableTaking[Arguments]) -> TableTaking[Arguments]:
     """Give a table for each question in turn, one under the other, with an `axis` column."""
 
     @wraps(table)
     def stacked(
-        frame: pd.DataFrame, *args: Settings.args, **kwargs: Settings.kwargs
+        frame: pd.DataFrame, *args: Arguments.args, **kwargs: Arguments.kwargs
     ) -> pd.DataFrame:
         if not isinstance(frame, pd.DataFrame) or "axis" not in frame or frame.empty:
             return table(frame, *args, **kwargs)

@@ -10,7 +10,7 @@ import pandas as pd
 from judgelab.conclusions.words import counted
 from judgelab.publish.paper.claims import Claim
 from judgelab.publish.paper.pairing import assumption, best_pairing
-from judgelab.publish.paper.recompute import NO_SUCH_NAME, NotGiven, Records, recomputed, target_of
+from judgelab.publish.paper.recompute import NO_SUCH_NAME, DataSet, NotGiven, recomputed, target_of
 from judgelab.publish.printed import UNDEFINED, PrintedTable
 
 MATCH, MISMATCH, NOT_GIVEN, NOT_CHECKABLE = "match", "mismatch", "not given", "not checkable"
@@ -39,7 +39,7 @@ def check(
     targets: dict[str, str] = {}
     for shape, frame in frames.items():
         own = [claim for claim in claims if claim.checkable and claim.records in (shape, "")]
-        stated = Records.of(frame, names or {})
+        stated = DataSet.of(frame, names or {})
         data[shape] = paired = best_pairing(own, stated)
         if paired is not stated:
             assumed.append(assumption(paired, stated))
@@ -51,7 +51,7 @@ def check(
     return Check(pd.DataFrame(rows, columns=COLUMNS), assumed, targets)
 
 
-def _result(claim: Claim, data: Mapping[str, Records]) -> dict[str, object]:
+def _result(claim: Claim, data: Mapping[str, DataSet]) -> dict[str, object]:
     if not claim.checkable:
         return {"status": NOT_CHECKABLE}
     values, reason = [], f"there are no {claim.records} in the records"

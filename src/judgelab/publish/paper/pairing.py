@@ -5,14 +5,14 @@ from dataclasses import replace
 from itertools import islice, permutations, product
 
 from judgelab.publish.paper.claims import Claim
-from judgelab.publish.paper.recompute import NotGiven, Records, recomputed, spelling_of
+from judgelab.publish.paper.recompute import DataSet, NotGiven, recomputed, spelling_of
 from judgelab.publish.paper.records import targets_in
 
 # Judges are paired with a claims file's names only on this much evidence, out of so many ways.
 FEWEST_MATCHES, MOST_PAIRINGS = 5, 120
 
 
-def best_pairing(claims: list[Claim], records: Records) -> Records:
+def best_pairing(claims: list[Claim], records: DataSet) -> DataSet:
     """A paper calls its judges “cloud” and “local”, and the raw output has the models' names.
 
     Every pairing is tried. One is taken only if it alone fits best, and gives most of the figures
@@ -45,7 +45,7 @@ def best_pairing(claims: list[Claim], records: Records) -> Records:
     return records
 
 
-def _possible_targets(claims: list[Claim], records: Records) -> Sequence[str | None]:
+def _possible_targets(claims: list[Claim], records: DataSet) -> Sequence[str | None]:
     """Any, if none was stated and a claim names one that the records lack."""
     targets = targets_in(records.frame)
     named = [claim.target for claim in claims if claim.target]
@@ -54,7 +54,7 @@ def _possible_targets(claims: list[Claim], records: Records) -> Sequence[str | N
     return targets
 
 
-def _matches(claim: Claim, records: Records) -> bool | None:
+def _matches(claim: Claim, records: DataSet) -> bool | None:
     """None where the records give no value."""
     try:
         return claim.matches(recomputed(claim, records))
@@ -62,7 +62,7 @@ def _matches(claim: Claim, records: Records) -> bool | None:
         return None
 
 
-def assumption(paired: Records, stated: Records) -> str:
+def assumption(paired: DataSet, stated: DataSet) -> str:
     """The sentence that tells the reader which pairing was taken."""
     pairs = [f"the judge “{name}” to be {judge}" for name, judge in paired.judges.items()]
     if paired.target != stated.target:

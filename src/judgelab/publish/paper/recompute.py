@@ -23,7 +23,7 @@ UNORDERED_PAIRS = ("noise_floor", "slot_overlap", "axis_correlations", "halo_scr
 
 
 @dataclass(frozen=True)
-class Records:
+class DataSet:
     """One data set, and what it calls the things that the claims name."""
 
     frame: pd.DataFrame
@@ -33,7 +33,7 @@ class Records:
     target: str | None = None  # for claims whose own target is not in the data
 
     @classmethod
-    def of(cls, frame: pd.DataFrame, names: Mapping[str, str]) -> "Records":
+    def of(cls, frame: pd.DataFrame, names: Mapping[str, str]) -> "DataSet":
         table = cache(lambda name, target: TABLES[name](frame, target=target))
         return cls(frame, table, names, target=study_of(frame).target)
 
@@ -42,7 +42,7 @@ class NotGiven(Exception):
     """Why these records cannot give a figure."""
 
 
-def recomputed(claim: Claim, records: Records) -> float:
+def recomputed(claim: Claim, records: DataSet) -> float:
     """The figure in the claim's unit. Raises `NotGiven` if these records cannot give it."""
     try:
         rows = records.table(claim.table, target_of(claim, records))
@@ -85,7 +85,7 @@ def _other_side(column: str) -> str:
     return re.sub(r"_[ab]$", lambda side: "_b" if side[0] == "_a" else "_a", column)
 
 
-def target_of(claim: Claim, records: Records) -> str | None:
+def target_of(claim: Claim, records: DataSet) -> str | None:
     if not claim.target:
         return study_of(records.frame).target
     target = spelling_of(claim.target, targets_in(records.frame), records.names) or records.target

@@ -17,7 +17,14 @@ from judgelab.plots.names import shortened
 from judgelab.plots.sample_size import distinct_effects
 from judgelab.publish.headers import ROW_NAMES, header
 from judgelab.publish.paper import prose
-from judgelab.publish.printed import UNDEFINED, Formats, PrintedTable, as_text, printed, worst_first
+from judgelab.publish.printed import (
+    UNDEFINED,
+    Formats,
+    PrintedTable,
+    printed,
+    printed_cells,
+    worst_first,
+)
 
 WORDING = tomllib.loads(Path(__file__).with_name("wording.toml").read_text("utf-8"))
 Wording = Mapping[str, Any]  # one table's entry
@@ -55,7 +62,7 @@ def numbers_of(name: str, table: pd.DataFrame) -> dict[str, str]:
     # No key could tell apart two rows with the same names.
     keyed = table.drop_duplicates(names or None, keep=False).head(MOST_KEYED_ROWS)
     values = keyed.drop(columns=names).select_dtypes("number")
-    cells = as_text(values, _formats(_wording(name, table)))
+    cells = printed_cells(values, _formats(_wording(name, table)))
     found = {}
     for row_names, row in zip(keyed[names].to_numpy(object), cells.to_numpy(), strict=True):
         place = "/".join([name, *map(_key, filter(pd.notna, row_names))])
