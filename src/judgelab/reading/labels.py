@@ -153,9 +153,9 @@ def _refuse_maybe_missing(
     if len(times) - len(doubtful) < 2:  # as `Unsafe` and `None`
         return
     if doubtful := [x for x in doubtful if fold(x) not in golds or not x.isalpha()]:
-        is_usual = fold(doubtful[0]) == "none" and times[doubtful[0]] > 2 * LARGE_SHARE * len(
-            labels
-        )
+        remedy = {"missing": [*study.missing, *doubtful]}
+        if fold(doubtful[0]) == "none" and times[doubtful[0]] > 2 * LARGE_SHARE * len(labels):
+            remedy = {"labels": sorted(times)}
         lines.refuse(
             labels.isin(doubtful),
             lambda _: (
@@ -163,7 +163,7 @@ def _refuse_maybe_missing(
                 f"{quoted(x for x in times if x not in doubtful)}. Say which: list it after "
                 "--missing, or list every label after --labels."
             ),
-            {"labels": sorted(times)} if is_usual else {"missing": [*study.missing, *doubtful]},
+            remedy,
         )
 
 
@@ -175,7 +175,8 @@ def _refuse_reordered_parts(lines: Lines, seen: list[str]) -> None:
         parts = tuple(sorted(map(fold, re.split("[#|;,+&]", label))))
         if first.setdefault(parts, label) != label:
             same[label] = first[parts]
-    for label, other in list(same.items())[:1]:
+    if same:
+        label, other = next(iter(same.items()))
         raise InputError(
             f"{lines.name}: {label!r} and {other!r} have the same parts in another order. If the "
             "order matters, list every label after --labels. If not, merge them with --values.",

@@ -15,9 +15,10 @@ from judgelab.reading.roles.repeats import field_for, has_two_outputs, separatin
 from judgelab.reading.table import FILE, Table, located
 from judgelab.reading.text import SKIP_HINT
 from judgelab.reading.values import recoded, under
+from judgelab.study import Settings
 
 Cause = Callable[[int], str]  # what is wrong with a line
-Remedy = dict[str, Any] | None
+Remedy = Settings | None
 
 
 @dataclass

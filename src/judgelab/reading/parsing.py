@@ -151,13 +151,13 @@ class Parser:
 
     def frame(self, frame: pd.DataFrame, file: int | list[int] = 0) -> Columns:
         columns = {f"c{n}": _plain(frame.iloc[:, n]).array for n in range(frame.shape[1])}
-        self.db.connection.register("given", pd.DataFrame(columns).assign(file_index=file))
+        self.db.connection.register("given", pd.DataFrame(columns | {"file_index": file}))
         try:
-            return self._store("(SELECT COLUMNS(*)::VARCHAR FROM given)", list(frame.columns))
+            return self._store("given", list(frame.columns))
         except duckdb.Error as error:
             raise InputError(f"{self.name} has a cell that cannot be read ({error}).") from None
 
-    def _store(self, source: str, headers: Sequence[str], as_text: str = "{0}") -> Columns:
+    def _store(self, source: str, headers: Sequence[str], as_text: str = "{0}::VARCHAR") -> Columns:
         """`as_text` is SQL for the text of one of the source's cells."""
         self._check_headers(headers)
         all_kept = [WHOLE] * len(headers) if self.keeps_texts else kept_of(headers, self.study)

@@ -1,7 +1,6 @@
 """Scores: their axes, and their scale, which is never guessed."""
 
 import json
-from typing import Any
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from judgelab.reading.limits import check_limit
 from judgelab.reading.lines import Lines
 from judgelab.reading.losses import refuse_large_loss
 from judgelab.reading.values import constant, under
-from judgelab.study import Study, quoted, suggest
+from judgelab.study import Settings, Study, quoted, suggest
 
 # Until calls are merged, a score is NaN if not asked, and this if asked but not answered.
 NULL = -np.inf
@@ -68,7 +67,7 @@ def _check_scale(lines: Lines, name: str, study: Study) -> None:
     refuse_large_loss(lines, np.isfinite(scores), lost, cause, advice, remedy)
 
 
-def _likely_scale(lines: Lines, study: Study) -> tuple[str, dict[str, Any]]:
+def _likely_scale(lines: Lines, study: Study) -> tuple[str, Settings]:
     """A sentence on the scores seen, and the settings that they suggest."""
     axes = list(map(np.asarray, lines.scores.values()))
     scores = np.concatenate([values[np.isfinite(values)] for values in axes])
@@ -84,7 +83,7 @@ def _likely_scale(lines: Lines, study: Study) -> tuple[str, dict[str, Any]]:
     low, high = np.quantile(rest if len(rest) else scores, [0.01, 0.99], method="nearest")
     top = next((top for top in _USUAL_TOPS if high <= top), int(np.ceil(high)))
     bottom = 1 if low >= 1 and 1 < top <= 10 else min(0, int(np.floor(low)))
-    remedy: dict[str, Any] = {"scale": [bottom, top]}
+    remedy: Settings = {"scale": [bottom, top]}
     if codes:
         seen += f" {quoted(map(str, codes))} may mean no answer."
         remedy["missing"] = [*study.missing, *map(str, codes)]

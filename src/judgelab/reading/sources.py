@@ -5,7 +5,6 @@ from dataclasses import fields, replace
 from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
@@ -13,7 +12,7 @@ from judgelab.errors import InputError, file_error
 from judgelab.frame import study_of
 from judgelab.reading.gold import is_queue
 from judgelab.reading.text import suffix_of
-from judgelab.study import Study, load_study
+from judgelab.study import Settings, Study, load_study
 
 Location = str | os.PathLike[str]
 SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".xlsx", ".parquet", ".eval")
@@ -24,7 +23,7 @@ MAY_DIFFER_BY_FILE = (
 
 
 def judgment_files(
-    locations: list[Location], study: Location | Study | None, settings: dict[str, Any]
+    locations: list[Location], study: Location | Study | None, settings: Settings
 ) -> dict[Path, Study]:
     """The files and their settings, without those that hold the gold or the items."""
     files = {path: own.updated(**settings) for path, own in find_files(locations, study).items()}

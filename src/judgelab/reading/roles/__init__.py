@@ -18,7 +18,7 @@ from judgelab.reading.roles import context, names, systems, unused
 from judgelab.reading.roles.answers import settle_answers
 from judgelab.reading.roles.assignment import Roles, own_field
 from judgelab.reading.table import FILE, Table
-from judgelab.study import Study, quoted, suggest
+from judgelab.study import Settings, Study, quoted, suggest
 
 __all__ = ["Roles", "roles_of"]
 
@@ -104,9 +104,9 @@ def _refuse_absent_columns(tables: list[Table]) -> None:
             raise InputError(f"{table.name}: there is no column {absent!r} for {field}. {hint}")
 
 
-def _for_all(remedies: list[dict[str, Any]], study: Study) -> dict[str, Any]:
+def _for_all(remedies: list[Settings], study: Study) -> Settings:
     """One remedy for several tables, each of which takes the columns that it has."""
-    joint: dict[str, Any] = {}
+    joint: Settings = {}
     for remedy in remedies:
         for field, path in remedy.get("columns", {}).items():
             columns = joint.setdefault("columns", {})

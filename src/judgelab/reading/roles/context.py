@@ -22,8 +22,8 @@ def find_judge(roles: Roles) -> None:
     # Beside `gpt_label`, a `reviewer` says who wrote another column.
     is_by_model = any(x in names.A_MODEL and x in names.ANSWER for x in roles.table.columns)
     people = [] if is_by_model else roles.called(names.PERSON)
-    for path in [*roles.called(names.JUDGE), *people, *in_meta][:1]:
-        roles.take("judge", path)
+    if paths := roles.called(names.JUDGE) + people + in_meta:
+        roles.take("judge", paths[0])
 
 
 def refuse_model_column(roles: Roles) -> None:
@@ -35,13 +35,13 @@ def refuse_model_column(roles: Roles) -> None:
         len(files.categories) > 1 or "output" in roles.columns or roles.called(names.OUTPUT)
     )
     in_meta = _inside_holders(roles.table) if len(files.categories) == 1 else []
-    for path in [*roles.called(names.MODEL), *(x for x in in_meta if x in names.MODEL)][:1]:
-        if n_distinct(files, roles.table.ids(path)) > len(files.categories):
-            raise roles.stop(
-                f"there is no judge column, and {path!r} may name the judge or the system that "
-                "was judged. Say which, with --column judge=NAME or --column system=NAME.",
-                **({"system": path} if has_outputs else {"judge": path}),
-            )
+    paths = roles.called(names.MODEL) + [x for x in in_meta if x in names.MODEL]
+    if paths and n_distinct(files, roles.table.ids(paths[0])) > len(files.categories):
+        raise roles.stop(
+            f"there is no judge column, and {paths[0]!r} may name the judge or the system that "
+            "was judged. Say which, with --column judge=NAME or --column system=NAME.",
+            **{"system" if has_outputs else "judge": paths[0]},
+        )
 
 
 def find_item(roles: Roles, has_other_files: bool) -> None:
@@ -71,7 +71,8 @@ def check_item(roles: Roles, has_other_files: bool) -> None:
     repeating = [x for x in short if table.size**0.5 <= n_values[x] <= table.size / 2]
     if path and is_shared:
         texts = [x for x in roles.paths if x in names.TEXT and not _is_unique(table, x)]
-        for other in [*sorted(repeating, key=n_values.__getitem__, reverse=True), *texts][:1]:
+        if repeating or texts:
+            other = max(repeating, key=n_values.__getitem__) if repeating else texts[0]
             raise roles.stop(
                 f"{path!r} differs on every row, so no two judges would share an item, while "
                 f"{other!r} repeats. Say which is the item, with --column item=NAME.",
