@@ -33,7 +33,7 @@ from judgelab.reading.loading import load_files, load_frame
 from judgelab.reading.rereading import as_records, earlier_source, was_read, with_earlier_counts
 from judgelab.reading.roles import roles_of
 from judgelab.reading.selection import select
-from judgelab.reading.sources import Location, judgment_files, merged, stated_study
+from judgelab.reading.sources import Location, judgment_files, shared_study, stated_study
 from judgelab.reading.table import Table
 from judgelab.reading.texts import Shelf, shelves_of, with_items, with_own_texts
 from judgelab.reading.tidy import tidy
@@ -113,7 +113,7 @@ def _read(sources: Sources, study: StudyFile, settings: Settings) -> pd.DataFram
             own = stated_study(study, given).updated(**settings)
             table = load_frame(db, as_records(given) if was_read(given) else given, name, own)
             tables.append(replace(table, is_ours=table.is_ours or was_read(given)))
-        chosen = merged([table.study for table in tables])
+        chosen = shared_study([table.study for table in tables])
         frame, source = _frame_of(db, tables, chosen)
     source = replace(source, files=list(map(str, files)))
 

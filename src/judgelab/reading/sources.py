@@ -72,7 +72,7 @@ def stated_study(study: Location | Study | None, frame: pd.DataFrame) -> Study:
     return study if isinstance(study, Study) else load_study(Path(study))[0]
 
 
-def merged(studies: list[Study]) -> Study:
+def shared_study(studies: list[Study]) -> Study:
     """The one study that files read together share."""
     if not studies:
         raise InputError("There is nothing to read. Give a file, a folder or a DataFrame.")

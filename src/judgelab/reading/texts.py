@@ -16,7 +16,7 @@ from judgelab.reading.loading import load_files
 from judgelab.reading.roles import Roles
 from judgelab.reading.roles.context import item_file_columns
 from judgelab.reading.table import Table
-from judgelab.reading.tidy import run_numbers
+from judgelab.reading.tidy import numbered_runs
 from judgelab.reading.values import as_object, recoded
 from judgelab.reading.verdicts import pair_suffix
 from judgelab.study import Study, fold, quoted
@@ -169,7 +169,7 @@ def _cells(table: Table, columns: dict[str, str], items: list[str] | None) -> pd
     keys = {name: table.ids(columns[name]) for name in CALL if name in columns}
     cells = {name: _key(name, values[wanted]) for name, values in keys.items()}
     if "run" in keys:
-        cells["run"] = run_numbers(recoded(keys["run"], fold))[wanted].astype(str)
+        cells["run"] = numbered_runs(recoded(keys["run"], fold))[wanted].astype(str)
     for name in columns.keys() - keys.keys():
         cells[name] = table[columns[name]].cells(wanted)
     return pd.DataFrame(cells, dtype=str)

@@ -135,7 +135,7 @@ def _tidy_context(lines: Lines) -> None:
     for name in {"system", "axis", "cluster", "category", "arm", "axis_order"} & {*columns}:
         columns[name] = in_order(columns[name])
     if "run" in columns:
-        columns["run"] = run_numbers(used(columns["run"]))
+        columns["run"] = numbered_runs(used(columns["run"]))
     for name, values in columns.items():
         if name.startswith("meta.") and isinstance(values, pd.Categorical):
             values = in_order(recoded(values, Spellings()))
@@ -156,7 +156,7 @@ def _fill_systems(lines: Lines) -> None:
     lines.columns["system"] = systems.fillna(by_item.transform("first")).array
 
 
-def run_numbers(runs: pd.Categorical) -> np.ndarray:
+def numbered_runs(runs: pd.Categorical) -> np.ndarray:
     """Whole numbers as they are, and names in natural order. A line with none is the first run."""
     names = runs.categories.tolist()
     if all(name.isdecimal() and len(name) < 19 for name in names):
