@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import judgelab
+from judgelab import InputError, read
 from judgelab.frame import source_of, study_of
 
 JUDGES = ["gpt", "claude", "gemini"]
@@ -439,3 +440,15 @@ def test_a_remedy_that_fails_is_not_offered(file):
     with pytest.raises(judgelab.InputError, match=r"(?s)scale.*Then.*line 3") as caught:
         judgelab.read(path)
     assert not caught.value.remedy
+
+
+def test_a_long_run_of_errors_hides_no_column_of_answers():
+    rows = pd.DataFrame({"id": range(30_000), "alpha": ["pass", "fail"] * 15_000})
+    failed = "Error 429: the rate limit for this model was reached, so try again later"
+    late = rows["alpha"].mask(rows["id"] < 9_500, failed)
+    frame = read(rows.assign(beta=rows["alpha"], gamma=late))
+    assert set(frame["judge"]) == {"alpha", "beta", "gamma"}
+
+    late = rows["alpha"].mask(rows["id"] < 5_500, "error")
+    with pytest.raises(InputError, match="'label', 'prediction'"):
+        read(rows.rename(columns={"alpha": "label"}).assign(judge="j", prediction=late))

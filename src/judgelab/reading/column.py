@@ -52,16 +52,16 @@ class Column:
 
     @cached_property
     def sample(self) -> Counter[str]:
-        """The first filled cells, by which to guess what the column holds. Empty if none is."""
+        """The first filled cells. Empty if none is filled."""
         if self._is_short:
             return Counter(counts(self.text))
         (cells,) = self.db.arrays(f"SELECT cell FROM {self._cells} WHERE {_FILLED} LIMIT {_SAMPLE}")
         return Counter(map(str.strip, cells))
 
     def share(self, test: Callable[[str], object]) -> float:
-        """The share of the sample that passes a test."""
-        n_passed = sum(times for cell, times in self.sample.items() if test(cell))
-        return n_passed / max(self.sample.total(), 1)
+        """The share of the filled cells that pass a test; in a long column, estimated."""
+        cells = self.sample if self.sample.total() < _SAMPLE else self._scattered_sample
+        return sum(times for cell, times in cells.items() if test(cell)) / max(cells.total(), 1)
 
     @cached_property
     def present(self) -> np.ndarray:
@@ -220,6 +220,14 @@ class Column:
         for each in numbers:
             each[is_left] = np.nan
         return dict(zip(keys, numbers, strict=True)), self._only(is_left)
+
+    @cached_property
+    def _scattered_sample(self) -> Counter[str]:
+        """From all over the column, since a run of errors may fill its first cells."""
+        step = min(self.db.size(self.table) // _SAMPLE, 100)
+        drawn = f"SELECT {self.cell} AS cell FROM {self.table} WHERE hash(rowid) % {step} = 0"
+        (cells,) = self.db.arrays(f"FROM ({drawn}) WHERE {_FILLED}")
+        return Counter(map(str.strip, cells))
 
     @cached_property
     def _key_lists(self) -> list[list[str] | None]:

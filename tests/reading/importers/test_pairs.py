@@ -170,3 +170,9 @@ def test_a_table_with_more_in_it_than_votes_is_left_to_the_ordinary_reader(extra
     row = dict.fromkeys(["id", "judge", "model_a", "model_b", "winner"])
     assert importer_for(row).tool == "Chatbot Arena"
     assert importer_for(row | {extra: None}) is None
+
+
+def test_a_judge_that_was_not_chosen_renames_no_system(saved):
+    others = [x | {"annotator": "k", "output_2": "changed"} for x in annotations(1, 2, 1)]
+    frame = read(saved(annotations(1, 2, 2)), saved(others), judges=["j"])
+    assert set(frame["slot_b"]) == {"new"}

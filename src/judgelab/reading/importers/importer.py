@@ -49,6 +49,13 @@ class Imported:
             if scores := record.get("scores"):
                 record["scores"] = {axis: scores[axis] for axis in scores if axis in wanted}
 
+    def of_chosen_judges(self) -> list[Record]:
+        """The records that --judges will keep. The others must not shape their names or runs."""
+        named = {fold(name) for name in self.study.judges or ()}
+        if not named:
+            return self.records
+        return [x for x in self.records if is_human(x) or fold(str(x["judge"])) in named]
+
     def table(self) -> pd.DataFrame:
         """The records under our fields, without a field that says nothing."""
         records = self.records
@@ -118,7 +125,8 @@ class Importer:
         imported = Imported(study, records, self._roles(keys.values()), notes)
         self.finish(imported)
         imported.keep_axes(study.axes)
-        imported.notes += tell_outputs_apart(imported.records) + number_runs(imported.records)
+        chosen = imported.of_chosen_judges()
+        imported.notes += tell_outputs_apart(chosen) + number_runs(chosen)
         headers = {key: name for name, key in keys.items()}
         imported.roles = {headers.get(key, key): role for key, role in imported.roles.items()}
         return imported
