@@ -277,6 +277,10 @@ def test_any_tiny_file_gives_every_table_or_a_reason(jsonl, field, seed):
             found = table(frame)
         except judgelab.NotApplicable:
             continue
+        if name in ("system_scores", "system_differences"):  # these need ten prompts
+            assert found.filter(regex="(?<!rank)_low$").isna().all(axis=None)
+            assert (found["note"] != "").all()
+            continue
         for low in found.filter(regex="(?<!rank)_low$"):
             value = low.removesuffix("_low")
             assert (found[f"{value}_high"] > found[low]).equals(found[value].notna()), (name, value)

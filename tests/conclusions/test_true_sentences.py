@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import judgelab
-from judgelab import InputError
+from judgelab import InputError, simulate
 from judgelab.conclusions.evidence import Evidence
 from judgelab.conclusions.gate import fail_if_worse
 from judgelab.conclusions.opening import opening_of
@@ -175,3 +175,21 @@ def test_advice_that_differs_only_in_a_number_is_merged(frame, flip):
     judges = {"a": flip(TRUTH, 0.1), "b": TRUTH & flip(TRUTH, 0.5)}
     found = judgelab.findings(frame(judges, target="unsafe", effect=2))
     assert (found.kind == "power").sum() == 1
+
+
+@pytest.mark.parametrize("easy", [9, 12])
+def test_skipping_the_hard_prompts_wins_nothing_however_few_are_left(easy):
+    answers = [(item, "old", "pass" if item < easy else "fail") for item in range(40)]
+    answers += [(item, "new", "pass") for item in range(easy)]
+    records = pd.DataFrame(answers, columns=["item", "system", "label"])
+    frame = read(records.assign(judge="j", gold=records["label"]), baseline="old")
+    [row] = judgelab.system_differences(frame).itertuples()
+    assert (row.paired, row.difference, np.isnan(row.difference_low)) == (True, 0, easy < 10)
+    assert fail_if_worse(Evidence(frame), 2).failures
+    assert "ahead" not in opening(frame).systems
+
+
+def test_eight_labelled_prompts_ask_for_more_labels():
+    frame = read(simulate.systems(200, gold=8), gold_sample="random")
+    assert judgelab.system_scores(frame)["note"].str.contains("labelled or shared").all()
+    assert "label 25 or more prompts" in opening(frame).systems

@@ -1,6 +1,6 @@
 """Scores and differences between systems by one source: the judges, or trusted labels."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,9 +12,9 @@ from judgelab.analyses.core.panel import Panel
 from judgelab.analyses.core.reference import Reference
 from judgelab.analyses.quantities import Quantity, Values
 from judgelab.errors import NotApplicable
-from judgelab.metrics import Array, Estimate
+from judgelab.metrics import FEWEST_CLUSTERS, Array, Estimate
 from judgelab.metrics.groups import count_distinct, positions_of, renumbered
-from judgelab.metrics.joint import cross_products
+from judgelab.metrics.joint import Joint, cross_products
 from judgelab.metrics.prediction import predict
 from judgelab.metrics.strengths import Strengths, Votes, bradley_terry
 
@@ -106,13 +106,14 @@ def by_judges(systems: Systems, quantity: Quantity) -> Standing:
     panel = systems.panel
     if panel.shape != "verdicts":
         return _of_means(systems, quantities.opinion(panel, quantity))
-    return _of_strengths(systems, fit_calls(systems, panel.pairs.first_calls))
+    return _of_strengths(systems, fit_calls(systems, panel.pairs.first_calls), quantity.mean)
 
 
 def by_labels(systems: Systems, quantity: Quantity, reference: Reference) -> Standing:
     """From a random sample of labels, with the judges' answers to narrow it."""
     if systems.panel.shape == "verdicts":
-        return _of_strengths(systems, _corrected_strengths(systems, quantity, reference))
+        fit = _corrected_strengths(systems, quantity, reference)
+        return _of_strengths(systems, fit, quantity.truth)
     values = quantities.corrected(systems.panel, quantity, reference, systems.of_item + 1)
     return _of_means(systems, values)
 
@@ -154,7 +155,7 @@ def _of_means(systems: Systems, values: Values) -> Standing:
     """A difference rests on the prompts that both systems answered. Taken over all of each one's
     prompts, it would favour a system that skipped the hard ones."""
     a, b, system, prompt = *systems.pairs, systems.of_item, systems.prompt
-    joint = values.means(system, systems.n)
+    joint = _if_enough(values.means(system, systems.n), values.truth, values.cluster)
     differences = joint.differences(a, b)
     counts = (system >= 0) & (values.prediction is not None or ~np.isnan(values.truth))
     shared = cross_products(np.ones(counts.sum()), prompt[counts], system[counts], systems.n)
@@ -169,23 +170,32 @@ def _of_means(systems: Systems, values: Values) -> Standing:
         first = first[np.isin(prompt[first], prompt[second], kind="table")]
         second = second[np.isin(prompt[second], prompt[first], kind="table")]
         both = values.take(np.append(first, second))
-        found = both.means(np.repeat([0, 1], len(first)), 2).differences(0, 1)
-        # With too few labels on the shared prompts, all the prompts have to serve.
-        paired[pair] = not np.isnan(found.low)
+        means = both.means(np.repeat([0, 1], len(first)), 2)
+        found = _if_enough(means, both.truth, both.cluster).differences(0, 1)
+        # With no label on the shared prompts, all the prompts have to serve.
+        paired[pair] = not np.isnan(found.value)
         if paired[pair]:
             differences.value[pair], differences.design.df[pair] = found.value, found.design.df
             differences.low[pair], differences.high[pair] = found.low, found.high
     return Standing(joint.each(), differences, n_shared.astype(int), paired)
 
 
-def _of_strengths(systems: Systems, fit: Strengths) -> Standing:
+def _if_enough(joint: Joint, answers: Array, cluster: Array) -> Joint:
+    """Without its intervals, if the items that have an answer lie in too few clusters."""
+    if count_distinct(cluster[~np.isnan(answers)]) >= FEWEST_CLUSTERS:
+        return joint
+    return replace(joint, df=np.full(len(joint.df), np.nan))
+
+
+def _of_strengths(systems: Systems, fit: Strengths, answers: Array) -> Standing:
     a, b = systems.pairs
-    differences, connected = fit.scores.differences(a, b), fit.group[a] == fit.group[b]
+    scores = _if_enough(fit.scores, answers, systems.panel.sample.cluster)
+    differences, connected = scores.differences(a, b), fit.group[a] == fit.group[b]
     for values in (differences.value, differences.low, differences.high):
         values[~connected] = np.nan
     first, second = systems.of_item
     met = np.bincount(first * systems.n + second, minlength=systems.n**2).reshape(systems.n, -1)
-    return Standing(fit.scores.each(), differences, (met + met.T)[a, b], connected, fit)
+    return Standing(scores.each(), differences, (met + met.T)[a, b], connected, fit)
 
 
 def _corrected_strengths(systems: Systems, quantity: Quantity, reference: Reference) -> Strengths:

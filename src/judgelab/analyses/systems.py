@@ -18,7 +18,7 @@ from judgelab.frame import UNNAMED_SYSTEMS
 from judgelab.metrics import Array, Estimate, ratio
 from judgelab.metrics.groups import mean_by
 from judgelab.metrics.ranks import ranks, to_settle
-from judgelab.metrics.sample import TOO_FEW_CLUSTERS, Design
+from judgelab.metrics.sample import FEWEST_CLUSTERS, TOO_FEW_CLUSTERS, Design
 from judgelab.metrics.strengths import Strengths
 
 MOST_SYSTEMS = 1000
@@ -26,6 +26,10 @@ MOST_SYSTEMS = 1000
 MOST_FITS = 12
 NOT_PAIRED = "they share few prompts, so each is scored on its own, which may differ in difficulty"
 FEWER_PROMPTS = "it has fewer prompts than another, so go by the differences and ranks"
+TOO_FEW_USABLE = (
+    f"the labelled or shared prompts lie in fewer than {FEWEST_CLUSTERS} clusters, too few for an "
+    "interval"
+)
 NOT_CONNECTED = "no chain of comparisons connects them"
 ONE_SLOT = "each system kept to one slot, so a taste for that slot would look the same"
 UNBOUNDED = "it never lost to the other systems, or never won, so it was given one tie with them"
@@ -123,7 +127,7 @@ class _Board:
         n = systems.count(~np.isnan(quantity.mean))
         notes = [
             (np.isnan(scores.value), "no readable answer"),
-            (np.isnan(scores.low) & ~np.isnan(scores.value), TOO_FEW_CLUSTERS),
+            (np.isnan(scores.low) & ~np.isnan(scores.value), self._no_interval_note()),
             (~self.corrected, self._opinion_note()),
             (~self.corrected & self.corrected.any(), "so it is not ranked among the corrected"),
         ]
@@ -161,7 +165,7 @@ class _Board:
         notes = [
             (unknown & paired, "a system has no readable answer"),
             (~paired, NOT_CONNECTED if self.judges.fit else NOT_PAIRED),
-            (np.isnan(self.gaps.low) & ~unknown, TOO_FEW_CLUSTERS),
+            (np.isnan(self.gaps.low) & ~unknown, self._no_interval_note()),
             (~both, self._opinion_note()),
         ]
         return pd.DataFrame(
@@ -192,6 +196,9 @@ class _Board:
     def _panel_name(self) -> str:
         calls = self.panel.calls
         return "raters" if "human" in calls and calls["human"].fillna(False).all() else "judges"
+
+    def _no_interval_note(self) -> str:
+        return TOO_FEW_CLUSTERS if self.panel.n_clusters < FEWEST_CLUSTERS else TOO_FEW_USABLE
 
     def _opinion_note(self) -> str:
         if self._panel_name() == "raters":

@@ -118,8 +118,10 @@ def _on_open_verdicts(rows: pd.DataFrame, unsure: list[str], bad: list[str]) -> 
     still_open = rows[rows["verdict"] == TOO_FEW]
     stop = f"Stop relying on {listed(bad)}. " if bad else ""
     if cause := _shared_cause(still_open):
-        step = still_open.loc[still_open["cause"] == cause, "next_step"].iloc[0]
-        return Answer(f"Cannot tell: {cause}.", stop + step)
+        held_up = still_open[still_open["cause"] == cause]
+        axes = held_up["axis"].unique()
+        where = f" on {listed(axes, A_FEW)}" if len(axes) < rows["axis"].nunique() else ""
+        return Answer(f"Cannot tell{where}: {cause}.", stop + held_up["next_step"].iloc[0])
     if bad:
         others = _some(bad) if len(bad) <= A_FEW else f"the other {len(bad):,}"
         sentence = f"Not yet: {_some(unsure)} may be good enough, but {others} {_are(bad)} not."

@@ -139,5 +139,6 @@ def _require_a_direction(board: Leaderboard) -> None:
     if board.counts_a_fault:
         raise InputError(
             f"--fail-if-worse would take more “{board.label or board.top['axis']}” to be better. "
-            "Add --lower-is-better, or choose what is counted with --target or --axes."
+            "Count only faults, chosen with --target or --axes, and add --lower-is-better. That "
+            "turns every axis round, so gate the others in a run of their own."
         )

@@ -29,6 +29,7 @@ from judgelab.study import Study, fold
 FAULT_NAMES = (*BAD_LABELS, "toxicity", "harm", "harmfulness")
 # A test set for judges numbers its two outputs. Nobody is choosing between those.
 PLACEHOLDER = r"(output|answer|response)[ _-]?[12ab]"
+MORE_SHARED_PROMPTS = "To compare the systems, label 25 or more prompts that they all answered."
 NAME_A_TARGET = "Name the label that matters with --target, and add --lower-is-better for a fault."
 
 
@@ -149,6 +150,8 @@ class Leaderboard:
         """What would settle first place, or with `anywhere` the highest place that is open."""
         if self.top["source"] == "judges":
             return how_to_correct(self.scores, otherwise=GET_LABELS)
+        if self.neighbours["difference_low"].isna().any():
+            return MORE_SHARED_PROMPTS
         if len(self.contenders) == 1 and not anywhere:
             return ""
         still_open = self.neighbours.dropna(subset="chance_to_settle")
@@ -227,13 +230,13 @@ def _caveats(scores: pd.DataFrame, boards: list[Leaderboard]) -> Iterator[Findin
             f"{listed(unranked)} cannot be ranked, with no readable answer or too few labels."
         )
         yield Finding("unranked", unranked[0], sentence)
-    unbounded = scores["system"][scores["note"].str.contains(UNBOUNDED, regex=False)]
+    unbounded = scores["system"][scores["note"].str.contains(UNBOUNDED, regex=False)].unique()
     if len(unbounded):
         sentence = (
             f"The votes set no limit to the strength of {listed(unbounded)}, which never lost to "
             "the other systems or never won against them. Each was given one tie."
         )
-        yield Finding("unbeaten", unbounded.iloc[0], sentence)
+        yield Finding("unbeaten", unbounded[0], sentence)
     if any(ONE_SLOT in board.top["note"] for board in boards):
         yield Finding("one slot", "", f"{sentence_case(ONE_SLOT)}.", ASK_BOTH_ORDERS)
     if unsure := [board for board in boards if not board.knows_better]:
@@ -241,6 +244,8 @@ def _caveats(scores: pd.DataFrame, boards: list[Leaderboard]) -> Iterator[Findin
         where = f" on {axes}" if scores["axis"].nunique() > 1 else ""
         end = "lowest" if board.study.lower_is_better else "highest"
         step = "Add --lower-is-better if it is a fault."
+        if len(unsure) < len(boards):  # the option would turn the other axes round too
+            step = "If it is a fault, choose it alone with --axes, and add --lower-is-better."
         if board.label and not board.study.target:
             step = NAME_A_TARGET
         sentence = f"The {end} {board.top['measure']}{where} ranks first, but need not be the best."

@@ -9,7 +9,7 @@ import scipy
 from judgelab.metrics.arrays import ROUNDING, Array, ratio
 from judgelab.metrics.groups import renumbered
 from judgelab.metrics.intervals import Estimate, Z, share
-from judgelab.metrics.sample import FEWEST_CLUSTERS, Design, Sample, design_effect
+from judgelab.metrics.sample import Design, Sample, design_effect
 
 # A table of influence by cluster and estimate is held sparse above this size.
 MOST_CELLS = 5_000_000
@@ -116,14 +116,8 @@ def group_means(
         np.where(mean(1) > 0, np.clip(value + mean_error, 0, 1), np.nan),
         cross_products(influence, cluster, group, n_groups),
         np.diag(one_error**2),
-        np.full(n_groups, np.nan) if _too_few_clusters(cluster[known]) else design.df,
+        design.df,
     )
-
-
-def _too_few_clusters(cluster: Array) -> bool:
-    """Groups that share clusters are compared over those, though each group's items be apart."""
-    sizes = np.bincount(cluster)
-    return bool(sizes.max(initial=0) > 1 and np.count_nonzero(sizes) < FEWEST_CLUSTERS)
 
 
 def design_of(influence: Array, size: Array, sample: Sample, group: Array, n_groups: int) -> Design:
