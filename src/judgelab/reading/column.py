@@ -225,9 +225,9 @@ class Column:
     def _scattered_sample(self) -> Counter[str]:
         """From all over the column, since a run of errors may fill its first cells."""
         step = min(self.db.size(self.table) // _SAMPLE, 100)
-        drawn = f"SELECT {self.cell} AS cell FROM {self.table} WHERE hash(rowid) % {step} = 0"
-        (cells,) = self.db.arrays(f"FROM ({drawn}) WHERE {_FILLED}")
-        return Counter(map(str.strip, cells))
+        query = f"SELECT coalesce({self.cell}, '') FROM {self.table} WHERE hash(rowid) % {step} = 0"
+        (cells,) = self.db.arrays(query)
+        return Counter(filter(None, map(str.strip, cells)))
 
     @cached_property
     def _key_lists(self) -> list[list[str] | None]:
