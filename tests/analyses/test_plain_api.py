@@ -128,3 +128,23 @@ def test_a_summary_loads_no_slow_library(root):
     )
     command = [sys.executable, "-c", code, root / "data/reconstructed/pilot.jsonl"]
     assert subprocess.check_output(command, text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize(
+    "records",
+    [
+        simulate.labels(runs=2, gold=100),
+        simulate.scores(arms=("combined", "isolated", "rotated")),
+        simulate.verdicts(),
+        simulate.systems(gold=100),
+    ],
+    ids=["labels", "scores", "verdicts", "systems"],
+)
+def test_threads_change_no_table(records, monkeypatch):
+    frame = judgelab.read(pd.DataFrame(records), gold_sample="random", effect=5)
+    in_turn = judgelab.summarise(frame)
+    monkeypatch.setattr("judgelab.publish.summary.MANY_ROWS", 0)
+    side_by_side = judgelab.summarise(frame)
+    assert list(side_by_side.tables) == list(in_turn.tables)
+    for name, table in in_turn.tables.items():
+        pd.testing.assert_frame_equal(side_by_side.tables[name], table, rtol=1e-9, atol=1e-12)

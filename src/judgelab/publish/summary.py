@@ -1,12 +1,14 @@
 """Every table that fits the data, with no kernel: as objects, as JSON and as text."""
 
 import json
+import os
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
 
-from judgelab.analyses import ANALYSES
+from judgelab.analyses import ANALYSES, Analysis
 from judgelab.conclusions import gate
 from judgelab.conclusions.evidence import Evidence
 from judgelab.conclusions.findings import findings_of
@@ -16,6 +18,10 @@ from judgelab.errors import NotApplicable
 from judgelab.frame import Source, source_of
 from judgelab.publish import terminal
 from judgelab.study import Study
+
+# From this many rows, NumPy spends long enough outside Python for threads to pay.
+MANY_ROWS = 100_000
+MOST_THREADS = 4  # each holds a table's working arrays
 
 
 @dataclass(frozen=True)
@@ -53,6 +59,8 @@ class Summary:
 def summarise(frame: pd.DataFrame, **settings: Any) -> Summary:
     """The verdict, the findings and every table that fits a frame from `read`."""
     evidence, tables, skipped = Evidence(frame, **settings), {}, {}
+    if len(frame) >= MANY_ROWS:
+        _compute_side_by_side(evidence)
     names = [table.__name__ for analysis in ANALYSES for table in analysis.tables]
     conclusions = {"verdict": verdict_of, "findings": findings_of}
     for name in dict.fromkeys([*conclusions, "column_roles", "intake", *names]):
@@ -61,6 +69,19 @@ def summarise(frame: pd.DataFrame, **settings: Any) -> Summary:
         except NotApplicable as reason:
             skipped[name] = reason.message
     return Summary(tables, skipped, notices(evidence), evidence)
+
+
+def _compute_side_by_side(evidence: Evidence) -> None:
+    """Tables only read the panel, so at worst two threads work out the same thing twice."""
+
+    def compute(analysis: Analysis) -> None:
+        for table in analysis.tables:
+            evidence.get(table.__name__)
+
+    for question in evidence.questions:
+        _ = question.panel.sample  # every table needs it
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS)) as pool:
+        list(pool.map(compute, ANALYSES))
 
 
 def _records(table: pd.DataFrame) -> list[dict[str, Any]]:
