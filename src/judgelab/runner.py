@@ -16,7 +16,7 @@ from typing import Any
 import nbformat
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import KernelManager
-from jupyter_core.utils import ensure_event_loop, run_sync
+from jupyter_core.utils import ensure_event_loop
 from nbformat import NotebookNode
 
 from judgelab.errors import InputError
@@ -36,13 +36,20 @@ class Kernel(KernelManager):
     last_client: Any = None
 
     def client(self, **options: Any) -> Any:
-        self.close_client()
         self.last_client = super().client(**options)
         return self.last_client
+
+    def forget_variables(self) -> None:
+        client = self.blocking_client()
+        try:
+            client.execute("get_ipython().reset()", silent=True, reply=True)
+        finally:
+            client.stop_channels()
 
     def close_client(self) -> None:
         if self.last_client:
             self.last_client.stop_channels()
+        self.last_client = None
 
 
 @contextmanager
@@ -59,19 +66,19 @@ def _start_kernel(folder: Path) -> Iterator[Kernel]:
         kernel.start_kernel(
             cwd=str(folder),
             env={**os.environ, "IPYTHONDIR": private},
-            extra_arguments=["--HistoryManager.enabled=False", "--InteractiveShell.colors=nocolor"],
+            extra_arguments=[
+                "--HistoryManager.enabled=False",
+                "--InteractiveShell.colors=nocolor",
+                "--IPKernelApp.exec_lines=import judgelab.publish.notebook, judgelab.plots",
+            ],
         )
         try:
-            client = kernel.client()
-            client.start_channels(hb=False)
-            client.execute("import judgelab.publish.notebook, judgelab.plots", silent=True)
             yield kernel
         except KeyboardInterrupt:
             # The abandoned cell would otherwise report, with a traceback, that its kernel died.
             ensure_event_loop().set_exception_handler(lambda *_: None)
             raise
         finally:
-            kernel.close_client()
             kernel.shutdown_kernel(now=True)
 
 
@@ -89,6 +96,7 @@ def start_kernels(folder: Path, count: int = 1) -> Iterator[Execute]:
         try:
             return _execute(notebook, parameters, kernel, name)
         finally:
+            kernel.close_client()  # its sockets work only in the thread that opened them
             idle.put(kernel)
 
     with ExitStack() as stack:
@@ -104,7 +112,7 @@ def _execute(
     import papermill
 
     logging.getLogger("papermill").setLevel(logging.ERROR)  # it warns of undeclared settings
-    run_sync(kernel.last_client.execute_interactive)("get_ipython().reset()", silent=True)
+    kernel.forget_variables()
     try:
         executed = papermill.execute_notebook(
             deepcopy(notebook),

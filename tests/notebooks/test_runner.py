@@ -1,11 +1,12 @@
 import json
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
-from judgelab.runner import main
+from judgelab.runner import main, start_kernels
 
 SAVE = "import pathlib; pathlib.Path(out).mkdir(); _ = pathlib.Path(out, 'a.csv').write_text(data)"
 
@@ -77,3 +78,12 @@ def test_bad_input_in_a_cell_is_one_message(notebook, tmp_path, capsys):
     path = notebook("a.ipynb", "import judgelab; judgelab.read(data)")
     assert main([path, "--out", str(tmp_path / "out")]) == 2
     assert capsys.readouterr().err == "a.ipynb: demo: no such file.\n"
+
+
+def test_a_kernel_may_pass_from_thread_to_thread(tmp_path):
+    cell = new_code_cell("print('earlier' in dir()); earlier = 1")
+    kernelspec = {"name": "python3", "language": "python", "display_name": "Python"}
+    notebook = new_notebook(cells=[cell], metadata={"kernelspec": kernelspec})
+    with start_kernels(tmp_path, 2) as execute, ThreadPoolExecutor(4) as threads:
+        executed = list(threads.map(lambda _: execute(notebook, {}, "twice"), range(12)))
+    assert [one.cells[0].outputs[0].text for one in executed] == ["False\n"] * 12
