@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from judgelab.analyses import ANALYSES, Analysis
 from judgelab.conclusions import gate
@@ -80,7 +81,9 @@ def _compute_side_by_side(evidence: Evidence) -> None:
 
     for question in evidence.questions:
         _ = question.panel.sample  # every table needs it
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS)) as pool:
+    threads = min(os.cpu_count() or 1, MOST_THREADS)
+    # BLAS's own threads would take the same cores.
+    with threadpool_limits(1), ThreadPoolExecutor(threads) as pool:
         list(pool.map(compute, ANALYSES))
 
 
