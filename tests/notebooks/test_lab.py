@@ -67,6 +67,8 @@ def test_a_slider_still_redraws_after_the_page_is_reloaded(lab):
 
     choose(lab, "Run", "Run All Cells")
     expect(lab.locator("img.widget-image")).to_have_count(3, timeout=PATIENCE)
+    # A move that is made while cells are still running is now and then not drawn.
+    expect(lab.locator(".jp-InputPrompt", has_text="[*]")).to_have_count(0, timeout=PATIENCE)
     assert "If 6% of items fail" in move_the_first_slider()
     with lab.expect_response(
         lambda response: response.request.method == "PUT" and ".ipynb" in response.url
