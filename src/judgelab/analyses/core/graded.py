@@ -10,7 +10,7 @@ import pandas as pd
 from judgelab import metrics
 from judgelab.analyses.core.pairs import swap
 from judgelab.analyses.core.panel import Panel
-from judgelab.analyses.core.reference import reference_if_any, reference_of
+from judgelab.analyses.core.reference import labelling_chance, reference_of, true_answers
 from judgelab.metrics import UNMATCHED, Array, Estimate, Sample
 from judgelab.metrics.groups import (
     count_distinct,
@@ -43,13 +43,10 @@ class Graded:
     @classmethod
     def of(cls, panel: Panel, axis: str, among: Array | bool = True) -> Self:
         """The calls that were asked this axis. On an unlabelled item the truth is NaN."""
-        call, reference = np.flatnonzero(was_asked(panel, axis) & among), reference_if_any(panel)
+        call = np.flatnonzero(was_asked(panel, axis) & among)
         item, answer = panel.call_item[call], panel.call_answers[axis][call]
-        whole = np.ones(len(call))
-        if reference is None or axis not in reference.answers:
-            return cls(panel, axis, call, answer, np.full(len(call), np.nan), whole, whole)
-        truth, chance = reference.answers[axis][item], reference.chance[item]
-        return cls(panel, axis, call, answer, truth, chance, whole)
+        truth, chance = true_answers(panel, axis)[item], labelling_chance(panel)[item]
+        return cls(panel, axis, call, answer, truth, chance, np.ones(len(call)))
 
     def take(self, which: Array) -> Self:
         arrays = self.call, self.answer, self.truth, self.chance, self.part
