@@ -31,15 +31,15 @@ export JUPYTER_PREFER_ENV_PATH := 1
 
 .venv/installed: requirements.txt pyproject.toml | .venv/bin/python
 	$(RUN) -m pip install --quiet --disable-pip-version-check -r requirements.txt -e .
-	$(RUN) -m compileall -q src
+	$(RUN) -m compileall -q src tool
 	@touch $@
 
 # The notebooks. One that is stale is marked in build/due, and one kernel then runs all the marked.
 
 NOTEBOOKS := $(sort $(filter notebooks/%.ipynb,$(wildcard notebooks/[0-9][0-9]_*.ipynb)))
 DUE := $(NOTEBOOKS:notebooks/%.ipynb=build/due/%)
-SOURCE := $(filter-out src/judgelab/cli/% src/judgelab/collect/% src/judgelab/publish/report/%, \
-	$(shell find src/judgelab -name '*.py'))
+SOURCE := $(filter-out tool/judgelab/cli/% tool/judgelab/collect/% tool/judgelab/publish/report/%, \
+	$(shell find src tool -name '*.py'))
 RECORDS := $(filter-out %.md %.py %/__pycache__,$(wildcard data/reconstructed/* data/simulated/*))
 
 # What the last run wrote. If any of it has been deleted or edited, everything runs again.
@@ -72,14 +72,14 @@ test: $(READY)
 	$(RUN) -m ruff format --check
 	$(RUN) -m mypy
 	$(RUN) -m pytest --numprocesses auto --dist loadfile --nbval --nbval-current-env \
-		--doctest-modules tests src notebooks
+		--doctest-modules tests src tool notebooks
 
 # The lowest version of each library that pyproject.toml allows. Stored outputs hold for the pins alone.
 test-floors: $(READY)
 	"$(BIN)/uv" venv --quiet --clear --python "$(BIN)/python" build/floors
 	"$(BIN)/uv" pip install --quiet --compile-bytecode --python build/floors \
 		--resolution lowest-direct --all-extras -r pyproject.toml -e .
-	build/floors/bin/python -m pytest --numprocesses auto --dist loadfile --doctest-modules tests src \
+	build/floors/bin/python -m pytest --numprocesses auto --dist loadfile --doctest-modules tests src tool \
 		-k "not test_a_committed_table_and_its_figure"
 
 # DATA is one path, which may hold spaces, or else several paths or a pattern.

@@ -92,7 +92,7 @@ def test_the_readme_gives_the_claims_tally():
 )
 def test_imports_point_one_way(package, allowed, forbidden):
     imported = set()
-    for path in (ROOT / "src/judgelab" / package).rglob("*.py"):
+    for path in (ROOT / "tool/judgelab" / package).rglob("*.py"):
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             if isinstance(node, ast.Import | ast.ImportFrom):
                 start = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""

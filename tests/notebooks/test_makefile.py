@@ -23,7 +23,7 @@ FILES = {
     "notebooks/02_b copy.ipynb": "",
 }
 EMPTY = """data/reconstructed/pilot2.jsonl data/simulated/second.jsonl data/simulated/study.toml
-src/judgelab/frame.py src/judgelab/cli/report.py paper/paper.typ figures/a.svg log"""
+src/judgestats/a.py tool/judgelab/frame.py tool/judgelab/cli/report.py paper/paper.typ figures/a.svg log"""
 
 
 @pytest.fixture
@@ -53,12 +53,12 @@ def make(root, tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("changed", "rerun"),
     [
-        ("src/judgelab/cli/report.py", ""),
+        ("tool/judgelab/cli/report.py", ""),
         ("paper/paper.typ", "build"),
         ("notebooks/01_a.ipynb", "a build"),
         ("data/simulated/study.toml", "a b check_claims build"),
         ("data/reconstructed/pilot2.jsonl", "a b check_claims build"),
-        ("src/judgelab/frame.py", "a b check_claims build"),
+        ("tool/judgelab/frame.py", "a b check_claims build"),
     ],
 )
 def test_only_what_is_stale_is_rebuilt(changed, rerun, make, tmp_path):

@@ -16,7 +16,7 @@ def run(*command, cwd):
 @pytest.mark.parametrize("way", ["wheel", "git"])
 def test_an_installed_judgelab_runs_the_very_same_notebooks(way, root, tmp_path):
     source, venv, uv = tmp_path / "source", tmp_path / "venv", (sys.executable, "-m", "uv", "-q")
-    for folder in ("src", "notebooks"):
+    for folder in ("src", "tool", "notebooks"):
         shutil.copytree(
             root / folder, source / folder, ignore=shutil.ignore_patterns("__pycache__")
         )

@@ -85,6 +85,7 @@ def add_data_options(shared: argparse.ArgumentParser) -> None:
     add("--gold-sample", choices=["random", "by-label"], help="how partial gold was drawn")
     add("--baseline", metavar="SYSTEM", help="the system that the others are compared with")
     add("--lower-is-better", **switch, help="the best system has the lowest score or share")
+    add("--trust-judges", **switch, help="let the release gate rest on the judges' opinion")
     add("--arm", metavar="NAME", help="the arm to analyse (default: combined)")
     add(
         "--bins", type=int, metavar="N", help=f"bins for κ on fine scores (default: {default.bins})"
@@ -97,6 +98,10 @@ def add_data_options(shared: argparse.ArgumentParser) -> None:
         ("correlation_flag", "R", "flag axis pairs above this |r|"),
         ("iai_gate", "IAI", "an item above this is ambiguous"),
         ("tolerance", "SHARE", "a score within this share of the scale is right"),
+        ("margin", "M", "how far behind a person a judge may be"),
+        ("spend", "N", "the budget to plan a study for"),
+        ("call_cost", "COST", "what one call of a judge costs"),
+        ("label_cost", "COST", "what one label from a person costs"),
     ):
         usual = f" (default: {value:g})" if (value := getattr(default, name)) else ""
         add(f"--{name.replace('_', '-')}", type=float, metavar=metavar, help=text + usual)

@@ -67,6 +67,18 @@ class Study:
     min_alpha: float = 0.667
     tolerance: float = 0.125
     discordance: float | None = None
+    margin: float = 0.1
+    trust_judges: bool = False
+    spend: float | None = None
+    call_cost: float = 1.0
+    label_cost: float | None = None
+
+    def scale_of(self, axis: str) -> tuple[float, float]:
+        """The lowest and the highest score on an axis."""
+        return self.scale or (0.0, 1.0)
+
+    def lower_is_better_on(self, axis: str) -> bool:
+        return self.lower_is_better
 
     def updated(self, **settings: Any) -> "Study":
         """This study with the given settings checked and put in place. None means not given."""
@@ -236,6 +248,7 @@ def _columns(value: Any) -> dict[str, str]:
 
 _FLAG = (_flag, "true or false")
 _SHARE = (_within(lambda x: 0 <= x <= 1), "a number from 0 to 1")
+_AMOUNT = (_within(lambda x: x > 0), "a number above 0")
 _NAMES = (_names, 'a list of different names, such as ["a", "b"]')
 _RULES: dict[str, tuple[Callable[[Any], Any], str]] = {
     "scale": (_scale, "two numbers, the lower first, such as [1, 5]"),
@@ -266,4 +279,9 @@ _RULES: dict[str, tuple[Callable[[Any], Any], str]] = {
     "min_alpha": _SHARE,
     "tolerance": _SHARE,
     "discordance": _SHARE,
+    "margin": _SHARE,
+    "trust_judges": _FLAG,
+    "spend": _AMOUNT,
+    "call_cost": _AMOUNT,
+    "label_cost": _AMOUNT,
 }

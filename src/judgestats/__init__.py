@@ -1,0 +1,1 @@
+"""Statistics for judges: arrays in, an `Estimate` out."""
