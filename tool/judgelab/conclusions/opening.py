@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+import pandas as pd
+
 from judgelab.conclusions import systems
 from judgelab.conclusions.answer import Answer, answer_of
 from judgelab.conclusions.evidence import Evidence
@@ -18,13 +20,28 @@ class Opening:
     systems: str  # how they stand, and what would settle the rest; empty without systems
     roles: str
     lineup: Lineup | None
+    findings: pd.DataFrame  # those that the opening has not already said
+    lacks: str = ""  # what to add to the data, and what that would answer
+
+    @property
+    def headline(self) -> str:
+        return self.systems or self.answer.sentence
+
+    @property
+    def details(self) -> list[str]:
+        on_judges = self.answer.sentence if self.systems else ""
+        return list(filter(None, [on_judges, self.answer.problem]))
+
+    @property
+    def next_step(self) -> str:
+        return self.answer.next_step
 
 
 def opening_of(tables: Tables, evidence: Evidence) -> Opening:
     source, lineup = source_of(evidence.frame), lineup_of(tables)
     standing = " ".join(systems.decision(evidence) or ()).strip()
     answer = answer_of(tables, evidence, lineup)
-    return Opening(_name(source), answer, standing, _roles(source), lineup)
+    return Opening(_name(source), answer, standing, _roles(source), lineup, tables["findings"])
 
 
 def _name(source: Source) -> str:
