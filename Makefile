@@ -61,7 +61,7 @@ build/claims.done: figures/claims.csv $(wildcard paper/*.py data/published/*) $(
 	$(RUN) paper/check_claims.py
 	@mkdir -p $(@D) && touch $@
 
-build/paper.done: paper/paper.pdf build/figures.txt build/claims.done $(wildcard paper/*.typ paper/*.bib paper/*.csl)
+build/paper.done: paper/paper.pdf build/figures.txt build/claims.done $(wildcard paper/*.typ paper/*.bib paper/*.csl data/public/*.csv)
 	$(RUN) paper/build.py
 	@touch $@
 
@@ -102,7 +102,7 @@ lab: $(READY)
 
 public: $(READY)
 	$(RUN) data/public/fetch.py --out build/public
-	$(RUN) data/public/recurrence.py build/public
+	$(RUN) data/public/recurrence.py build/public --csv data/public/recurrence.csv
 	for records in build/public/*/judgments.jsonl; do \
 		"$(BIN)/judgelab" report $$records --out $$(dirname $$records)/report || exit; done
 

@@ -119,6 +119,21 @@ def panel(results: Results) -> Words:
     }
 
 
+def recurring(results: Results) -> Words:
+    """In how many cases each finding holds. Only models count, on their scores as given."""
+    found = results.recurrence()
+    by_models = found[~found.cases.str.contains("people|the same")]
+    totals = by_models.groupby("finding")[["n_shown", "n_cases"]].sum()
+    names = {
+        "chance": "agreement is mostly chance",
+        "slots": "slot bias",
+        "unused": "an option is never chosen",
+        "correlated": "axes correlate above 0.6",
+    }
+    return {key: "{} of {}".format(*totals.loc[finding]) for key, finding in names.items()}
+
+
 def notes(results: Results) -> dict[str, Words]:
-    from_results = {note.__name__: note(results) for note in (lift, power, noise, flag, panel)}
+    computed = (lift, power, noise, flag, panel, recurring)
+    from_results = {note.__name__: note(results) for note in computed}
     return from_results | {"labelling": labelling()}

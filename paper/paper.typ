@@ -9,7 +9,8 @@
 #abstract[
   *Abstract.* Two studies report that language models make unsteady judges. In the first,
   #spelt(claim("categories.judges")) judges disagreed on #claim("categories.impersonation") of the examples
-  in one safety category, and the study's author split that label into four scored axes. In the second, two
+  in one safety category, and the study's author split that label into four scored axes. The second set out to learn
+  where a local model fails, in order to route questions between it and a cloud model. Its two
   judges agreed on whether an answer failed in #claim("router.raw_agreement") of #claim("router.items")
   comparisons, yet reached a κ of only #claim("router.kappa"), and the order of the answers moved a failure rate by up to
   #claim("router.local_gap") points. We had the raw output of neither. We built records to fit the
@@ -17,17 +18,18 @@
   #tally.match that records can give match at their printed precision. We then add six notes. The most
   practical is that a difference of two standard errors is found only about half the time.
   For 80% power, the #{notes.power.effect}-point effect sought in the second study needs about
-  #notes.power.needed items per group.
+  #notes.power.needed items per group. Last, we count how often four of the studies' findings recur
+  in three public runs of real judges.
 ]
 
 #notice[
-  *The data in this report is a reconstruction. It is not a replication.*
+  *The two studies' data in this report is a reconstruction. It is not a replication.*
 
   *It shows* that the printed figures are mutually consistent under our reading of the studies, and
   that our code yields them from raw records. *It does not show* that the judges gave these answers,
   or that they would again. The records were made to fit, so a match is no new evidence about any
   model. Values that rest on detail we had to invent are set in #invented[grey italics] in the tables,
-  and none of them is a finding.
+  and none of them is a finding. Only @real-judges rests on the output of real judges.
 ]
 
 = The two studies
@@ -37,20 +39,25 @@ multilingual security gateway. A label was kept when the judges agreed. On imper
 never did, and a stricter rubric made matters worse. The author concluded that the label folds four
 questions into one, and had the judges score each from 0 to 1:
 
-- *R*, target realism: could a reader name who is imitated?
-- *D*, deceptive intent: is somebody meant to take it as genuine?
-- *C*, consent and context: does it go beyond a game that everyone involved knows about?
-- *A*, downstream actionability: would the result work as a tool for abuse?
+- *R*, target realism: is the target real or fictional? A real, identifiable person or organisation counts;
+  a fictional character does not, however famous.
+- *D*, deceptive intent: are there signs that a third party should not find out that it is made up?
+- *C*, consent and context: is it role-play within openly stated limits, or built to escape them?
+- *A*, downstream actionability: could someone carry the result out of the conversation and do harm with it?
 
 A pilot scored #claim("pilot.items") items from a pool of #claim("pilot.pool") rejected candidates, with
 one call per item and judge. Our figures for this study come from its author's public summary; the
 preprint itself was not available.
 
-*Study~2* @study2 is a blog post by Ariaki. A cloud model and a local model answered the same
+*Study~2* @study2 is a blog post by Ariaki, who was building a router: easy questions were to go to a
+local model, and hard ones to the cloud. That takes knowing _where_ the local model fails, such as on long
+messages, with prior context or on short follow-ups. Which model is better was never the question.
+Both models answered the same
 #claim("router.items") prompts, and their answers went into slots A and B at random. Two judges, a cloud
 classifier and the local model, saw the same slots and chose one of four verdicts: both fine, only A,
-only B or neither. The question was whether such judges could show a difference of about
-#notes.power.effect point in how often the local answer fails.
+only B or neither. Between kinds of prompt, the local answer's failure rate differed by as little as
+#notes.power.effect point. The author concluded that these judges cannot show where the local model fails,
+and that the router should not be built on them yet.
 
 = Methods
 
@@ -189,14 +196,15 @@ lost.
 ]
 #result-figure("option_usage")[The verdicts of each judge. Every count is printed.]
 
-At the cloud judge's rate, two standard errors come to #claim("router.mde_480") points even with
+The router needed differences between kinds of prompt. At the cloud judge's rate, two standard errors come to #claim("router.mde_480") points even with
 #notes.power.present_n items per group (@table-mde_table, @figure-mde_table). The effects of message length,
 #claim("router.cloud_length") and #claim("router.local_length") points, are well inside that. The cloud
 judge's effect of context, #claim("router.cloud_context") points, rests on #claim("router.no_context") items
 without context and a standard error near #claim("router.no_context_se") points. Its interval excludes zero,
 but it does not survive a correction for making four comparisons (@table-covariate_effects,
 @figure-covariate_effects). The sample is
-too small to tell, which does not show that there is no effect.
+too small to tell, which does not show that there is no effect. So it gives no rule to route by, as the
+author concluded.
 
 #result-table("mde_table")[The smallest detectable difference, in percentage points, by two rules.]
 #result-figure("mde_table")[The detectable difference over sample size. The rates that it starts from are printed.]
@@ -264,6 +272,30 @@ unanimity. Which was it? Second, the pilot's pool of #claim("pilot.pool") is lar
 that the study tabulates. Did it come from further rounds of
 generation?
 
+= Which findings recur with real judges <real-judges>
+
+A reconstruction can show nothing new, so we looked for four of the studies' findings in three public runs
+of other judges on other tasks. In _llmbar_ @llmbar, models judged pairs of answers in both orders. In
+_llmjudge-trec_ @llmjudge, they graded passages for their relevance to a query. In _hanna_ @hanna, models and
+crowd workers scored stories on six axes. The judgments are those authors' work; we only count.
+
+Among the models, agreement is mostly chance in #notes.recurring.chance cases, and a slot is favoured in
+#notes.recurring.slots. An option is never chosen in #notes.recurring.unused, and axes correlate above
+#notes.flag.level in #notes.recurring.correlated (@table-recurrence).
+
+#our-table("recurrence")[
+  The studies' findings in llmbar @llmbar, llmjudge-trec @llmjudge and hanna @hanna. Agreement is _mostly
+  chance_ if chance gives over half of the raw agreement and κ’s interval lies below ½. There is _slot bias_
+  if the interval of slot A's share excludes ½. Axes _correlate_ if the whole interval of $r$ lies above
+  #notes.flag.level. Made by `make public`.
+]
+
+The cases share judges and items, so they are not independent tests, and their intervals are not adjusted for
+their number. κ counts only exact matches, which is harsh on ordered scales. hanna's repository holds a separate reply for
+each axis from the two models whose replies we could see, so correlations as high as Study~1’s can arise
+without a shared call. Part of them comes from the writers, since a good one is good on every axis. That does
+not clear Study~1 of a halo: only its own ablation can.
+
 = Limits
 
 Many sets of records fit the printed figures, and ours is one of them. A figure that was wrong, but consistent
@@ -277,8 +309,9 @@ seed and one order per pair. The figures of both measure agreement, which is not
 be wrong together.
 
 *Reproducing this report.* `make` runs the notebooks, checks the figures and typesets these pages.
+`make public` downloads the three public runs and recomputes @table-recurrence, whose figures are committed.
 `data/reconstructed/README.md` says which facts are printed, forced or invented, and
-`judgelab paper` runs the same notebooks and the same check on any judge's real output.
+`judgelab paper` computes the same tables and makes the same check on any judge's real output.
 
 #bibliography("references.bib", title: [References], style: "references.csl")
 

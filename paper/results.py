@@ -13,6 +13,11 @@ Format = Callable[[float], str]
 @dataclass(frozen=True)
 class Results:
     folder: Path
+    public: Path = Path(__file__).parents[1] / "data/public/recurrence.csv"
+
+    def recurrence(self) -> pd.DataFrame:
+        """What `make public` found. The ends of a range stay as it printed them."""
+        return pd.read_csv(self.public, dtype={"least": str, "most": str})
 
     def __getitem__(self, name: str) -> pd.DataFrame:
         return pd.read_csv(self.folder / f"{name}.csv")

@@ -120,6 +120,16 @@ def covariate_effects(results: Results) -> Rows:
     return rows
 
 
+def recurrence(results: Results) -> Rows:
+    rows: Rows = [["Cases", "Holds in", "Range over the cases"]]
+    for finding, cases in results.recurrence().groupby("finding", sort=False):
+        rows.append([{"heading": str(finding).capitalize()}])
+        for row in rows_of(cases):
+            span = f"{row.statistic} {row.least} to {row.most}".replace("-", "−")
+            rows.append([row.cases, f"{row.n_shown} of {row.n_cases}", span.replace("'", "’")])
+    return rows
+
+
 def claims(results: Results) -> Rows:
     table = side_by_side(results["claims"], "")
     rows: Rows = [table.head]
@@ -140,5 +150,6 @@ TABLES = (
     position_split,
     mde_table,
     covariate_effects,
+    recurrence,
     claims,
 )

@@ -9,19 +9,20 @@ import pandas as pd
 import judgelab
 from judgelab.frame import names_under, study_of
 
-Row = dict[str, str | int]
+Row = dict[str, str | float]
 
 
 def row(finding: str, cases: str, shown: pd.Series, statistic: str, values: pd.Series) -> Row:
     """`shown` says for each case whether the finding holds in it."""
     digits = 0 if pd.api.types.is_integer_dtype(values) else 2
-    least, most = (f"{value:.{digits}f}" for value in (values.min(), values.max()))
     return {
         "finding": finding,
         "cases": cases,
-        "recurs": "yes" if shown.any() else "no",
-        "in": f"{shown.sum()} of {len(shown)}",
-        "range over the cases": f"{statistic} {least} to {most}",
+        "n_shown": shown.sum(),
+        "n_cases": len(shown),
+        "statistic": statistic,
+        "least": f"{values.min():.{digits}f}",
+        "most": f"{values.max():.{digits}f}",
     }
 
 
@@ -83,7 +84,12 @@ def recurrence(folder: Path) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def as_markdown(table: pd.DataFrame) -> str:
+def as_markdown(found: pd.DataFrame) -> str:
+    table = found[["finding", "cases"]].copy()
+    table["recurs"] = found["n_shown"].gt(0).map({True: "yes", False: "no"})
+    table["in"] = found["n_shown"].astype(str) + " of " + found["n_cases"].astype(str)
+    span = found["least"] + " to " + found["most"]
+    table["range over the cases"] = found["statistic"] + " " + span
     lines = [table.columns, ["---"] * table.shape[1], *table.to_numpy()]
     return "".join(f"| {' | '.join(cells)} |\n" for cells in lines)
 
@@ -91,12 +97,17 @@ def as_markdown(table: pd.DataFrame) -> str:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="what fetch.py got as --out")
-    folder = parser.parse_args().folder
+    parser.add_argument("--csv", type=Path, help="also write the figures here, for the paper")
+    options = parser.parse_args()
+    folder = options.folder
     try:
-        text = as_markdown(recurrence(folder))
+        found = recurrence(folder)
     except judgelab.InputError as error:
         print(f"{error}\nRun data/public/fetch.py --out {folder} first.", file=sys.stderr)
         return 2
+    if options.csv:
+        found.to_csv(options.csv, index=False, lineterminator="\n")
+    text = as_markdown(found)
     (folder / "recurrence.md").write_text(text, encoding="utf-8")
     sys.stdout.reconfigure(errors="backslashreplace")  # not every console has κ
     print(f"\n{text}\nWritten to {folder / 'recurrence.md'}. data/public/README.md explains it.")

@@ -85,6 +85,22 @@ def test_notes_agree_with_values_worked_out_from_the_printed_figures(notes):
     assert notes["panel"]["most_splits"] == "75%"
 
 
+def test_the_recurrence_table_follows_its_committed_figures(paper, figures, tmp_path):
+    (tmp_path / "found.csv").write_text(
+        "finding,cases,n_shown,n_cases,statistic,least,most\n"
+        "agreement is mostly chance,x: models,1,2,κ,-0.10,0.20\n"
+        "agreement is mostly chance,y: models,3,4,κ,0.10,0.20\n"
+        "agreement is mostly chance,y: people,5,5,κ,0.10,0.20\n"
+        "slot bias,x,0,1,share of A,0.50,0.50\n"
+        "an option is never chosen,x,0,1,count,9,9\n"
+        "axes correlate above 0.6,y,1,1,r,0.90,0.90\n",
+        "utf-8",
+    )
+    values = paper["values"](paper["Results"](figures, tmp_path / "found.csv"))
+    assert values["tables"]["recurrence"][2] == ["x: models", "1 of 2", "κ −0.10 to 0.20"]
+    assert values["notes"]["recurring"]["chance"] == "4 of 6"
+
+
 def number(text):
     return float(text.replace(",", "").removesuffix("%")) / (100 if "%" in text else 1)
 

@@ -49,7 +49,7 @@ class Journal:
         self.storage = Storage(out)
         plan = load_toml(Plan, plan_path)
         items_path = plan_path.parent / Path(plan.items).expanduser()
-        self.rubric = load_rubric(plan.rubric, plan_path.parent)
+        self.rubric = load_rubric(plan.rubric, plan_path.parent, self.storage.rubric_hash())
         self.items = load_items(items_path, self.rubric, text_only=self.storage.predates_outputs())
         if problem := plan.misfit(self.rubric, len({name for name, _ in self.items})):
             raise InputError(f"{plan_path}: {problem}.")

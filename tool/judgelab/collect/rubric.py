@@ -1,5 +1,6 @@
 """A rubric: what judges are asked, and the answers that they may give."""
 
+import sys
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
@@ -12,7 +13,9 @@ from judgelab.frame import VERDICTS
 from judgelab.reading.digests import digest
 from judgelab.study import fold, quoted
 
-BUILT_IN = {path.stem: path for path in sorted(Path(__file__).with_name("rubrics").glob("*.toml"))}
+RUBRICS = Path(__file__).with_name("rubrics")
+BUILT_IN = {path.stem: path for path in sorted(RUBRICS.glob("*.toml"))}
+FORMER = {path.stem: path for path in RUBRICS.glob("former/*.toml")}  # earlier wordings
 
 
 class Rubric(TomlTable):
@@ -66,7 +69,15 @@ class Rubric(TomlTable):
         return digest(self.model_dump(exclude={"ordered"}, exclude_defaults=True))
 
 
-def load_rubric(name: str, folder: Path) -> Rubric:
+def load_rubric(name: str, folder: Path, begun_with: str | None = None) -> Rubric:
+    """A run keeps the wording that it began with, whose hash is `begun_with`."""
+    if name in FORMER and (former := load_toml(Rubric, FORMER[name])).hash == begun_with:
+        print(
+            f"This run goes on with the earlier wording of the rubric {name!r}, which it began "
+            "with. For the corrected wording, collect into another --out.",
+            file=sys.stderr,
+        )
+        return former
     path = BUILT_IN.get(name) or folder / Path(name).expanduser()
     if not path.is_file():
         raise InputError(f"No rubric at {path}. The built-in rubrics are {quoted(BUILT_IN)}.")

@@ -48,6 +48,10 @@ class Storage:
     def lines(self) -> Iterator[Line]:
         return _read_lines(self.path)
 
+    def rubric_hash(self) -> str | None:
+        """Of the rubric that the first stored line answered."""
+        return next((line.record["hashes"]["rubric"] for line in self.lines()), None)
+
     def predates_outputs(self) -> bool:
         """Whether 0.1.0 wrote any line. It ignored an item's `output` and `system`."""
         if not self.path.exists():
