@@ -21,6 +21,7 @@ from judgelab.analyses.confusion import (
     label_accuracy,
     system_accuracy,
 )
+from judgelab.analyses.core.answers import answers
 from judgelab.analyses.core.grouped import rate_by
 from judgelab.analyses.corrected_rate import corrected_rate
 from judgelab.analyses.covariate_effects import covariate_effects
@@ -51,7 +52,7 @@ from judgelab.study import Study
 
 # `help(judgelab)` lists only these.
 __all__ = [*TABLES, "verdict", "findings", "cases", "queue", "rate_by", "read", "summarise"]
-__all__ += ["InputError", "NotApplicable", "Study"]
+__all__ += ["answers", "InputError", "NotApplicable", "Study"]
 
 
 def __dir__() -> list[str]:

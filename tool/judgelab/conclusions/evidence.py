@@ -11,9 +11,9 @@ from judgelab.analyses.core.panel import Panel, SharedFrame
 from judgelab.analyses.core.questions import questions_of
 from judgelab.analyses.core.reference import Reference, reference_if_any
 from judgelab.analyses.core.rows import study_with
+from judgelab.analyses.core.shared import with_settings
 from judgelab.conclusions.words import listed
 from judgelab.errors import NotApplicable
-from judgelab.frame import source_of, stamped
 from judgelab.metrics import Estimate, p_from_interval
 from judgelab.metrics.sample import Design
 
@@ -26,7 +26,7 @@ class Evidence:
         if not isinstance(frame, SharedFrame) or any(
             value is not None for value in settings.values()
         ):
-            frame = SharedFrame(stamped(frame, self.study, source_of(frame)))
+            frame = SharedFrame(with_settings(frame, **settings))
         self.frame = frame
         self._tables: dict[str, pd.DataFrame | NotApplicable] = {}
 

@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from judgelab import metrics
-from judgelab.analyses.core import _patterns, rows
+from judgelab.analyses.core import _patterns, rows, shared
 from judgelab.analyses.core.pairs import FIRST, SECOND, Pairs, fails
 from judgelab.errors import InputError, NotApplicable
 from judgelab.frame import DRAWS, Shape, names_under, shape_of
@@ -369,7 +369,7 @@ class Panel:
             )
 
 
-class SharedFrame(pd.DataFrame):
+class SharedFrame(shared.SharedFrame):
     """A frame that nobody edits, so that the tables of one summary can share its panel.
 
     Anything that pandas derives from it is an ordinary frame again.

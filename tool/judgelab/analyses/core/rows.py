@@ -68,11 +68,14 @@ def find(name: str, choices: Iterable[str], option: str) -> str:
 
 
 def is_reference(frame: pd.DataFrame) -> Array:
-    """Rows by human raters, unless all are human: then they are the panel."""
+    """Rows by human raters, unless all that answer a question are human: they are its panel."""
     if "human" not in frame:
         return np.zeros(len(frame), bool)
     human = frame["human"].to_numpy(bool, na_value=False)
-    return human & ~human.all()
+    if "axis" not in frame:
+        return human & ~human.all()
+    question = codes(frame["axis"])[0] + 1
+    return human & (np.bincount(question, ~human) > 0)[question]
 
 
 def arms_of(frame: pd.DataFrame) -> list[str]:
