@@ -9,7 +9,7 @@ import judgelab
 from judgelab import InputError, NotApplicable, simulate
 from judgelab.analyses.sampling import draw_sample, what_labels_buy
 from judgelab.conclusions.evidence import Evidence
-from judgelab.conclusions.gate import fail_if_worse
+from judgelab.conclusions.release import fail_if_worse
 from judgelab.conclusions.systems import decision
 from judgelab.metrics import holm
 

@@ -7,8 +7,8 @@ import pytest
 import judgelab
 from judgelab import InputError, simulate
 from judgelab.conclusions.evidence import Evidence
-from judgelab.conclusions.gate import fail_if_worse
 from judgelab.conclusions.opening import opening_of
+from judgelab.conclusions.release import fail_if_worse
 from judgelab.conclusions.verdict import outcome
 
 TRUTH = np.arange(600) % 2 == 0

@@ -4,7 +4,8 @@ import argparse
 import sys
 
 from judgelab.cli.options import add_data_options, read_data
-from judgelab.conclusions.gate import fail_if_worse, fail_under
+from judgelab.conclusions.gate import fail_under
+from judgelab.conclusions.release import fail_if_worse
 from judgelab.errors import printable
 from judgelab.publish import terminal
 from judgelab.publish.summary import summarise
