@@ -13,7 +13,7 @@ from judgelab.analyses.core.shared import shared
 from judgelab.errors import InputError, NotApplicable
 from judgelab.frame import DRAWS, Shape, names_under, shape_of, study_of
 from judgelab.metrics import Array
-from judgelab.study import Study
+from judgelab.study import Study, fold
 
 
 @dataclass(frozen=True)
@@ -116,7 +116,7 @@ def task_of(frame: pd.DataFrame) -> Task:
     if shape == "labels":
         labels = _labels(frame, study)
     if shape == "scores":
-        axes = pd.Index(names_under(frame, "score"))
+        axes = _score_axes(frame, study)
 
     has_questions = "axis" in frame
     offered = np.full((len(axes), len(labels)), shape != "labels" or not has_questions)
@@ -150,6 +150,13 @@ def questions_of(frame: pd.DataFrame) -> tuple[pd.Index, Array]:
         asked = asked.astype("str").fillna(lone).astype("category")
     asked = asked.cat.remove_unused_categories()
     return asked.cat.categories, codes(asked)
+
+
+def _score_axes(frame: pd.DataFrame, study: Study) -> pd.Index:
+    """As `axes` lists them, or else by name: the columns' own order can come from the rows'."""
+    place = {fold(axis): number for number, axis in enumerate(study.axes or ())}
+    names = sorted(names_under(frame, "score"))
+    return pd.Index(sorted(names, key=lambda axis: (place.get(fold(axis), len(place)), fold(axis))))
 
 
 def _labels(frame: pd.DataFrame, study: Study) -> pd.Index:
