@@ -1,1 +1,54 @@
-"""Statistics for judges: arrays in, an `Estimate` out."""
+"""Statistics for judges: arrays in, an `Estimate` out. It needs only NumPy and SciPy.
+
+>>> import judgestats
+>>> judgestats.fleiss_kappa([[0, 0, 0], [1, 1, 1], [0, 0, 1], [1, 1, 1]] * 10)
+0.657 (95% interval 0.459 to 0.824)
+
+Each statistic is its textbook formula, as a function of sums over items. To check one, read it and
+then `jackknife.py`, which gives every interval.
+
+    estimate.py      the value, and its interval, p-value, difference and sample size
+    jackknife.py     leaving out each cluster in turn
+    sample.py        which rows share a cluster, and which group each belongs to
+    means.py         rates, means and their differences
+    agreement.py     a panel's raw agreement, Fleiss' κ, Gwet's AC1 and Krippendorff's α
+    two_judges.py    Cohen's κ and weighted κ
+    spread.py        the IAI, judges' offsets and the ICC
+    correlation.py   Pearson's r and the halo screen
+    significance.py  McNemar's tests and Holm's correction
+    sample_size.py   power, and the smallest detectable effect
+"""
+
+from judgestats.agreement import (
+    disagreement,
+    fleiss_kappa,
+    gwet_ac1,
+    interval_alpha,
+    mid_ranks,
+    nominal_alpha,
+    ordinal_alpha,
+    raw_agreement,
+)
+from judgestats.arrays import Array, mean_by, numbered, ratio
+from judgestats.correlation import halo, pearson
+from judgestats.estimate import Z_80, Estimate, Z
+from judgestats.jackknife import jackknife, typical
+from judgestats.means import (
+    mean,
+    mean_difference,
+    paired_difference,
+    rate,
+    share,
+    stratified_difference,
+)
+from judgestats.sample import FEWEST_CLUSTERS, Sample
+from judgestats.sample_size import growth_to_settle, items_needed, mde_2se, mde_80, power
+from judgestats.significance import exact_mcnemar_p, holm, sign_flip_p
+from judgestats.spread import iai, iai_ceiling, icc, judge_offsets, mean_iai, offset_iai
+from judgestats.two_judges import (
+    chance_agreement,
+    cohen_kappa,
+    kappa_of_items,
+    paired_kappa,
+    weighted_kappa,
+)

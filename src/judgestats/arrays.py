@@ -1,0 +1,63 @@
+"""The little that the statistics need beyond NumPy."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Array: TypeAlias = NDArray[Any]
+
+# Means of equal scores can differ in the last bit, which must not pass for variation.
+ROUNDING = 1e-12
+
+
+def ratio(top: Any, bottom: Any, otherwise: float = np.nan) -> Any:
+    """top / bottom, and `otherwise` where the bottom is zero. Numbers or arrays.
+
+    >>> ratio(np.array([1, 1]), np.array([2, 0])).tolist()
+    [0.5, nan]
+    """
+    with np.errstate(divide="ignore", invalid="ignore"):
+        quotient, empty = np.divide(np.asarray(top), np.asarray(bottom)), np.equal(bottom, 0)
+    return np.where(empty, otherwise, quotient)[()] if empty.any() else quotient
+
+
+def numbered(key: ArrayLike, *more_keys: ArrayLike) -> Array:
+    """A number from 0 for each value, or combination of values, that occurs; in sorted order.
+
+    >>> numbered(["q7", "q3", "q7"]).tolist()
+    [1, 0, 1]
+    >>> numbered([70, 3, 70], [1, 0, 0]).tolist()
+    [2, 0, 1]
+    """
+    number = as_numbers(key)
+    for other in map(as_numbers, more_keys):
+        number = number * (other.max(initial=0) + 1) + other
+    largest = number.max(initial=-1)
+    if largest > 8 * len(number):
+        return np.unique(number, return_inverse=True)[1]
+    occurs = np.zeros(largest + 1, bool)  # quicker than sorting
+    occurs[number] = True
+    return number if occurs.all() else (occurs.cumsum() - 1)[number]
+
+
+def as_numbers(ids: ArrayLike) -> Array:
+    """Ids as numbers from 0, in sorted order. Ids that are such numbers stay as they are."""
+    ids = np.asarray(ids)
+    if ids.dtype.kind in "biu" and ids.min(initial=0) >= 0 and ids.max(initial=0) < 2**31:
+        return ids.astype(np.int64, copy=False)
+    return np.unique(ids, return_inverse=True)[1]
+
+
+def mean_by(group: Array, values: Array, weight: Any = None, n_groups: int = 0) -> Array:
+    """Each group's mean, leaving out NaN. It is NaN where nothing is known.
+
+    >>> mean_by(np.array([0, 0, 0, 1]), np.array([1, 2, np.nan, np.nan])).tolist()
+    [1.5, nan]
+    """
+    missing = np.isnan(values)
+    if missing.any():
+        weight = np.where(missing, 0.0, 1.0 if weight is None else weight)
+        values = np.where(missing, 0, values)
+    total = np.bincount(group, values if weight is None else weight * values, n_groups)
+    return ratio(total, np.bincount(group, weight, n_groups))
