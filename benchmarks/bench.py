@@ -141,7 +141,7 @@ def intervals(_: Path) -> None:
     from scipy.stats import bootstrap
     from statsmodels.stats.inter_rater import aggregate_raters, fleiss_kappa
 
-    from judgelab import metrics
+    import judgestats
 
     rng = np.random.default_rng(0)
     table = np.digitize(rng.normal(size=(100_000, 1)) + rng.normal(size=(100_000, 3)), [-0.6, 0.6])
@@ -161,11 +161,11 @@ def intervals(_: Path) -> None:
         return min(timeit.repeat(function, number=1, repeat=repeat))
 
     for name, metric, peer in (
-        ("κ", metrics.fleiss_kappa, CAC.fleiss),
-        ("α", metrics.nominal_alpha, CAC.krippendorff),
+        ("κ", judgestats.fleiss_kappa, CAC.fleiss),
+        ("α", judgestats.nominal_alpha, CAC.krippendorff),
     ):
         calls = (
-            lambda metric=metric: metric(metrics.Ratings.from_table(table)).value,
+            lambda metric=metric: metric(table).value,
             lambda peer=peer: peer(CAC(pd.DataFrame(table), digits=12))["est"]["coefficient_value"],
         )
         np.testing.assert_allclose(calls[0](), calls[1](), atol=1e-9)

@@ -15,8 +15,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr, ndtri
 
-from judgelab import metrics
-from judgelab.metrics import Estimate, Ratings
+import judgestats
+from judgestats import Estimate
 
 
 class Setting(NamedTuple):
@@ -46,24 +46,22 @@ def estimates(setting: Setting, items: int, rng: np.random.Generator) -> dict[st
 
 
 def of_flags(flags: np.ndarray) -> dict[str, Estimate]:
-    ratings, other = (Ratings.from_table(axis) for axis in flags)
-    kappa, other_kappa = metrics.fleiss_kappa(ratings), metrics.fleiss_kappa(other)
+    ratings, other = flags
+    kappa, other_kappa = judgestats.fleiss_kappa(ratings), judgestats.fleiss_kappa(other)
     complete = flags[0][~np.isnan(flags[0]).any(axis=1)]
     split = complete.std(axis=1) > 0
-    halves = [metrics.rate(half) for half in (split[::2], (complete[:, 0] > 0)[1::2])]
+    halves = [judgestats.rate(half) for half in (split[::2], (complete[:, 0] > 0)[1::2])]
     two = flags[0, :, :2][~np.isnan(flags[0, :, :2]).any(axis=1)].astype(int)
     return {
-        "rate, flags": metrics.rate(np.nan_to_num(flags[0, :, 0]), ~np.isnan(flags[0, :, 0])),
-        "rate, split items": metrics.rate(split),
-        "raw agreement, flags": metrics.raw_agreement(ratings),
+        "rate, flags": judgestats.rate(np.nan_to_num(flags[0, :, 0]), ~np.isnan(flags[0, :, 0])),
+        "rate, split items": judgestats.rate(split),
+        "raw agreement, flags": judgestats.raw_agreement(ratings),
         "Fleiss' κ, flags": kappa,
-        "Cohen's κ, flags": metrics.cohen_kappa(
-            np.bincount(two @ [2, 1], minlength=4).reshape(2, 2)
-        ).kappa,
-        "AC1, flags": metrics.gwet_ac1(ratings),
-        "α, flags": metrics.nominal_alpha(ratings),
-        "difference, κ of two axes": metrics.difference(kappa, other_kappa),
-        "difference, two groups' rates": metrics.difference(*halves),
+        "Cohen's κ, flags": judgestats.paired_kappa(*two.T),
+        "AC1, flags": judgestats.gwet_ac1(ratings),
+        "α, flags": judgestats.nominal_alpha(ratings),
+        "difference, κ of two axes": kappa - other_kappa,
+        "difference, two groups' rates": halves[0] - halves[1],
     }
 
 
@@ -73,26 +71,28 @@ def of_pairs(flags: np.ndarray, rng: np.random.Generator) -> dict[str, Estimate]
     n_a, n_b = 1.0 * ~np.isnan(flags[:, [0, -1]].T)
     in_a = rng.random(len(a)) < 0.5
     return {
-        "rate, both orders": metrics.rate(a + b, n_a + n_b),
-        "gap, both orders": metrics.mean_difference(b, n_b, a, n_a),
-        "gap, one order": metrics.mean_difference(b * ~in_a, n_b * ~in_a, a * in_a, n_a * in_a),
+        "rate, both orders": judgestats.rate(a + b, n_a + n_b),
+        "gap, both orders": judgestats.mean_difference(b, n_b, a, n_a),
+        "gap, one order": judgestats.mean_difference(b * ~in_a, n_b * ~in_a, a * in_a, n_a * in_a),
     }
 
 
 def of_scores(scales: dict[str, np.ndarray]) -> dict[str, Estimate]:
     found = {}
     for name, axes in scales.items():
-        x, y = (Ratings.from_table(axis) for axis in axes)
-        composite = np.fmax(metrics.iai(x), metrics.iai(y))
+        x, y = axes
+        composite = np.fmax(judgestats.iai(x), judgestats.iai(y))
         found |= {
-            f"α, {name}": metrics.interval_alpha(x),
-            f"r, {name}": metrics.pearson(*(np.where(z.n, z.mean, np.nan) for z in (x, y))),
-            f"mean IAI, {name}": metrics.mean_iai(metrics.iai(x), x.sample, x),
-            f"mean composite IAI, {name}": metrics.mean_iai(composite, x.sample, x),
+            f"α, {name}": judgestats.interval_alpha(x),
+            f"r, {name}": judgestats.pearson(
+                *np.ma.masked_invalid(axes).mean(axis=2).filled(np.nan)
+            ),
+            f"mean IAI, {name}": judgestats.mean_iai(x),
+            f"mean composite IAI, {name}": judgestats.mean_iai(x, composite=composite),
         }
         if name == "5 levels":
-            found["Fleiss' κ, 5 levels"] = metrics.fleiss_kappa(x)
-            found["α, ordinal"] = metrics.ordinal_alpha(x)
+            found["Fleiss' κ, 5 levels"] = judgestats.fleiss_kappa(x)
+            found["α, ordinal"] = judgestats.ordinal_alpha(x)
     return found
 
 
@@ -104,9 +104,9 @@ def coverage(setting: Setting, samples: int, population: int = 400_000) -> pd.Da
     draws = [estimates(setting, setting.items, rng) for _ in range(samples)]
     rows = []
     for name, true in truth.items():
-        found = Estimate.stack([draw[name] for draw in draws if np.isfinite(draw[name].value)])
-        held = (found.low <= true.value) & (true.value <= found.high)
-        width = np.median(found.high - found.low)
+        defined = [draw[name] for draw in draws if np.isfinite(draw[name].value)]
+        low, high = np.array([found.interval() for found in defined]).T
+        held, width = (low <= true.value) & (true.value <= high), np.median(high - low)
         rows.append(
             {
                 "statistic": name,

@@ -3,8 +3,7 @@
 import numpy as np
 import pytest
 
-from judgelab import metrics
-from judgelab.metrics import Ratings
+import judgestats
 
 # fmt: off
 # Wikipedia's worked example of Fleiss' kappa: items × categories, counts
@@ -36,24 +35,28 @@ ABSTRACTORS = [[13, 0, 0], [0, 20, 7], [0, 4, 56]]
 STUDY_2 = [[47, 55], [114, 745]]
 # fmt: on
 
-UNITS = Ratings.from_table(np.array(KRIPPENDORFF).T)
+UNITS = np.array(KRIPPENDORFF, float).T
 CELLS = [[a, b] for a in range(3) for b in range(3)]
-TWO_ABSTRACTORS = Ratings.from_table(np.repeat(CELLS, np.ravel(ABSTRACTORS), axis=0))
+TWO_ABSTRACTORS = np.repeat(CELLS, np.ravel(ABSTRACTORS), axis=0)
+
+
+def ratings_from(counts):
+    return [np.repeat(np.arange(len(item)), item) for item in counts]
 
 
 @pytest.mark.parametrize(
     ("metric", "data", "published"),
     [
-        (metrics.fleiss_kappa, Ratings.from_counts(WIKIPEDIA), "0.210"),
-        (metrics.raw_agreement, Ratings.from_counts(WIKIPEDIA), "0.378"),
-        (metrics.fleiss_kappa, Ratings.from_counts(DIAGNOSES), "0.430"),
-        (metrics.nominal_alpha, UNITS, "0.743"),
-        (metrics.ordinal_alpha, UNITS, "0.815"),
-        (metrics.interval_alpha, UNITS, "0.849"),
-        (metrics.gwet_ac1, Ratings.from_table(GWET), "0.77544"),
-        (metrics.fleiss_kappa, Ratings.from_table(GWET), "0.76117"),
-        (metrics.nominal_alpha, Ratings.from_table(GWET), "0.74342"),
-        (metrics.gwet_ac1, TWO_ABSTRACTORS, "0.8493305"),
+        (judgestats.fleiss_kappa, ratings_from(WIKIPEDIA), "0.210"),
+        (judgestats.raw_agreement, ratings_from(WIKIPEDIA), "0.378"),
+        (judgestats.fleiss_kappa, ratings_from(DIAGNOSES), "0.430"),
+        (judgestats.nominal_alpha, UNITS, "0.743"),
+        (judgestats.ordinal_alpha, UNITS, "0.815"),
+        (judgestats.interval_alpha, UNITS, "0.849"),
+        (judgestats.gwet_ac1, GWET, "0.77544"),
+        (judgestats.fleiss_kappa, GWET, "0.76117"),
+        (judgestats.nominal_alpha, GWET, "0.74342"),
+        (judgestats.gwet_ac1, TWO_ABSTRACTORS, "0.8493305"),
     ],
 )
 def test_panel_coefficients(metric, data, published):
@@ -61,23 +64,23 @@ def test_panel_coefficients(metric, data, published):
 
 
 def test_chance_agreement_behind_fleiss_kappa():
-    ratings = Ratings.from_counts(WIKIPEDIA)
-    raw, kappa = metrics.raw_agreement(ratings).value, metrics.fleiss_kappa(ratings).value
+    ratings = ratings_from(WIKIPEDIA)
+    raw, kappa = judgestats.raw_agreement(ratings).value, judgestats.fleiss_kappa(ratings).value
     assert round((raw - kappa) / (1 - kappa), 3) == 0.213
 
 
 def test_kappa_of_each_diagnosis_against_the_rest():
     counts = np.array(DIAGNOSES).T
-    found = [metrics.fleiss_kappa(Ratings.from_counts(np.c_[n, 6 - n])).value for n in counts]
+    found = [judgestats.fleiss_kappa(ratings_from(np.c_[n, 6 - n])).value for n in counts]
     assert found == pytest.approx([0.244755, 0.244755, 0.52, 0.471127, 0.566118], abs=1e-6)
 
 
 def test_absolute_agreement_icc():
-    assert metrics.icc(Ratings.from_table(SHROUT_FLEISS)) == pytest.approx(0.28976377952755916)
+    assert judgestats.icc(SHROUT_FLEISS) == pytest.approx(0.28976377952755916)
 
 
 def test_cohens_kappa():
-    assert round(metrics.cohen_kappa(ABSTRACTORS).kappa.value, 7) == 0.7964094
-    kappa = metrics.cohen_kappa(STUDY_2).kappa
+    assert round(judgestats.cohen_kappa(ABSTRACTORS).value, 7) == 0.7964094
+    kappa = judgestats.cohen_kappa(STUDY_2)
     assert round(kappa.value, 3) == 0.261
     assert (kappa.low, kappa.high) == pytest.approx((0.18126, 0.34162), abs=0.004)
