@@ -6,7 +6,7 @@ import re
 import tomllib
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field, fields, replace
 from difflib import get_close_matches
 from functools import lru_cache
 from numbers import Real
@@ -23,23 +23,22 @@ FIELDS = (
     *("item", "judge", "label", "axis", "score", "verdict", "slot_a", "slot_b"),
     *("system", "cluster", "category", "judge_kind", "run", "arm", "axis_order", "reason"),
     *("text", "output", "answers", "answer_a", "answer_b", "reply"),
-    *("length", "length_a", "length_b", "p_a", *NESTED_FIELDS),
+    *("length", "length_a", "length_b", "p_a", "swapped", "failed", *NESTED_FIELDS),
 )
 ANSWER_FIELDS = frozenset({"label", "verdict", "score", "scores"})
 
-# These decide what the frame holds, so only `read` takes them.
-READING_SETTINGS = (
-    *("scale", "labels", "ordered", "columns", "axes", "judges", "humans", "systems"),
-    *("values", "missing", "shuffled", "skip_bad_lines", "gold"),
-)
+PARTS = ("item", "judge", "system", "axis", "run")  # what `stack` may find in a column's name
+OTHER_AXES = "*"  # in a table of scales, the key for every axis that it does not name
+Scale = tuple[float, float]
 
 
 @dataclass(frozen=True)
-class Study:
-    # How to read the files.
-    scale: tuple[float, float] | None = None
-    labels: tuple[str, ...] | None = None
-    ordered: bool = False
+class Layout:
+    """How a file's cells become judgments. Options, `study.toml` and a stop all spell this."""
+
+    sheet: tuple[str, ...] | None = None
+    rows: str | None = None
+    stack: str | None = None
     columns: dict[str, str] = field(default_factory=dict)
     axes: tuple[str, ...] | None = None
     judges: tuple[str, ...] | None = None
@@ -47,8 +46,29 @@ class Study:
     systems: tuple[str, ...] | None = None
     values: dict[str, str] = field(default_factory=dict)
     missing: tuple[str, ...] = ()
+    scale: Scale | dict[str, Scale] | None = None
+    labels: tuple[str, ...] | None = None
+    ordered: bool = False
     shuffled: bool = False
     skip_bad_lines: bool = False
+
+    def stated_scale(self, axis: str) -> Scale | None:
+        if not isinstance(self.scale, dict):
+            return self.scale
+        by_key = {fold(name): scale for name, scale in self.scale.items()}
+        return by_key.get(fold(axis), by_key.get(OTHER_AXES))
+
+    def scale_of(self, axis: str) -> Scale:
+        """The lowest and the highest score on an axis."""
+        return self.stated_scale(axis) or (0.0, 1.0)
+
+
+# These decide what the frame holds, so only `read` takes them.
+READING_SETTINGS = (*(each.name for each in fields(Layout)), "gold")
+
+
+@dataclass(frozen=True)
+class Study(Layout):
     gold: tuple[str, ...] = ()
     items: str | None = None
     provenance: str | None = None
@@ -58,7 +78,7 @@ class Study:
     effect: float | None = None
     gold_sample: str | None = None
     baseline: str | None = None
-    lower_is_better: bool = False
+    lower_is_better: bool | tuple[str, ...] = False  # on every axis, or on those named
     arm: str | None = None
     consensus: float = 1.0
     bins: int = 5
@@ -73,12 +93,10 @@ class Study:
     call_cost: float = 1.0
     label_cost: float | None = None
 
-    def scale_of(self, axis: str) -> tuple[float, float]:
-        """The lowest and the highest score on an axis."""
-        return self.scale or (0.0, 1.0)
-
     def lower_is_better_on(self, axis: str) -> bool:
-        return self.lower_is_better
+        if isinstance(self.lower_is_better, bool):
+            return self.lower_is_better
+        return fold(axis) in map(fold, self.lower_is_better)
 
     def updated(self, **settings: Any) -> "Study":
         """This study with the given settings checked and put in place. None means not given."""
@@ -191,10 +209,28 @@ def _within(allowed: Callable[[float], bool], kind: type = float) -> Callable[[A
     return convert
 
 
-def _scale(value: Any) -> tuple[float, float]:
+def _scale(value: Any) -> Scale:
     low, high = map(_number, value)
     _require(low < high)
     return low, high
+
+
+def _scales(value: Any) -> Scale | dict[str, Scale]:
+    if isinstance(value, Mapping) and value:
+        return {_text(axis): _scale(scale) for axis, scale in value.items()}
+    return _scale(value)
+
+
+def _direction(value: Any) -> bool | tuple[str, ...]:
+    if isinstance(value, Mapping):
+        value = [axis for axis, is_lower in value.items() if _flag(is_lower)]
+    return (_words(value) or False) if isinstance(value, list | tuple) else _flag(value)
+
+
+def _pattern(value: Any) -> str:
+    parts = re.findall(r"\{([^{}]*)\}", value)
+    _require(0 < len(parts) == len({*parts} & {*PARTS}))
+    return value
 
 
 def _names(value: Any) -> tuple[str, ...]:
@@ -251,7 +287,13 @@ _SHARE = (_within(lambda x: 0 <= x <= 1), "a number from 0 to 1")
 _AMOUNT = (_within(lambda x: x > 0), "a number above 0")
 _NAMES = (_names, 'a list of different names, such as ["a", "b"]')
 _RULES: dict[str, tuple[Callable[[Any], Any], str]] = {
-    "scale": (_scale, "two numbers, the lower first, such as [1, 5]"),
+    "sheet": (_words, 'a list of sheets, such as ["ratings"]'),
+    "rows": (_text, 'a dotted path, such as "reviews.*"'),
+    "stack": (
+        _pattern,
+        f'a pattern such as "{{system}}_{{axis}}", with parts from {quoted(PARTS)}',
+    ),
+    "scale": (_scales, "two numbers, the lower first, such as [1, 5], or a table of them by axis"),
     "labels": _NAMES,
     "ordered": _FLAG,
     "columns": (_columns, 'a table from our field to your column, such as {item = "id"}'),
@@ -267,7 +309,7 @@ _RULES: dict[str, tuple[Callable[[Any], Any], str]] = {
     "items": (os.fspath, "the path of a file with the items' texts"),
     "gold_sample": (_gold_sample, '"random", "by-label" or "selected"'),
     "baseline": (_text, "the name of a system"),
-    "lower_is_better": _FLAG,
+    "lower_is_better": (_direction, 'true, false or a list of axes, such as ["harm"]'),
     "provenance": (_text, "text"),
     "target": (_text, "the name of a system or a label"),
     "effect": (_within(lambda x: 0 < x < 100), "percentage points, above 0 and below 100"),

@@ -122,11 +122,10 @@ def _settle_scores(
     columns: dict[str, Any], names: list[str], study: Study
 ) -> tuple[np.ndarray, np.ndarray]:
     """Make every unusable score NaN, and count the missing and those out of scale."""
-    low, high = study.scale or (0, 1)
     missing, outside = np.zeros((2, len(columns["item"])), np.int16)
     none_asked = np.ones(len(missing), bool)
     for name in names:
-        scores = np.asarray(columns[name])
+        scores, (low, high) = np.asarray(columns[name]), study.scale_of(name.removeprefix("score."))
         if "axis_order" in columns:
             scores = _as_asked(scores, name.removeprefix("score."), columns["axis_order"])
         null, unusable = scores == NULL, (scores < low) | (scores > high)

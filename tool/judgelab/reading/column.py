@@ -119,7 +119,7 @@ class Column:
                 words[plain == float(word)] = word
         if words.categories.empty:
             return plain, np.zeros(len(plain), bool)
-        in_points = bool(study and study.scale and study.scale[1] > 1)
+        in_points = bool(study and study.scale_of(self.header.rpartition(".")[2])[1] > 1)
         typed, wrong = typed_numbers(
             answers(words, study) if study else words, self.decimal_comma, in_points
         )

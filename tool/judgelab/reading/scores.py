@@ -35,7 +35,7 @@ def tidy_scores(lines: Lines, study: Study) -> None:
     for axis, values in under(columns, "gold").items():
         scores = np.asarray(values)
         if axis in axes:
-            gold.check_scores(scores, study, lines.refuse)
+            gold.check_scores(scores, study.scale_of(axis), lines.refuse)
         elif study.axes:
             del columns[f"gold.{axis}"]
         else:
@@ -44,7 +44,7 @@ def tidy_scores(lines: Lines, study: Study) -> None:
 
 
 def _check_scale(lines: Lines, name: str, study: Study) -> None:
-    low, high = study.scale or (0, 1)
+    low, high = study.scale_of(name.removeprefix("score."))
     scores = np.asarray(lines.columns[name])
     outside = (scores > high) | ((scores < low) & (scores != NULL))
     if not outside.any():

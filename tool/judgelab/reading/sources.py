@@ -17,7 +17,7 @@ from judgelab.study import Settings, Study, load_study
 Location = str | os.PathLike[str]
 SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".xlsx", ".parquet", ".eval")
 MAY_DIFFER_BY_FILE = (
-    *("columns", "axes", "judges", "humans", "systems"),
+    *("sheet", "rows", "stack", "columns", "axes", "judges", "humans", "systems"),
     *("values", "missing", "skip_bad_lines"),
 )
 
@@ -78,7 +78,7 @@ def shared_study(studies: list[Study]) -> Study:
         raise InputError("There is nothing to read. Give a file, a folder or a DataFrame.")
     study, default = studies[0], Study()
     for name in (field.name for field in fields(Study) if field.name not in MAY_DIFFER_BY_FILE):
-        values = dict.fromkeys(getattr(each, name) for each in studies)
+        values = {repr(getattr(each, name)): getattr(each, name) for each in studies}.values()
         stated = [value for value in values if value != getattr(default, name)]
         if name == "provenance":
             study = replace(study, provenance="; ".join(stated) or None)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from judgelab.frame import DRAWS, UNNAMED_SYSTEMS
 from judgelab.reading.values import Spellings, label_spellings, recoded, shown, used
-from judgelab.study import Study, fold, quoted
+from judgelab.study import Scale, Study, fold, quoted
 
 _SKIP = re.compile(
     r"[-–—?.…_/]+|skip(ped)?|unsure|not sure|idk|dunno|(i )?(do not|don.?t) know|n/?a|tbd|todo"
@@ -124,8 +124,8 @@ def as_winners(
     return winners
 
 
-def check_scores(gold: np.ndarray, study: Study, refuse: Refuse) -> None:
-    low, high = study.scale or (0, 1)
+def check_scores(gold: np.ndarray, scale: Scale, refuse: Refuse) -> None:
+    low, high = scale
     refuse(
         (gold < low) | (gold > high),
         lambda row: f"the gold score {gold[row]:g} is outside {low:g} to {high:g}. Correct it.",

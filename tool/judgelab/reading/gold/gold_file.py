@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from judgelab.errors import InputError
-from judgelab.frame import VERDICTS, shape_of
+from judgelab.frame import VERDICTS, names_under, shape_of
 from judgelab.reading.garbage import gc_paused
 from judgelab.reading.gold.answers import (
     as_labels,
@@ -73,9 +73,8 @@ def _renamed(cells: pd.DataFrame, frame: pd.DataFrame, study: Study) -> pd.Categ
 
 def _is_answer(word: str, frame: pd.DataFrame, study: Study) -> bool:
     if shape_of(frame) == "scores":
-        low, high = study.scale or (0, 1)
-        number = as_number(word)
-        return number is not None and low <= number <= high
+        number, scales = as_number(word), map(study.scale_of, names_under(frame, "score"))
+        return number is not None and any(low <= number <= high for low, high in scales)
     return shape_of(frame) == "labels" and fold(word) in map(fold, labels_for(frame))
 
 
@@ -124,9 +123,9 @@ def _winners(cells: pd.DataFrame, frame: pd.DataFrame, study: Study) -> pd.Serie
 
 def _scores(cells: pd.DataFrame, frame: pd.DataFrame, study: Study) -> pd.Series:
     gold = without_skips(pd.Categorical(cells["answer"]))
-    in_points = (study.scale or (0, 1))[1] > 1
-    scores = _numbers(cells, gold, fold(cells["column"].iloc[0]), in_points)
-    check_scores(scores, study, partial(_refuse, cells))
+    scale = study.scale_of(cells["axis"].iloc[0])
+    scores = _numbers(cells, gold, fold(cells["column"].iloc[0]), in_points=scale[1] > 1)
+    check_scores(scores, scale, partial(_refuse, cells))
     return pd.Series(scores, cells.index)
 
 
