@@ -21,7 +21,7 @@ from judgelab.analyses.confusion import (
     label_accuracy,
     system_accuracy,
 )
-from judgelab.analyses.core.answers import answers
+from judgelab.analyses.core.answers import answers, calls
 from judgelab.analyses.core.grouped import rate_by
 from judgelab.analyses.corrected_rate import corrected_rate
 from judgelab.analyses.covariate_effects import covariate_effects
@@ -44,6 +44,8 @@ from judgelab.analyses.win_rate import win_rate
 from judgelab.conclusions.findings import findings
 from judgelab.conclusions.verdict import verdict
 from judgelab.errors import InputError, NotApplicable
+from judgelab.frame import study_of
+from judgelab.notebook import assert_agrees, read_parameters, save, tables_that_fit
 from judgelab.publish.cases import cases
 from judgelab.publish.queue import queue
 from judgelab.publish.summary import summarise
@@ -52,7 +54,8 @@ from judgelab.study import Study
 
 # `help(judgelab)` lists only these.
 __all__ = [*TABLES, "verdict", "findings", "cases", "queue", "rate_by", "read", "summarise"]
-__all__ += ["answers", "InputError", "NotApplicable", "Study"]
+__all__ += ["assert_agrees", "read_parameters", "save", "study_of", "tables_that_fit"]
+__all__ += ["answers", "calls", "InputError", "NotApplicable", "Study"]
 
 
 def __dir__() -> list[str]:

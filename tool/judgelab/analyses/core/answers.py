@@ -22,12 +22,26 @@ def answers(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     two orders differ. It is empty where the judge gave none. Rows with the same `unit` are about
     the same thing on the same axis, and those with the same `cluster` are not independent.
     `reference` is the gold, and `weight` is 1 / the chance that the item had of getting gold.
+    With a target, `flagged` is 1 where its label is given or its system fails, else 0; a pair's two
+    orders are averaged.
     """
     frame = with_settings(frame, **settings)
     task, rows = task_of(frame), answers_of(frame)
     about = ["axis", "item", "system", "first", "second", "category", "unit", "cluster", "judge"]
     named = {column: task.names(rows, column) for column in ("answer", "reference")}
+    if task.target:
+        named["flagged"] = flags_of(task, rows, task.target)
     return rows.filter(about).assign(**named, weight=rows["weight"]).copy()
+
+
+def calls(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
+    """The frame's rows that the tables use: those of the model judges, in one arm.
+
+    Unlike `answers` it keeps every run and slot order, and marks the `first_run`.
+    """
+    used = calls_of(with_settings(frame, **settings))
+    first_run = used.groupby("row")["first_run"].any()
+    return frame.iloc[first_run.index].assign(first_run=first_run.to_numpy())
 
 
 @shared
