@@ -17,6 +17,16 @@ then `jackknife.py`, which gives every interval.
     correlation.py   Pearson's r and the halo screen
     significance.py  McNemar's tests and Holm's correction
     sample_size.py   power, and the smallest detectable effect
+
+For comparing systems, with a sample of gold:
+
+    corrected.py      the corrected mean, and Rogan and Gladen's correction
+    prediction.py     the guess at the gold that narrows it
+    bradley_terry.py  strengths from votes between pairs
+    scores.py         the intervals of both, and of their differences
+    ranks.py          ranks, and what would settle them
+    limits.py         the largest loss that a sample leaves possible
+    draws.py          drawing items to label
 """
 
 from judgestats.agreement import (
@@ -30,9 +40,13 @@ from judgestats.agreement import (
     raw_agreement,
 )
 from judgestats.arrays import Array, mean_by, numbered, ratio
+from judgestats.bradley_terry import Strengths, Votes, bradley_terry
+from judgestats.corrected import corrected_mean, on_shared_prompts, rogan_gladen
 from judgestats.correlation import halo, pearson
+from judgestats.draws import chances_in_proportion, overall_chance, systematic_sample
 from judgestats.estimate import Z_80, Estimate, Z
 from judgestats.jackknife import jackknife, typical
+from judgestats.limits import RULE_OF_THREE, upper_limit
 from judgestats.means import (
     mean,
     mean_difference,
@@ -41,9 +55,12 @@ from judgestats.means import (
     share,
     stratified_difference,
 )
+from judgestats.prediction import predict
+from judgestats.ranks import ranks, to_settle
 from judgestats.sample import FEWEST_CLUSTERS, Sample
 from judgestats.sample_size import growth_to_settle, items_needed, mde_2se, mde_80, power
-from judgestats.significance import exact_mcnemar_p, holm, sign_flip_p
+from judgestats.scores import Scores
+from judgestats.significance import exact_mcnemar_p, fisher_exact_p, holm, looks_paid, sign_flip_p
 from judgestats.spread import iai, iai_ceiling, icc, judge_offsets, mean_iai, offset_iai
 from judgestats.two_judges import (
     chance_agreement,

@@ -48,3 +48,28 @@ def holm(p_values: ArrayLike) -> Array:
     order = np.argsort(p_values)
     remaining = np.isfinite(p_values).sum() - np.arange(len(order))
     return np.minimum(np.maximum.accumulate(p_values[order] * remaining), 1)[np.argsort(order)]
+
+
+def fisher_exact_p(hits_a: int, n_a: int, hits_b: int, n_b: int) -> float:
+    """Fisher's (1935) test: with the totals fixed, the chance of a table no likelier than this.
+
+    >>> print(round(fisher_exact_p(3, 4, 1, 4), 3))
+    0.486
+    """
+    hits = hits_a + hits_b
+    in_a = np.arange(max(0, hits - n_b), min(hits, n_a) + 1)
+    cells = np.array([in_a, n_a - in_a, hits - in_a, n_b - hits + in_a])
+    chance = scipy.special.softmax(-scipy.special.gammaln(cells + 1).sum(axis=0))
+    return float(min(chance[chance <= chance[hits_a - in_a[0]] * (1 + 1e-7)].sum(), 1))
+
+
+def looks_paid(rounds: ArrayLike) -> Any:
+    """An estimate's `looks`, after so many rounds of labelling and looking.
+
+    The first look keeps its 5%. The next four share another 5%, and later ones pay more still.
+    Looks at growing data overlap, so five of them then name a false winner under 8% of the time.
+
+    >>> looks_paid([0, 1, 2, 5, 11]).tolist()
+    [1, 1, 4, 4, 10]
+    """
+    return np.where(np.greater(rounds, 1), np.maximum(np.subtract(rounds, 1), 4), 1)[()]

@@ -1,0 +1,174 @@
+"""What the gold would say of all items, from a sample of it and the judges' answers on the rest."""
+
+from dataclasses import replace
+
+import numpy as np
+import scipy
+from numpy.typing import ArrayLike
+
+from judgestats.arrays import Array, numbered, ratio
+from judgestats.estimate import Estimate
+from judgestats.jackknife import jackknife, typical
+from judgestats.means import known
+from judgestats.sample import Sample, sample_for
+from judgestats.scores import Scores, floored_error
+
+MOST_DENSE_GROUPS = 1000
+
+
+def corrected_mean(
+    truth: Array,
+    prediction: Array | None = None,
+    sample: Sample | None = None,
+    weight: ArrayLike = 1,
+) -> Scores:
+    """Per group, the mean prediction over all items, plus its mean error where `truth` is known.
+
+    This is prediction-powered inference (Angelopoulos and others 2023): right on average however
+    bad the predictions, if none has seen its own item's truth. Without them it is a plain mean.
+    Values run from 0 to 1, and `weight` is one over an item's chance of being labelled.
+
+    A judge passes 60 of 100 items. Of 20 that have gold it wrongly passes 2, so 60% − 10% is left:
+
+    >>> judge = np.tile([1.0, 1, 1, 0, 0], 20)
+    >>> gold = np.concatenate([[0, 0], judge[2:20], np.full(80, np.nan)])
+    >>> corrected_mean(gold, judge)
+    0.500 (95% interval 0.318 to 0.682)
+    """
+    sample = sample_for(truth, sample)
+    sample = sample if sample.is_grouped else sample.regrouped(sample.group, 1)
+    terms = [term for pair in _ratios(truth, prediction, weight) for term in pair]
+    found = jackknife(_sum_of_ratios, terms, [], sample, (-1, 2), fewest_rows=1)
+
+    one_answer = ratio(typical(terms[0], sample), sample.total(terms[0]))
+    one_wrong = one_answer * np.fmax(found.design_effect, 1) * _error_size(truth, sample)
+
+    def seen() -> Array:
+        if sample.n_groups <= MOST_DENSE_GROUPS or found.influence is None:
+            return found.covariance()
+        return found.influence() @ found.influence().T
+
+    return Scores.around(found, seen, scipy.sparse.diags_array(one_wrong**2, format="csr"))
+
+
+def _ratios(truth: Array, prediction: Array | None, weight: ArrayLike) -> list[tuple[Array, Array]]:
+    """The corrected mean is a sum of means, each Σ weight × value / Σ weight: their terms."""
+    error, weight = known(truth if prediction is None else truth - prediction, weight)
+    of_all = [] if prediction is None else [(np.ones(len(truth)), prediction)]
+    return [(weight, weight * error), *of_all]
+
+
+def _sum_of_ratios(
+    labelled: Array, error: Array, n: Array | int = 1, guess: Array | int = 0
+) -> Array:
+    return guess / n + error / labelled
+
+
+def _error_size(truth: Array, sample: Sample) -> Array:
+    """Per group, how far off a wrong answer is: 1 for yes or no. For scores it is two SDs if they
+    are normal, and more as their tails grow heavier."""
+    values, counts = known(truth, 1)
+    squares = counts * (values - sample.per_row(sample.mean(values, counts))) ** 2
+    # One made-up score half the scale away keeps it above zero.
+    spread = (sample.total(squares**2) + 1 / 16) / (sample.total(squares) + 1 / 4)
+    is_yes_or_no = sample.total(values * (1 - values)) == 0
+    return np.where(is_yes_or_no, 1, np.minimum(2 * np.sqrt(spread / 3), 1))
+
+
+def on_shared_prompts(
+    truth: Array,
+    prediction: Array | None,
+    weight: Array,
+    outputs: tuple[Array, Array, Array],
+    pairs: tuple[Array, Array],
+) -> Estimate:
+    """`corrected_mean` of system a minus that of system b, on the prompts that both answered.
+
+    `outputs` gives each row's system, prompt and cluster, and `pairs` lists a and b. Every pair has
+    rows of its own, too many to list for the jackknife. So its result for a mean is written out,
+    for all of a system's rivals at once: a row moves the mean by weight × (value − mean) / Σ weight.
+
+    >>> system, prompt = np.array([0, 0, 0, 1, 1]), np.array([0, 1, 2, 1, 2])
+    >>> rows, pair = (system, prompt, prompt), (np.array([0]), np.array([1]))
+    >>> on_shared_prompts(np.array([0, 1, 1, 1, 0.0]), None, np.ones(5), rows, pair).value
+    array([0.5])
+    """
+    (system, prompt, cluster), (a, b) = outputs, pairs
+    ratios = _ratios(truth, prediction, weight)
+    whole = corrected_mean(truth, prediction, Sample(cluster, system), weight)
+    one_wrong = np.sqrt(whole.unseen.diagonal()) * np.bincount(system, ratios[0][0])
+    # Rows are numbered from 1 here. Row 0 weighs nothing, and stands for an absent output.
+    rows = np.flatnonzero(ratios[-1][0])
+    row_of = scipy.sparse.csr_array((rows + 1, (prompt[rows], system[rows])))
+    row_of.resize(row_of.shape[0], system.max() + 1)
+    ratios = [(np.append(0, counts), np.append(0, total)) for counts, total in ratios]
+    rows = rows[np.argsort(cluster[rows], kind="stable")]
+
+    value, seen, unseen, df = np.zeros((4, len(a)))
+    for first in np.unique(a):
+        these, own = np.flatnonzero(a == first), rows[system[rows] == first]
+        rivals = row_of[prompt[own]][:, b[these]].toarray()
+        starts = np.flatnonzero(np.diff(cluster[own], prepend=-1))
+        ours = _mean_of_each_column((own[:, None] + 1) * (rivals > 0), ratios, starts)
+        theirs = _mean_of_each_column(rivals, ratios, starts)
+        value[these], df[these] = ours[0] - theirs[0], np.minimum(ours[3], theirs[3])
+        seen[these] = np.square(ours[1] - theirs[1]).sum(axis=0)
+        unseen[these] = ratio(one_wrong[first], ours[2]) ** 2
+        unseen[these] += ratio(one_wrong[b[these]], theirs[2]) ** 2
+    return Estimate(value, value, floored_error(seen * (1 + 1 / df), unseen), df, (-1, 1))
+
+
+def _mean_of_each_column(
+    rows: Array, ratios: list[tuple[Array, Array]], starts: Array
+) -> tuple[Array, Array, Array, Array]:
+    """For a table of row numbers, whose clusters begin at `starts`: each column's corrected mean,
+    each cluster's influence on it, its labelled weight, and its degrees of freedom."""
+    mean, influence = 0.0, 0.0
+    for terms in reversed(ratios):
+        weight, total = (term.take(rows) for term in terms)
+        if len(starts) < len(rows):
+            weight, total = np.add.reduceat(weight, starts), np.add.reduceat(total, starts)
+        whole = weight.sum(axis=0)
+        part = ratio(total.sum(axis=0), whole)
+        mean, influence = mean + part, influence + (total - part * weight) * ratio(1, whole)
+    df = np.maximum(ratio(whole**2, np.einsum("ij,ij->j", weight, weight)) - 1, 1)
+    return np.clip(mean, 0, 1), np.asarray(influence), whole, df
+
+
+def rogan_gladen(said: Array, truth: Array, cluster: ArrayLike) -> Scores | None:
+    """Each label's true share, where the labelled items were picked by their true label.
+
+    It undoes the judges' confusion. With two labels that is Rogan and Gladen's (1978)
+    (apparent rate + specificity − 1) / (sensitivity + specificity − 1).
+
+    `said` has a row per item and a column per label: the share of the judges who gave it. `truth`
+    is a label's number, or NaN. It is None unless each label has two labelled items, and the
+    judges' answers depend on the truth.
+
+    >>> said = np.eye(2)[[0, 0, 0, 0, 1, 1, 1, 0, 0, 0]]
+    >>> truth = np.array([0, 0, 1, 1, 1, 1, np.nan, np.nan, np.nan, np.nan])
+    >>> rogan_gladen(said, truth, np.arange(10)).value.round(2).tolist()
+    [0.4, 0.6]
+    """
+    n_labels, cluster = said.shape[1], numbered(cluster)
+    is_label = truth == np.arange(n_labels)[:, None]
+    counts = is_label.sum(axis=1)
+    confusion = ratio(is_label @ said, counts[:, None], 0)
+    if counts.min() < 2 or np.linalg.matrix_rank(confusion, tol=1e-6) < n_labels:
+        return None
+    undo = np.linalg.inv(confusion)
+    value = np.clip(said.mean(axis=0) @ undo, 0, 1)
+
+    # To first order each share is a corrected mean, in which a true label weighs as it occurs.
+    guess, weight = said @ undo, (np.maximum(value, 1 / counts) / counts) @ is_label
+    error, sample = is_label.T - guess, Sample(cluster)
+    shares = [
+        jackknife(_sum_of_ratios, [weight, weight * e, np.ones(len(g)), g], [], sample, (-1, 2))
+        for e, g in zip(error.T, guess.T, strict=True)
+    ]
+    errors, df = np.array([(one.error, one.df) for one in shares]).T
+    # One wrong answer on each label, spread over the other labels.
+    wrong = undo - (undo.sum(axis=0) - undo) / (n_labels - 1)
+    wrong *= (np.maximum(value, 1 / counts) / counts)[:, None]
+    found = replace(Estimate(value, value, errors), df=df)
+    return Scores.around(found, lambda: np.diag(errors**2), wrong.T @ wrong / n_labels)
