@@ -1,6 +1,6 @@
 """What the gold would say of all items, from a sample of it and the judges' answers on the rest."""
 
-from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 import scipy
@@ -33,10 +33,10 @@ def corrected_mean(
     >>> judge = np.tile([1.0, 1, 1, 0, 0], 20)
     >>> gold = np.concatenate([[0, 0], judge[2:20], np.full(80, np.nan)])
     >>> corrected_mean(gold, judge)
-    0.500 (95% interval 0.318 to 0.682)
+    0.500 (95% interval 0.324 to 0.676)
     """
-    sample = sample_for(truth, sample)
-    sample = sample if sample.is_grouped else sample.regrouped(sample.group, 1)
+    given = sample_for(truth, sample)
+    sample = given if given.is_grouped else given.regrouped(given.group, 1)
     terms = [term for pair in _ratios(truth, prediction, weight) for term in pair]
     found = jackknife(_sum_of_ratios, terms, [], sample, (-1, 2), fewest_rows=1)
 
@@ -48,7 +48,8 @@ def corrected_mean(
             return found.covariance()
         return found.influence() @ found.influence().T
 
-    return Scores.around(found, seen, scipy.sparse.diags_array(one_wrong**2, format="csr"))
+    unseen = scipy.sparse.diags_array(one_wrong**2, format="csr")
+    return given.result(Scores.around(found, seen, unseen))
 
 
 def _ratios(truth: Array, prediction: Array | None, weight: ArrayLike) -> list[tuple[Array, Array]]:
@@ -86,7 +87,7 @@ def on_shared_prompts(
 
     `outputs` gives each row's system, prompt and cluster, and `pairs` lists a and b. Every pair has
     rows of its own, too many to list for the jackknife. So its result for a mean is written out,
-    for all of a system's rivals at once: a row moves the mean by weight × (value − mean) / Σ weight.
+    for all of a system's rivals at once: a row moves it by weight × (value − mean) / Σ weight.
 
     >>> system, prompt = np.array([0, 0, 0, 1, 1]), np.array([0, 1, 2, 1, 2])
     >>> rows, pair = (system, prompt, prompt), (np.array([0]), np.array([1]))
@@ -105,24 +106,28 @@ def on_shared_prompts(
     rows = rows[np.argsort(cluster[rows], kind="stable")]
 
     value, seen, unseen, df = np.zeros((4, len(a)))
-    for first in np.unique(a):
-        these, own = np.flatnonzero(a == first), rows[system[rows] == first]
-        rivals = row_of[prompt[own]][:, b[these]].toarray()
+    for second in np.unique(b):
+        these, own = np.flatnonzero(b == second), rows[system[rows] == second]
+        rivals = row_of[prompt[own]][:, a[these]].toarray()
         starts = np.flatnonzero(np.diff(cluster[own], prepend=-1))
-        ours = _mean_of_each_column((own[:, None] + 1) * (rivals > 0), ratios, starts)
-        theirs = _mean_of_each_column(rivals, ratios, starts)
-        value[these], df[these] = ours[0] - theirs[0], np.minimum(ours[3], theirs[3])
-        seen[these] = np.square(ours[1] - theirs[1]).sum(axis=0)
-        unseen[these] = ratio(one_wrong[first], ours[2]) ** 2
-        unseen[these] += ratio(one_wrong[b[these]], theirs[2]) ** 2
+        of_a = _column_means(rivals, ratios, starts)
+        of_b = _column_means((own[:, None] + 1) * (rivals > 0), ratios, starts)
+        value[these], df[these] = of_a.value - of_b.value, np.minimum(of_a.df, of_b.df)
+        seen[these] = np.square(of_a.influence - of_b.influence).sum(axis=0)
+        unseen[these] = ratio(one_wrong[a[these]], of_a.labelled) ** 2
+        unseen[these] += ratio(one_wrong[second], of_b.labelled) ** 2
     return Estimate(value, value, floored_error(seen * (1 + 1 / df), unseen), df, (-1, 1))
 
 
-def _mean_of_each_column(
-    rows: Array, ratios: list[tuple[Array, Array]], starts: Array
-) -> tuple[Array, Array, Array, Array]:
-    """For a table of row numbers, whose clusters begin at `starts`: each column's corrected mean,
-    each cluster's influence on it, its labelled weight, and its degrees of freedom."""
+class _Means(NamedTuple):
+    value: Array
+    influence: Any  # a row per cluster
+    labelled: Array  # the total weight of the labelled rows
+    df: Array
+
+
+def _column_means(rows: Array, ratios: list[tuple[Array, Array]], starts: Array) -> _Means:
+    """The corrected mean of each column in a table of row numbers. Clusters begin at `starts`."""
     mean, influence = 0.0, 0.0
     for terms in reversed(ratios):
         weight, total = (term.take(rows) for term in terms)
@@ -132,7 +137,7 @@ def _mean_of_each_column(
         part = ratio(total.sum(axis=0), whole)
         mean, influence = mean + part, influence + (total - part * weight) * ratio(1, whole)
     df = np.maximum(ratio(whole**2, np.einsum("ij,ij->j", weight, weight)) - 1, 1)
-    return np.clip(mean, 0, 1), np.asarray(influence), whole, df
+    return _Means(np.clip(mean, 0, 1), influence, whole, df)
 
 
 def rogan_gladen(said: Array, truth: Array, cluster: ArrayLike) -> Scores | None:
@@ -170,5 +175,5 @@ def rogan_gladen(said: Array, truth: Array, cluster: ArrayLike) -> Scores | None
     # One wrong answer on each label, spread over the other labels.
     wrong = undo - (undo.sum(axis=0) - undo) / (n_labels - 1)
     wrong *= (np.maximum(value, 1 / counts) / counts)[:, None]
-    found = replace(Estimate(value, value, errors), df=df)
+    found = Estimate(value, value, errors, df)
     return Scores.around(found, lambda: np.diag(errors**2), wrong.T @ wrong / n_labels)

@@ -72,8 +72,9 @@ def jackknife(
         centre = statistic(*padded)
         of_clusters = leave_out(statistic, padded, terms, sample)
         of_clusters *= np.sqrt(_finite(1 - sizes / sample.per_cluster(padded[0])))
-        of_pseudo_items = _finite(np.array([centre - statistic(*(padded - x)) for x in pseudo]))
-        unseen = ((1 - pseudo[:, 0] / padded[0]) * of_pseudo_items**2).sum(axis=0)
+        unseen = sum(
+            (1 - x[0] / padded[0]) * _finite(centre - statistic(*(padded - x))) ** 2 for x in pseudo
+        )
         error = np.sqrt(sample.total_over_clusters(of_clusters**2) + unseen)
 
     # Pseudo-items say nothing on how real clusters differ, so there they add no degrees of freedom.

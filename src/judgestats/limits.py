@@ -2,6 +2,7 @@
 
 import numpy as np
 import scipy
+from numpy.typing import ArrayLike
 
 from judgestats.arrays import Array, ratio
 from judgestats.estimate import Estimate, Z
@@ -10,7 +11,9 @@ from judgestats.estimate import Estimate, Z
 RULE_OF_THREE = 3
 
 
-def upper_limit(loss: Estimate, largest_step: Array, n_labelled: Array, span: float = 1) -> Array:
+def upper_limit(
+    loss: Estimate, largest_step: Array, n_labelled: ArrayLike, span: float = 1
+) -> Array:
     """A limit that the true mean loss exceeds at most 5% of the time. It is the highest of three.
 
     1. The end of the usual interval.
@@ -22,7 +25,7 @@ def upper_limit(loss: Estimate, largest_step: Array, n_labelled: Array, span: fl
     With no error in 150 labels the loss may still be 2%. With one, Poisson's limit is 4.74 / 150:
 
     >>> step = np.array([0, 1 / 150])
-    >>> (150 * upper_limit(Estimate(step, step, step), step, np.array([150, 150]))).round(2).tolist()
+    >>> (150 * upper_limit(Estimate(step, step, step), step, 150)).round(2).tolist()
     [3.0, 4.79]
     """
     widening = scipy.special.stdtrit(loss.df, 0.975) / Z
