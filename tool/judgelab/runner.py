@@ -25,6 +25,9 @@ from judgelab.publish.parameters import SETTINGS, assignments, refuse_unknown, w
 Parameters = Mapping[str, Any]
 Execute = Callable[[NotebookNode, Parameters, str], NotebookNode]
 
+RESET = "import pandas; pandas.reset_option('^display'); get_ipython().reset()"
+LONGEST_SOCKET_FOLDER = 95  # bytes; macOS allows 103 for the whole path
+
 
 class NotebookFailed(RuntimeError):
     """A cell raised an exception. The message names the notebook and gives the traceback."""
@@ -42,7 +45,7 @@ class Kernel(KernelManager):
     def forget_variables(self) -> None:
         client = self.blocking_client()
         try:
-            client.execute("get_ipython().reset()", silent=True, reply=True)
+            client.execute(RESET, silent=True, reply=True)
         finally:
             client.stop_channels()
 
@@ -56,12 +59,14 @@ class Kernel(KernelManager):
 def _start_kernel(folder: Path) -> Iterator[Kernel]:
     """A kernel that works in `folder`. It loads the libraries while the caller carries on."""
     with TemporaryDirectory() as private:
+        # A socket's path cannot be long. The kernel's messages are signed either way.
+        is_local = os.name == "posix" and len(os.fsencode(private)) <= LONGEST_SOCKET_FOLDER
         kernel = Kernel(
             # With nowhere to look for other kernels, the only one is this Python's.
             kernel_spec_manager=KernelSpecManager(kernel_dirs=[]),
             client_class="jupyter_client.asynchronous.AsyncKernelClient",
             connection_file=f"{private}/kernel.json",
-            **({"transport": "ipc", "ip": f"{private}/k"} if os.name == "posix" else {}),
+            **({"transport": "ipc", "ip": f"{private}/k"} if is_local else {}),
         )
         kernel.start_kernel(
             cwd=str(folder),
@@ -69,7 +74,7 @@ def _start_kernel(folder: Path) -> Iterator[Kernel]:
             extra_arguments=[
                 "--HistoryManager.enabled=False",
                 "--InteractiveShell.colors=nocolor",
-                "--IPKernelApp.exec_lines=import judgelab.publish.notebook, judgelab.plots",
+                "--IPKernelApp.exec_lines=import judgelab.plots",
             ],
         )
         try:
@@ -152,12 +157,6 @@ def declared(notebook: NotebookNode) -> list[str]:
 def set_defaults(notebook: NotebookNode, parameters: Parameters) -> None:
     for cell in tagged(notebook, "parameters"):
         cell.source = with_values(cell.source, parameters)
-
-
-def reset_parameters(notebook: NotebookNode) -> None:
-    """Take out the settings that someone typed into an analysis notebook."""
-    blank = {name: None for name in declared(notebook) if name in ("out", *SETTINGS)}
-    set_defaults(notebook, blank | {"settings": {}})
 
 
 def keep_changes(staged: Path, out: Path) -> None:

@@ -1,4 +1,4 @@
-"""Run the notebooks that fit the data, and write a paper with tables and figures for LaTeX."""
+"""Write a paper, with tables and figures for LaTeX."""
 
 import argparse
 import sys
@@ -16,6 +16,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add_data_options(parser)
     add = parser.add_argument
     add("--out", type=Path, default=Path("preprint"), metavar="DIR", help="default: preprint")
+    add("--execute", action="store_true", help="also run the notebooks, with papermill")
     add(
         "--claims",
         type=Path,
@@ -47,13 +48,13 @@ def run(options: argparse.Namespace) -> int:
     claims = read_claims(options.claims) if options.claims else None
     frames = read_by_shape(_files(options), options.target, partial(_read, options))
     if claims is None:
-        print(write_paper(frames, options.out))
+        print(write_paper(frames, options.out, execute=options.execute))
         return 0
 
     checked = check(claims, frames, dict(pair.split("=", 1) for pair in options.names))
     # The paper's own tables then count the same target as the figures beside them.
     frames |= {shape: with_target(frames[shape], name) for shape, name in checked.targets.items()}
-    print(write_paper(frames, options.out, checked))
+    print(write_paper(frames, options.out, checked, execute=options.execute))
     for line in [*checked.assumed, *failures(checked), tally(checked)]:
         print(printable(line), file=sys.stderr)
     return 1 if len(checked.failed) else 0

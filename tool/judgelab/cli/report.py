@@ -1,4 +1,4 @@
-"""Run the notebooks that fit the data, and write report.html."""
+"""Write report.html, with its tables, figures and notebooks."""
 
 import argparse
 from pathlib import Path
@@ -11,10 +11,12 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--out", type=Path, default=Path("report"), metavar="DIR", help="default: report")
     add("--no-texts", action="store_true", help="leave the inputs, outputs and reasoning out")
+    add("--execute", action="store_true", help="also run the notebooks, with papermill")
 
 
 def run(options: argparse.Namespace) -> int:
     from judgelab.publish.report import write_report
 
-    print(write_report(read_data(options), options.out, texts=not options.no_texts))
+    frame = read_data(options)
+    print(write_report(frame, options.out, texts=not options.no_texts, execute=options.execute))
     return 0

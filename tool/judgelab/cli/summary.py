@@ -7,7 +7,6 @@ from judgelab.cli.options import add_data_options, read_data
 from judgelab.conclusions.gate import fail_under
 from judgelab.conclusions.release import fail_if_worse
 from judgelab.errors import printable
-from judgelab.publish import terminal
 from judgelab.publish.summary import summarise
 
 
@@ -39,7 +38,7 @@ def run(options: argparse.Namespace) -> int:
     if options.fail_if_worse is not None:
         gates.append(fail_if_worse(summary.evidence, options.fail_if_worse))
 
-    print(summary.to_json() if options.json else terminal.render(summary, options.all))
+    print(summary.to_json() if options.json else summary.to_text(options.all))
     failures = list(dict.fromkeys(failure for gate in gates for failure in gate.failures))
     outcome = failures or [gate.if_passed for gate in gates]
     for line in outcome + [gate.warning for gate in gates if gate.warning]:

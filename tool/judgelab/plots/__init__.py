@@ -60,18 +60,19 @@ __all__ = [
 def figure_of(
     name: str, tables: Mapping[str, pd.DataFrame], study: Study, ax: Axes | None = None
 ) -> Figure | None:
-    """The named table's figure, drawn with the study's settings. None if there is none."""
+    """The named table's figure, with the study's settings and provenance. None if there is none."""
     if name not in __all__ or name not in tables or tables[name].empty:
         return None
     table = tables[name]
-    if name == "axis_correlations":
-        return axis_correlations(table, study.correlation_flag, ax=ax)
-    if name == "judge_accuracy":
-        return judge_accuracy(table, tables.get("judge_against_person"), ax=ax)
-    if name == "mde_table":
-        return mde_table(table, study.effect, ax=ax)
-    if name == "iai_distribution":
-        items = tables.get("iai")
-        return None if items is None else iai_distribution(table, items, study.iai_gate, ax=ax)
+    besides: dict[str, list[object]] = {
+        "axis_correlations": [study.correlation_flag],
+        "judge_accuracy": [tables.get("judge_against_person")],
+        "mde_table": [study.effect],
+        "iai_distribution": [tables.get("iai"), study.iai_gate],
+    }
+    if name == "iai_distribution" and "iai" not in tables:
+        return None
     plot: Callable[..., Figure] = globals()[name]
-    return plot(table, ax=ax)
+    figure = plot(table, *besides.get(name, []), ax=ax)
+    footnote(figure, study.provenance)
+    return figure

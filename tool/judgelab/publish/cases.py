@@ -1,21 +1,19 @@
-"""The cases worth reading: errors against the reference first, then disputes."""
+"""The cases worth reading: errors against the gold first, then disputes."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from judgelab.analyses.core.graded import was_asked
-from judgelab.analyses.core.panel import Panel
-from judgelab.analyses.core.questions import questions_of
-from judgelab.analyses.core.reference import reference_if_any
-from judgelab.analyses.core.rows import find, run_numbers
+from judgelab.analyses.core.calls import calls_of
+from judgelab.analyses.core.gold import gold_of
+from judgelab.analyses.core.groups import codes, first_rows, numbered
+from judgelab.analyses.core.rows import find
+from judgelab.analyses.core.shared import with_settings
+from judgelab.analyses.core.task import Task, task_of
 from judgelab.errors import InputError
-from judgelab.frame import shape_of, study_of, with_slots_swapped
-from judgelab.metrics import Array
-from judgelab.metrics.groups import first_per
+from judgelab.frame import with_slots_swapped
 from judgelab.reading.texts import load_texts
 
 # What is the same in all the answers to a case. A pair's systems are in the order of their names.
@@ -63,30 +61,28 @@ def cases(
 ) -> pd.DataFrame:
     """A row per item, most telling first: its texts, the `reference`, and each judge's answer.
 
-    Errors against the reference lead, the largest `error` first, then the widest `dispute`. Both
+    Errors against the gold lead, the largest `error` first, then the widest `dispute`. Both
     run from 0 to 1. A judge has the columns `answer.<judge>` and `reply.<judge>`, and for pairs
     asked in both orders also `answer_swapped.<judge>` and `reply_swapped.<judge>`, where
     `system_b` was shown first. Scores are those of the item's most telling `axis`.
 
     `judge` keeps the cases that this judge got wrong or left unanswered and, where there is no
-    reference, those on which it was outvoted. `category`, `system` and `axis` keep their own.
+    gold, those on which it was outvoted. `category`, `system` and `axis` keep their own.
     This is a list to read. To measure accuracy, label a random sample from `queue` instead.
     """
     filters = {"judge": judge, "category": category, "system": system, "axis": axis}
-    book = casebook(frame, filters, **settings)
-    book = book.only(book.cases.index[:limit])
+    book = casebook(with_settings(frame, **settings), filters)
+    book = book.only(book.cases.index[book.cases["leads"]][:limit])
     if texts and len(book.cases):
         book = book.with_texts()
-    return book.cases.join(_by_judge(book.answers)).reset_index(drop=True)
+    found = book.cases.drop(columns=["thing", "leads"])
+    return found.join(_by_judge(book.answers)).reset_index(drop=True)
 
 
-def casebook(
-    frame: pd.DataFrame, filters: dict[str, str | None] | None = None, **settings: Any
-) -> Casebook:
-    study_of(frame)  # says so if this is not a frame from `read`
-    frame = frame.reset_index(drop=True)
-    answers = pd.concat(_answers(frame, settings), ignore_index=True)
-    has_reference = answers["reference"].notna().any()
+def casebook(frame: pd.DataFrame, filters: dict[str, str | None] | None = None) -> Casebook:
+    """Every case on every axis. For scores, an item's most telling axis `leads`."""
+    task, answers = task_of(frame), _answers(frame)
+    has_gold = answers["reference"].notna().any()
     given = {field: name for field, name in (filters or {}).items() if name is not None}
     matches = {field: _named(answers, field, name) for field, name in given.items()}
     is_own = matches.pop("judge", None)
@@ -94,7 +90,7 @@ def casebook(
         answers = answers[pd.DataFrame(matches).all(axis=1)]
 
     by_case = answers.groupby("case")
-    found = answers.drop_duplicates("case").set_index("case").filter(FACTS)
+    found = answers.drop_duplicates("case").set_index("case").filter([*FACTS, "thing"])
     found["n_wrong"], found["n_missing"] = by_case["wrong"].sum(), by_case["missing"].sum()
     found["error"], found["dispute"] = by_case["error"].mean(), by_case["dispute"].mean()
     ranks = found[["error", "dispute", "n_missing"]].fillna(0).round(9).sort_index()
@@ -102,74 +98,52 @@ def casebook(
         own = answers[is_own[answers.index] & answers["faulted"]]
         ranks = own.groupby("case")[["error"]].mean().fillna(0).add_prefix("own_").join(ranks)
     found = found.loc[ranks.sort_values(list(ranks.columns), ascending=False, kind="stable").index]
-    if shape_of(frame) == "scores":
-        found = found[~found.filter(["item", "system"]).duplicated()]
-    if not has_reference:
+    if task.shape != "scores":  # each question is a case of its own
+        found["thing"] = found.index
+    found["leads"] = ~found["thing"].duplicated()
+    if not has_gold:
         found = found.drop(columns=["reference", "n_wrong", "error"])
     return Casebook(frame, found, answers).only(found.index)
 
 
-def _answers(frame: pd.DataFrame, settings: dict[str, Any]) -> Iterator[pd.DataFrame]:
-    """Axis by axis, each judge's first answer to each item, in each order of a pair."""
-    n_cases = 0
-    for asked in questions_of(frame).values() or [frame]:
-        panel = Panel.of(asked, **settings)
-        reference = reference_if_any(panel)
-        truths = reference.answers if reference else {}
-        for axis, given in panel.call_answers.items():
-            calls = _first_calls(panel, axis)
-            item, answer = panel.call_item[calls], given[calls]
-            truth = truths.get(axis, np.full(panel.n_items, np.nan))[item]
-            answers = _facts(panel, calls).assign(
-                case=n_cases + item,
-                answer=panel.answer_names(answer, item),
-                reference=panel.answer_names(truth, item),
-                **_compared(panel, answer, truth, item),
-            )
-            yield answers.assign(axis=axis) if panel.shape == "scores" else answers
-            n_cases += panel.n_items
+def _answers(frame: pd.DataFrame) -> pd.DataFrame:
+    """Each judge's answer in its first run, for a pair in each order."""
+    task, calls = task_of(frame), calls_of(frame)
+    calls = calls[calls["first_run"]].sort_values("answer", key=pd.isna, kind="stable")
+    is_swapped = calls.get("swapped", np.zeros(len(calls), bool))
+    calls = calls.assign(swapped=is_swapped).take(first_rows(numbered(calls["rating"], is_swapped)))
+    calls = calls.reset_index(drop=True)
+    calls["reference"] = gold_of(frame)["reference"].to_numpy()[calls["unit"]]
+
+    answers = calls.rename(columns={"unit": "case", "first": "system_a", "second": "system_b"})
+    answers = answers.filter([*FACTS, "case", "thing", "judge", "row", "swapped"]).assign(
+        answer=task.names(calls),
+        reference=task.names(calls, "reference"),
+        **frame.filter(["verdict", "reason"]).take(calls["row"]).reset_index(drop=True),
+        **_compared(task, calls),
+    )
+    has_axes = task.shape == "scores" or task.has_questions
+    return answers if has_axes else answers.drop(columns="axis")
 
 
-def _first_calls(panel: Panel, axis: str) -> Array:
-    """The positions of the calls that the tables count as the judges' answers."""
-    if panel.shape == "verdicts":
-        return panel.pairs.first_calls
-    asked = np.flatnonzero(was_asked(panel, axis))
-    if not panel.has_repeats:
-        return asked
-    order = run_numbers(panel.calls), np.isnan(panel.call_answers[axis]), panel.variant
-    return asked[first_per(panel.call_rating[asked], *(key[asked] for key in order))]
-
-
-def _facts(panel: Panel, calls: Array) -> pd.DataFrame:
-    rows = panel.calls.filter([*FACTS, "judge", "verdict", "reason"]).iloc[calls]
-    rows = rows.assign(row=rows.index, swapped=False)
-    if panel.shape == "verdicts":
-        first, second = panel.item_systems[:, panel.call_item[calls]]
-        rows["system_a"] = pd.Categorical.from_codes(first, panel.pairs.systems)
-        rows["system_b"] = pd.Categorical.from_codes(second, panel.pairs.systems)
-        rows["swapped"] = panel.pairs.swapped[calls]
-    return rows
-
-
-def _compared(panel: Panel, answer: Array, truth: Array, item: Array) -> dict[str, Array]:
-    """Each answer set against the reference, and against the other answers to its item."""
-    missing, distance = np.isnan(answer), np.abs(answer - truth)
-    wrong = distance > panel.tolerance
-    if panel.shape == "scores":
-        span = panel.high - panel.low
-        error = distance * wrong / span
-        from_middle = np.abs(answer - pd.Series(answer).groupby(item).transform("median").values)
-        outvoted, dispute = from_middle > panel.tolerance, 2 * from_middle / span
+def _compared(task: Task, calls: pd.DataFrame) -> dict[str, pd.Series]:
+    """Each answer set against the gold, and against the other answers to its case."""
+    answer, case, axis = calls["answer"], calls["unit"], codes(calls["axis"])
+    missing, distance = answer.isna(), (answer - calls["reference"]).abs()
+    wrong = distance > task.tolerance[axis]
+    if task.shape == "scores":
+        error = distance * wrong / task.span[axis]
+        from_middle = (answer - answer.groupby(case).transform("median")).abs()
+        outvoted, dispute = from_middle > task.tolerance[axis], 2 * from_middle / task.span[axis]
     else:
-        steps = max(len(panel.labels) - 1, 1)
-        error = distance / steps if panel.level == "ordinal" else np.sign(distance)
-        votes = pd.Series(answer).groupby([item, answer]).transform("size")
-        most, n = (votes.groupby(item).transform(name) for name in ("max", "count"))
-        level_at_the_top = (votes == most).groupby(item).transform("sum") > most
-        outvoted = ~missing & ((votes < most) | level_at_the_top).to_numpy()
-        dispute = ((n - votes) / (n - 1).clip(lower=1)).to_numpy()
-    outvoted &= np.isnan(truth)  # where the truth is known, a vote says nothing
+        steps = np.maximum(task.offered.sum(axis=1) - 1, 1)[axis]
+        error = (distance / (steps if task.level == "ordinal" else 1)).clip(upper=1)
+        votes = answer.groupby([case, answer]).transform("size")
+        most, n = (votes.groupby(case).transform(name) for name in ("max", "count"))
+        level_at_the_top = (votes == most).groupby(case).transform("sum") > most
+        outvoted = ~missing & ((votes < most) | level_at_the_top)
+        dispute = (n - votes) / (n - 1).clip(lower=1)
+    outvoted &= calls["reference"].isna()  # where there is gold, a vote says nothing
     flags = {"missing": missing, "wrong": wrong, "outvoted": outvoted}
     return flags | {"faulted": missing | wrong | outvoted, "error": error, "dispute": dispute}
 

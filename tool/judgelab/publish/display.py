@@ -1,7 +1,7 @@
 """Tables and sentences as a notebook or the report shows them. Users' text stays text."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from html import escape
 
 import pandas as pd
@@ -58,7 +58,7 @@ def grid(table: pd.DataFrame, caption: str = "", rest: str = "", limit: int = MA
     table = table.head(limit).rename(columns=str)
     if {"name", "axis"} <= set(table.columns):  # a verdict on an axis is named after it
         table["axis"] = table["axis"].mask(table["axis"] == table["name"])
-    return _shown(printed(table, leading_names(table.columns), caption))
+    return _shown(replace(printed(table, leading_names(table.columns)), caption=caption))
 
 
 def records(frame: pd.DataFrame, limit: int = 6) -> Shown:

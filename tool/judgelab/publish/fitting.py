@@ -1,24 +1,20 @@
-"""Run the notebooks that fit a frame: what a report and a paper are both made from."""
+"""The notebooks that fit a frame, pointed at its data: ready to run, or run by papermill."""
 
-import io
+import json
 import os
 from concurrent.futures import ThreadPoolExecutor
-from copy import deepcopy
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
-from nbformat import NotebookNode
-from tqdm import tqdm
 
-from judgelab import runner
-from judgelab.analyses import ANALYSES, Analysis
-from judgelab.errors import InputError
-from judgelab.frame import source_of, study_of
-from judgelab.publish.parameters import FRAME_FILE
-from judgelab.publish.spreadsheet import as_csv
-from judgelab.publish.summary import Summary, summarise
+from judgelab.analyses import ANALYSES
+from judgelab.frame import TEXTS, source_of, study_of
+from judgelab.publish.parameters import FRAME_FILE, SETTINGS, assignments, with_values
+from judgelab.publish.summary import Summary
+
+Notebook = dict[str, Any]  # as JSON; nbformat takes longer to import than these take to save
 
 PACKAGE = Path(__file__).parents[1]
 # A wheel carries the notebooks inside the package; a checkout has them at its top.
@@ -26,68 +22,63 @@ NOTEBOOKS = (PACKAGE if (PACKAGE / "notebooks").is_dir() else PACKAGE.parents[1]
 ROWS_FOR_TWO_KERNELS = 100_000  # below this, a second one takes about as long to start as it saves
 
 
-def run_notebooks(
-    frame: pd.DataFrame, staged: Path, out: Path, in_report: bool = False
-) -> tuple[Summary, dict[str, NotebookNode]]:
-    """Fill `staged`/figures and `staged`/notebooks, which the caller then moves to `out`.
-
-    The notebooks run on the frame as it is, so that the input is read once. They are saved with
-    its files and settings, to run again from `out`, and returned by the name of their analysis.
-    With `in_report`, those that are returned also hold each figure's drawing for a phone.
-    """
-    figures, defaults = staged.resolve() / "figures", _defaults(frame, out / "notebooks")
-    parameters = {"data": FRAME_FILE, "out": str(figures), "in_report": in_report}
-    kernels = 2 if len(frame) >= ROWS_FOR_TWO_KERNELS else 1
-
-    def run(analysis: Analysis) -> NotebookNode:
-        name = f"{analysis.notebook}.ipynb"
-        notebook = runner.read_notebook(NOTEBOOKS / name)
-        runner.reset_parameters(notebook)
-        executed = execute(notebook, parameters, name)
-        _refuse_other_results(analysis, summary, figures)
-        runner.set_defaults(executed, defaults)
-        runner.write_notebook(_without_narrow(executed), staged / "notebooks" / name)
-        return executed
-
-    with (
-        TemporaryDirectory() as scratch,
-        runner.start_kernels(Path(scratch), kernels) as execute,
-        ThreadPoolExecutor(kernels) as threads,
-    ):
-        summary = summarise(frame)  # while the kernels start
-        frame.to_pickle(Path(scratch, FRAME_FILE))
-        fitting = [a for a in ANALYSES if any(t.__name__ in summary.tables for t in a.tables)]
-        finished = threads.map(run, fitting)
-        progress = tqdm(finished, "Running notebooks", len(fitting), leave=False, disable=None)
-        return summary, {one.name: done for one, done in zip(fitting, progress, strict=True)}
+def notebooks_for(summary: Summary, home: Path, *, execute: bool) -> dict[str, str]:
+    """The text of each notebook by file name, with parameters that hold in the folder `home`."""
+    frame, notebooks = summary.evidence.frame, {}
+    for analysis in ANALYSES:
+        if any(table.__name__ in summary.tables for table in analysis.tables):
+            name = f"{analysis.notebook}.ipynb"
+            notebooks[name] = _blank(json.loads((NOTEBOOKS / name).read_bytes()))
+    if execute:
+        notebooks = _executed(notebooks, frame)
+    parameters = _parameters(frame, home)
+    for notebook in notebooks.values():
+        for cell in _parameter_cells(notebook):
+            cell["source"] = with_values(cell["source"], parameters)
+    return {name: json.dumps(one, ensure_ascii=False, indent=1) for name, one in notebooks.items()}
 
 
-def _refuse_other_results(analysis: Analysis, summary: Summary, figures: Path) -> None:
-    """In a checkout, someone may have saved a notebook with a cell that changes the frame."""
-    for name in {analysis.name, *(table.__name__ for table in analysis.tables)}:
-        if name not in summary.tables or not (figures / f"{name}.csv").exists():
-            continue
-        saved = pd.read_csv(figures / f"{name}.csv", low_memory=False)
-        expected = pd.read_csv(io.StringIO(as_csv(summary.tables[name])), low_memory=False)
-        try:
-            pd.testing.assert_frame_equal(saved.filter(list(expected)), expected, check_dtype=False)
-        except AssertionError:
-            raise InputError(
-                f"{NOTEBOOKS / analysis.notebook}.ipynb has been edited, and no longer gives the "
-                f"{name} table of your data. Save your version under another name, and restore it."
-            ) from None
+def _parameter_cells(notebook: Notebook) -> list[dict[str, Any]]:
+    return [cell for cell in notebook["cells"] if "parameters" in cell["metadata"].get("tags", [])]
 
 
-def _without_narrow(notebook: NotebookNode) -> NotebookNode:
-    notebook = deepcopy(notebook)
-    for cell in notebook.cells:
-        for output in cell.get("outputs", []):
-            output.get("metadata", {}).pop("narrow", None)
+def _blank(notebook: Notebook) -> Notebook:
+    """Without its outputs, which are of other data, or the settings that someone typed into it."""
+    for cell in notebook["cells"]:
+        cell["source"] = "".join(cell["source"])
+        if cell["cell_type"] == "code":
+            cell.update(outputs=[], execution_count=None)
+    for cell in _parameter_cells(notebook):
+        typed = assignments(cell["source"]).keys() & {"out", *SETTINGS}
+        cell["source"] = with_values(cell["source"], dict.fromkeys(typed) | {"settings": {}})
     return notebook
 
 
-def _defaults(frame: pd.DataFrame, home: Path) -> dict[str, Any]:
-    """The parameters that read the same data again, from the folder `home`."""
+def _executed(notebooks: dict[str, Notebook], frame: pd.DataFrame) -> dict[str, Notebook]:
+    """They run on the frame as it is, so that the input is read once."""
+    from nbformat import from_dict
+    from tqdm import tqdm
+
+    from judgelab.runner import start_kernels
+
+    def run(name: str) -> Notebook:
+        return execute(from_dict(notebooks[name]), {"data": FRAME_FILE}, name)
+
+    kernels = 2 if len(frame) >= ROWS_FOR_TWO_KERNELS else 1
+    with (
+        TemporaryDirectory() as scratch,
+        start_kernels(Path(scratch), kernels) as execute,
+        ThreadPoolExecutor(kernels) as threads,
+    ):
+        without_texts = pd.DataFrame(frame).drop(columns=list(TEXTS), errors="ignore")
+        without_texts.to_pickle(Path(scratch, FRAME_FILE))
+        finished = threads.map(run, notebooks)
+        progress = tqdm(finished, "Running notebooks", len(notebooks), leave=False, disable=None)
+        return dict(zip(notebooks, progress, strict=True))
+
+
+def _parameters(frame: pd.DataFrame, home: Path) -> dict[str, Any]:
+    """Those that read the same data again, from the folder `home`."""
     settings = study_of(frame).stated()
     if "gold" in settings:
         settings["gold"] = [_path_from(home, path) for path in settings["gold"]]

@@ -3,8 +3,9 @@
 import hashlib
 import json
 import os
+import re
 import shutil
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,11 +14,7 @@ from judgelab.errors import InputError
 
 # Maps each file that judgelab wrote to the hashes that it may have.
 MANIFEST = ".judgelab-report.json"
-
-
-def sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+PARTIAL = ".partial-"
 
 
 def not_ours(out: Path, names: Iterable[str], manifest: str) -> list[str]:
@@ -40,22 +37,41 @@ def refuse_to_replace(out: Path, names: Collection[str], manifest: str = MANIFES
         )
 
 
-def publish(staged: Path, out: Path, manifest: str = MANIFEST) -> None:
-    """Move the staged files into place, and remove what is left of the last run."""
-    files = sorted(filter(Path.is_file, staged.rglob("*")))  # report.html comes last
-    new = {path.relative_to(staged).as_posix(): [_fingerprint(path)] for path in files}
-    refuse_to_replace(out, new, manifest)
+def adopt(out: Path, name: str, manifest: str) -> None:
+    """List a file as judgelab's own, as it is now."""
+    hashes = _read_manifest(out / manifest) | {
+        name: [_fingerprint(name, (out / name).read_bytes())]
+    }
+    with TemporaryDirectory(dir=out, prefix=PARTIAL) as near:
+        _write_manifest(hashes, Path(near), out / manifest)
+
+
+def publish(
+    files: Mapping[str, str | bytes], out: Path, manifest: str = MANIFEST, keep: Iterable[str] = ()
+) -> None:
+    """Write the files by their paths in `out`, and remove what else the last run wrote.
+
+    Those named in `keep` stay as they are.
+    """
+    contents = {name: _as_bytes(files[name]) for name in sorted(files)}  # report.html comes last
+    refuse_to_replace(out, contents, manifest)
     old = _read_manifest(out / manifest)
+    new = {name: old[name] for name in keep if name in old}
+    new |= {name: [_fingerprint(name, content)] for name, content in contents.items()}
     out.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=out, prefix=".partial-") as folder:
+    for left in out.glob(f"{PARTIAL}*/"):  # by a run that was killed, with its texts
+        if all(re.fullmatch(r"\d+|\.judgelab-.*", file.name) for file in left.iterdir()):
+            shutil.rmtree(left)
+    with TemporaryDirectory(dir=out, prefix=PARTIAL) as folder:
         # On the same disk, each move is all or nothing and needs no more room.
         near = Path(folder)
-        copies = [shutil.copyfile(file, near / str(number)) for number, file in enumerate(files)]
+        for number, content in enumerate(contents.values()):
+            (near / str(number)).write_bytes(content)
         either = {name: old.get(name, []) + new.get(name, []) for name in old | new}
         _write_manifest(either, near, out / manifest)
-        for name, copy in zip(new, copies, strict=True):
+        for number, name in enumerate(contents):
             (out / name).parent.mkdir(parents=True, exist_ok=True)
-            copy.replace(out / name)
+            (near / str(number)).replace(out / name)
         for name in old.keys() - new.keys():
             path = out / name
             if path.resolve().is_relative_to(out.resolve()) and _untouched(path, old[name]):
@@ -63,19 +79,22 @@ def publish(staged: Path, out: Path, manifest: str = MANIFEST) -> None:
         _write_manifest(new, near, out / manifest)
 
 
+def _as_bytes(content: str | bytes) -> bytes:
+    return content.encode() if isinstance(content, str) else content
+
+
 def _untouched(path: Path, hashes: list[str]) -> bool:
-    return (
-        bool(hashes) and path.is_file() and not path.is_symlink() and _fingerprint(path) in hashes
-    )
+    is_plain = path.is_file() and not path.is_symlink()
+    return bool(hashes) and is_plain and _fingerprint(path.name, path.read_bytes()) in hashes
 
 
-def _fingerprint(path: Path) -> str:
+def _fingerprint(name: str, content: bytes) -> str:
     """Jupyter saves a notebook that was only opened or rerun. An edit is a change to its cells."""
-    if path.suffix == ".ipynb":
+    if name.endswith(".ipynb"):
         with suppress(ValueError, LookupError, TypeError):
-            cells = ["".join(cell["source"]) for cell in json.loads(path.read_bytes())["cells"]]
-            return hashlib.sha256(json.dumps(list(filter(None, cells))).encode()).hexdigest()
-    return sha256(path)
+            cells = ["".join(cell["source"]) for cell in json.loads(content)["cells"]]
+            content = json.dumps(list(filter(None, cells))).encode()
+    return hashlib.sha256(content).hexdigest()
 
 
 def _read_manifest(manifest: Path) -> dict[str, list[str]]:

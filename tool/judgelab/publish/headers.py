@@ -8,6 +8,7 @@ ROW_NAMES = {
     *("judge", "judge_a", "judge_b", "axis", "axis_a", "axis_b", "system", "system_a", "system_b"),
     *("category", "category_a", "category_b", "item", "arm", "run_a", "run_b", "scope", "name"),
     *("option", "opponent", "covariate", "slot", "design", "label", "position"),
+    *("subject", "bins", "group", "quantity", "reference", "answer"),
 }
 PAIRS = {
     "judge": "Judges",
@@ -48,7 +49,7 @@ WORDS = {
     "floor": "Noise floor",
     "iai": "IAI",
     "icc": "ICC",
-    "in_reference": "Effect in the reference",
+    "in_reference": "Effect in the gold",
     "inside": "Unanswered there",
     "judges_difference": "Judges’ difference",
     "judges_rate": "Judges’ rate",
@@ -77,7 +78,7 @@ WORDS = {
     "n_paired": "Items with two answers",
     "n_pairs": "Asked in both orders",
     "n_per_group": "Items per group",
-    "n_reference": "In the reference",
+    "n_reference": "In the gold",
     "n_repeated": "Repeated items",
     "n_right_both": "Right in both orders",
     "n_right_first_order": "Right in one order",
@@ -106,6 +107,7 @@ WORDS = {
     "r_combined": "Correlation in one call",
     "r_isolated": "Correlation in separate calls",
     "r_within": "Correlation within a judge",
+    "reference": "Gold",
     "rest_part": "From the items",
     "self_agreement": "Agreement with itself",
     "self_alpha": "α with itself",

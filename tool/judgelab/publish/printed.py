@@ -1,4 +1,4 @@
-"""A table as text: the one form that the terminal, notebooks, the report and the paper print."""
+"""A table as text: the one form that the terminal, the report and the paper print."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -14,6 +14,8 @@ BLANK = ["", UNDEFINED]
 # These columns count something, though a gap or a weight may have made them floats.
 COUNTS = re.compile(r"(n|items|length)(_.*)?|count|rank|both|either|neither|only_[ab]")
 
+RIGHT_TO_LEFT = re.compile(r"[\u0590-\u08ff]+(?: [\u0590-\u08ff]+)*")
+
 Formats = Mapping[str, Callable[[float], str]]  # by column, where three decimals will not do
 
 
@@ -28,7 +30,6 @@ class PrintedTable:
 def printed(
     table: pd.DataFrame,
     names: list[str],
-    caption: str = "",
     formats: Formats | None = None,
     header: Callable[[str], str] = headers.header,
 ) -> PrintedTable:
@@ -44,7 +45,7 @@ def printed(
     ]
     rows = [[label, *row] for label, row in zip(labels, cells[columns].to_numpy(), strict=True)]
     head = [headers.row_header(names), *map(header, columns)]
-    return PrintedTable(caption, head, rows, holds_words(table[[names[0], *columns]]))
+    return PrintedTable("", head, rows, holds_words(table[[names[0], *columns]]))
 
 
 def printed_cells(table: pd.DataFrame, formats: Formats | None = None) -> pd.DataFrame:

@@ -4,6 +4,7 @@ import json
 import os
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import pandas as pd
@@ -14,9 +15,10 @@ from judgelab.conclusions import gate
 from judgelab.conclusions.evidence import Evidence
 from judgelab.conclusions.findings import findings_of
 from judgelab.conclusions.notices import notices
+from judgelab.conclusions.opening import Opening, opening_of
 from judgelab.conclusions.verdict import verdict_of
 from judgelab.errors import NotApplicable
-from judgelab.frame import Source, source_of
+from judgelab.frame import Shape, Source, shape_of, source_of
 from judgelab.publish import terminal
 from judgelab.study import Study
 
@@ -40,6 +42,20 @@ class Summary:
     def source(self) -> Source:
         return source_of(self.evidence.frame)
 
+    @property
+    def shape(self) -> Shape:
+        return shape_of(self.evidence.frame)
+
+    @cached_property
+    def opening(self) -> Opening:
+        return opening_of(self.tables, self.evidence)
+
+    def with_item_tables(self) -> dict[str, pd.DataFrame]:
+        """The tables, and those with a row per item that fit."""
+        names = [table.__name__ for analysis in ANALYSES for table in analysis.item_tables]
+        found = {name: self.evidence.get(name) for name in names}
+        return self.tables | {name: table for name, table in found.items() if table is not None}
+
     def to_json(self) -> str:
         """`{table: [row, …]}`, unrounded, with null where a value is undefined."""
         tables = self.tables | {
@@ -53,8 +69,14 @@ class Summary:
         """Why `--fail-under` would fail at this bar; empty if it would pass."""
         return gate.fail_under(self.evidence, bar).failures
 
+    def to_text(self, everything: bool = False) -> str:
+        """Two screens that say what to do, or everything with its tables."""
+        if everything:
+            return terminal.everything(self.opening, self.notices, self.tables, self.skipped)
+        return terminal.two_screens(self.opening, self.notices, self.tables)
+
     def __str__(self) -> str:
-        return terminal.render(self)
+        return self.to_text()
 
 
 def summarise(frame: pd.DataFrame, **settings: Any) -> Summary:

@@ -3,19 +3,16 @@
 import textwrap
 from itertools import takewhile
 from math import isnan
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
-from judgelab.conclusions.lineup import Lineup, Place
-from judgelab.conclusions.opening import opening_of
+from judgelab.conclusions.lineup import Lineup, Place, Tables
+from judgelab.conclusions.opening import Opening
 from judgelab.conclusions.verdict import heading, legend, outcome
 from judgelab.conclusions.words import counted, decimal
 from judgelab.errors import printable
 from judgelab.publish.printed import is_all_blank, printed_cells, with_intervals
-
-if TYPE_CHECKING:
-    from judgelab.publish.summary import Summary
 
 WIDTH, TWO_SCREENS = 80, 48
 TABLE_WIDTH, MOST_ROWS = 100, 30
@@ -23,18 +20,46 @@ MOST_JUDGES, LONGEST_NAME, BAR_LENGTH = 7, 24, 10
 ALWAYS_SHOWN = ("kappa", "alpha", "r")  # that one is undefined is itself a result
 
 
-def render(summary: "Summary", everything: bool = False) -> str:
-    opening = opening_of(summary.tables, summary.evidence)
-    answer = opening.answer
-    parts = [
-        _wrapped(opening.name) + _wrapped(" ".join([*summary.notices, opening.roles])),
-        _wrapped(answer.sentence)
-        + _wrapped(answer.problem)
-        + _wrapped(opening.systems)
-        + _wrapped(answer.next_step, "Next step: "),
+def two_screens(opening: Opening, notices: list[str], tables: Tables) -> str:
+    """The opening, the agreement between the judges, and the worst findings that fit."""
+    parts = [*_opening(opening, notices), _agreement(tables.get("verdict"))]
+    room = TWO_SCREENS - _height(parts) - 2  # for the closing line, and the gap above it
+    shown = []
+    for lines in _findings(opening.findings.head(TWO_SCREENS)):
+        room -= len(lines)
+        if room < 0:
+            break
+        shown.append(lines)
+    closing = _what_all_adds(opening.findings.iloc[len(shown) :])
+    return _joined([*parts, [line for lines in shown for line in lines], [closing]])
+
+
+def everything(
+    opening: Opening, notices: list[str], tables: Tables, skipped: dict[str, str]
+) -> str:
+    parts = {}
+    for name, table in tables.items():
+        if name == "verdict":
+            parts[name] = _verdicts(table)
+        elif name == "findings":
+            parts[name] = [line for lines in _findings(table) for line in lines]
+        else:
+            parts[name] = _grid(table)
+    parts["skipped"] = _skipped(skipped)
+    titled = [[title, "─" * len(title), *lines] for title, lines in parts.items()]
+    return _joined([*_opening(opening, notices), *titled])
+
+
+def _opening(opening: Opening, notices: list[str]) -> list[list[str]]:
+    answer = [line for text in (opening.headline, *opening.details) for line in _wrapped(text)]
+    return [
+        _wrapped(opening.name) + _wrapped(" ".join([*notices, opening.roles])),
+        answer + _wrapped(opening.next_step, "Next step: ") + _wrapped(opening.lacks),
         _lineup(opening.lineup) if opening.lineup else [],
     ]
-    parts += _everything(summary) if everything else _what_fits(summary, _height(parts))
+
+
+def _joined(parts: list[list[str]]) -> str:
     return "\n\n".join("\n".join(lines) for lines in parts if lines)
 
 
@@ -78,20 +103,6 @@ def _short(name: str) -> str:
     return name if len(name) <= LONGEST_NAME else f"{name[: half - 1]}…{name[-half:]}"
 
 
-def _what_fits(summary: "Summary", used: int) -> list[list[str]]:
-    """The agreement between the judges and the worst findings, in the rest of two screens."""
-    parts = [_agreement(summary.tables["verdict"]) if "verdict" in summary.tables else []]
-    room = TWO_SCREENS - used - _height(parts) - 2  # for the closing line, and the gap above it
-    shown = []
-    for lines in _findings(summary.tables["findings"]):
-        room -= len(lines)
-        if room < 0:
-            break
-        shown.append(lines)
-    closing = _what_all_adds(summary.tables["findings"].iloc[len(shown) :])
-    return [*parts, [line for lines in shown for line in lines], [closing]]
-
-
 def _what_all_adds(findings: pd.DataFrame) -> str:
     """`findings` are those that did not fit."""
     if findings.empty:
@@ -102,27 +113,16 @@ def _what_all_adds(findings: pd.DataFrame) -> str:
     return f"--all adds {more}, each verdict's reason and the tables."
 
 
-def _agreement(verdicts: pd.DataFrame) -> list[str]:
+def _agreement(verdicts: pd.DataFrame | None) -> list[str]:
     """For each verdict between the judges, the worst axis that has it."""
+    if verdicts is None:
+        return []
     between, lines = verdicts.query("scope in ('axis', 'panel')"), []
     for _, rows in between.groupby("verdict", sort=False):
         worst: Any = next(rows.itertuples())
         more = f" Other axes with this verdict: {len(rows) - 1:,}." if len(rows) > 1 else ""
         lines += _wrapped(f"{heading(worst)}: {outcome(worst).upper()}. {worst.reason}{more}")
     return lines
-
-
-def _everything(summary: "Summary") -> list[list[str]]:
-    parts = {}
-    for name, table in summary.tables.items():
-        if name == "verdict":
-            parts[name] = _verdicts(table)
-        elif name == "findings":
-            parts[name] = [line for lines in _findings(table) for line in lines]
-        else:
-            parts[name] = _grid(table)
-    parts["skipped"] = _skipped(summary.skipped)
-    return [[title, "─" * len(title), *lines] for title, lines in parts.items()]
 
 
 def _verdicts(table: pd.DataFrame) -> list[str]:

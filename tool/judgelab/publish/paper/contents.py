@@ -6,11 +6,10 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from judgelab import plots
-from judgelab.analyses import ANALYSES
 from judgelab.plots.style import NARROW, Chart, style
+from judgelab.publish.catalogue import ENTRIES, entry_of, laid_out, tables_by_analysis
 from judgelab.publish.paper import prose
 from judgelab.publish.paper.check import MISMATCH, Check, in_prose, side_by_side
-from judgelab.publish.paper.tables import WORDING, for_paper
 from judgelab.publish.printed import PrintedTable
 from judgelab.publish.summary import Summary
 from judgelab.study import Study
@@ -45,25 +44,20 @@ class Section:
 
 def sections_of(summary: Summary, prefix: str) -> Iterator[Section]:
     """A section for each analysis that has a result. Every name starts with the `prefix`."""
-    found = {name: table for name, table in summary.tables.items() if not table.empty}
-    if "iai_distribution" in found:
-        found["iai"] = summary.evidence["iai"]
-    analyses = {analysis.name: analysis for analysis in ANALYSES}
-    for main in dict.fromkeys([*WORDING["order"], *analyses]):
-        paragraphs = prose.results(summary, main)
-        # Systems of which there is nothing to say are only the two sides of each pair.
-        if not paragraphs and (main not in found or main == "system_scores"):
-            continue
-        section = Section(prefix + main, analyses[main].title, paragraphs, prefix.rstrip("-"))
-        for name in dict.fromkeys([main, *(table.__name__ for table in analyses[main].tables)]):
-            wording = WORDING["tables"].get(name, {}) if name in found else {}
-            if "method" in wording:
-                section.methods.append(wording["method"])
-            if "columns" in wording:
-                section.tables[prefix + name] = for_paper(name, found[name])
-            if "figure" in wording:
-                section.figures[prefix + name] = _drawing(name, found, summary.study)
-        yield section
+    drawn_from = summary.with_item_tables()
+    for analysis, tables in tables_by_analysis(summary):
+        paragraphs = prose.results(summary, analysis.name)
+        section = Section(prefix + analysis.name, analysis.title, paragraphs, prefix.rstrip("-"))
+        for name, table in tables.items():
+            entry = entry_of(name, table)
+            if entry.method:
+                section.methods.append(entry.method)
+            if entry.columns:
+                section.tables[prefix + name] = laid_out(name, table, summary.shape)
+            if entry.figure:
+                section.figures[prefix + name] = _drawing(name, drawn_from, summary.study)
+        if section.labels:
+            yield section
 
 
 def claims_section(checked: Check) -> Section:
@@ -82,7 +76,6 @@ def _drawing(name: str, tables: dict[str, pd.DataFrame], study: Study) -> Drawin
         with style():
             chart = Chart(width, tallest, titled=False)
             plots.figure_of(name, tables, study, chart.subplots())
-        plots.footnote(chart, prose.label(study))
         svgs.append(plots.to_svg(chart))
     for_column, for_page = svgs
-    return Drawing(WORDING["tables"][name]["figure"], plots.alt_text(chart), for_page, for_column)
+    return Drawing(ENTRIES[name].figure, plots.alt_text(chart), for_page, for_column)

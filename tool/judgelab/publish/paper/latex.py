@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterable, Mapping
 
-from judgelab.publish.display import RIGHT_TO_LEFT
 from judgelab.publish.paper.contents import Drawing
-from judgelab.publish.printed import PrintedTable
+from judgelab.publish.printed import RIGHT_TO_LEFT, PrintedTable
 
 ROWS_ON_A_PAGE = 40
 GREEK = {"α": "alpha", "β": "beta", "κ": "kappa", "ρ": "rho", "σ": "sigma", "τ": "tau", "χ": "chi"}

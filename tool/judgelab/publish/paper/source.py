@@ -2,8 +2,8 @@
 
 from itertools import groupby
 
+from judgelab.publish.catalogue import WORDING
 from judgelab.publish.paper.contents import Section
-from judgelab.publish.paper.tables import WORDING
 
 IN_THE_APPENDIX = "claims"  # the table that no section prints
 OPENING = """\

@@ -11,20 +11,26 @@ from pathlib import Path
 import matplotlib
 import typst
 
-from judgelab.publish.display import RIGHT_TO_LEFT
+from judgelab.publish.printed import RIGHT_TO_LEFT
 
 HERE = Path(__file__).parent
 FIGURE = b"""#set page(width: auto, height: auto, margin: 0pt)
 #image(bytes(sys.inputs.svg), format: "svg")"""
 
 
-def write_results(folder: Path, results: Mapping[str, object]) -> None:
-    """Write what a paper.typ in `folder` imports: judgelab.typ, and the results that it reads."""
+def results_files(results: Mapping[str, object]) -> dict[str, str]:
+    """What a paper.typ imports from beside it: judgelab.typ, and the results that it reads."""
     text = json.dumps(results, ensure_ascii=False, indent=1)
-    # The mark keeps a right-to-left name from pulling the next number to its other side.
-    marked = RIGHT_TO_LEFT.sub("\\g<0>\u200e", text)
-    (folder / "results.json").write_text(marked, encoding="utf-8")
-    shutil.copyfile(HERE / "judgelab.typ", folder / "judgelab.typ")
+    return {
+        # The mark keeps a right-to-left name from pulling the next number to its other side.
+        "results.json": RIGHT_TO_LEFT.sub("\\g<0>\u200e", text),
+        "judgelab.typ": (HERE / "judgelab.typ").read_text("utf-8"),
+    }
+
+
+def write_results(folder: Path, results: Mapping[str, object]) -> None:
+    for name, text in results_files(results).items():
+        (folder / name).write_text(text, encoding="utf-8")
 
 
 def typeset(source: Path, system_fonts: bool = True) -> bytes:

@@ -1,4 +1,4 @@
-"""One page, to read offline or to send, made by running the notebooks that fit the data."""
+"""One page, to read offline or to send, built from the tables that fit the data."""
 
 from judgelab.publish.report.build import write_report
 

@@ -1,40 +1,48 @@
-"""Run the notebooks that fit a frame, and put their results in the report's folder."""
+"""Put the page, its tables and figures, and the notebooks that fit in the report's folder."""
 
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import pandas as pd
 
-from judgelab.analyses import ANALYSES
+from judgelab import plots
 from judgelab.errors import InputError
-from judgelab.publish.fitting import run_notebooks
+from judgelab.publish.catalogue import tables_by_analysis
+from judgelab.publish.fitting import notebooks_for
 from judgelab.publish.folder import publish, refuse_to_replace
-from judgelab.publish.report.page import render
+from judgelab.publish.report.page import Picture, render
 from judgelab.publish.report.privacy import without_texts
 from judgelab.publish.report.viewer import viewer_of
+from judgelab.publish.spreadsheet import as_csv
+from judgelab.publish.summary import summarise
 
 
-def write_report(frame: pd.DataFrame, out: str | Path, *, texts: bool = True) -> Path:
+def write_report(
+    frame: pd.DataFrame, out: str | Path, *, texts: bool = True, execute: bool = False
+) -> Path:
     """Write `out`/report.html, figures/ and notebooks/, and return the page's path.
 
-    Only the page holds the items' texts, and it leaves them out if `texts` is false. Nothing in
-    `out` changes until every notebook has run.
+    With `texts` false, no file holds the items' texts. With `execute`, the notebooks are run too.
+    Nothing in `out` changes until everything is ready.
     """
     out = Path(out)
     if not texts:
         frame = without_texts(frame)
-    notebooks = [f"notebooks/{analysis.notebook}.ipynb" for analysis in ANALYSES]
     try:
-        refuse_to_replace(out, ["report.html", *notebooks])
-        with TemporaryDirectory() as folder, ThreadPoolExecutor(1) as pool:
-            staged = Path(folder)
-            viewer = pool.submit(viewer_of, frame, texts=texts)  # while the notebooks run
-            summary, executed = run_notebooks(frame, staged, out, in_report=True)
-            tables = {path.stem for path in staged.glob("figures/*.csv")}
-            page = render(viewer.result(), summary, executed, tables, texts=texts)
-            (staged / "report.html").write_text(page, encoding="utf-8")
-            publish(staged, out)
+        refuse_to_replace(out, ["report.html"])
+        summary = summarise(frame)
+        tables, study = summary.with_item_tables(), summary.study
+        files = {f"figures/{name}.csv": as_csv(tables[name], study.provenance) for name in tables}
+        pictures = {}
+        for name in (name for _, shown in tables_by_analysis(summary) for name in shown):
+            if figure := plots.figure_of(name, tables, study):
+                files[f"figures/{name}.svg"] = wide = plots.to_svg(figure)
+                narrow = plots.to_svg(plots.narrow(figure))
+                pictures[name] = Picture(wide, narrow, plots.alt_text(figure))
+        for name, text in notebooks_for(summary, out / "notebooks", execute=execute).items():
+            files[f"notebooks/{name}"] = text
+        viewer = viewer_of(summary.evidence.frame, texts=texts)
+        files["report.html"] = render(summary, viewer, pictures, texts=texts)
+        publish(files, out)
     except OSError as error:
         raise InputError(f"Cannot write the report in {out}: {error}.") from error
     return out / "report.html"

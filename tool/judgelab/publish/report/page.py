@@ -1,120 +1,117 @@
-"""report.html: the opening, verdict, findings and cases, then the notebooks' tagged cells."""
+"""report.html: the opening and the main findings, then everything else, folded."""
 
 import hashlib
 import platform
 import re
 from base64 import b64encode
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from html import escape
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 from markupsafe import Markup
-from nbconvert.filters.markdown_mistune import markdown2html_mistune
 
-from judgelab.analyses import ANALYSES
-from judgelab.conclusions.opening import opening_of
+from judgelab.analyses import Analysis
 from judgelab.conclusions.threshold import TONES
 from judgelab.conclusions.verdict import heading, legend, outcome
 from judgelab.conclusions.words import counted, listed
-from judgelab.publish.display import as_html, grid
-from judgelab.publish.folder import sha256
+from judgelab.publish.catalogue import entry_of, laid_out, tables_by_analysis
+from judgelab.publish.printed import RIGHT_TO_LEFT, PrintedTable
+from judgelab.publish.report.charts import judges_chart, systems_chart
 from judgelab.publish.report.viewer import Viewer
 from judgelab.publish.summary import Summary
 from judgelab.publish.templates import templates_of
 
-LIBRARIES = ("judgelab", "duckdb", "numpy", "pandas", "scipy", "seaborn", "papermill")
+LIBRARIES = ("judgelab", "duckdb", "numpy", "pandas", "scipy", "seaborn")
 # Mail systems refuse much more. The cases get what the rest of the page leaves of it.
 MOST_BYTES = 4_500_000
-PICTURE = Markup(
-    '<picture><source media="screen and (max-width: 46rem)" srcset="{}">'
-    '<img alt="{}" src="{}"></picture>'
-)
+MOST_CHARACTERS = 1000  # in one sentence or cell
+UNFOLDED_FINDINGS, UNFOLDED_WARNINGS = 4, 8
+
+
+@dataclass(frozen=True)
+class Picture:
+    wide: str  # an SVG
+    narrow: str  # the same for a phone
+    alt_text: str
+
+
+@dataclass(frozen=True)
+class Section:
+    analysis: Analysis
+    parts: list[tuple[Picture | None, PrintedTable | None]]
 
 
 def render(
-    viewer: Viewer,
-    summary: Summary,
-    notebooks: Mapping[str, Any],
-    tables: set[str],
-    *,
-    texts: bool = True,
+    summary: Summary, viewer: Viewer, pictures: Mapping[str, Picture], *, texts: bool = True
 ) -> str:
-    """`notebooks` are the executed ones by analysis, and `tables` names the CSVs they wrote."""
     environment = templates_of("judgelab.publish.report")
-    environment.filters["text"] = _as_text
-    environment.filters["count"] = "{:,}".format
+    environment.filters |= {"text": as_html, "count": "{:,}".format, "url": _as_url}
     for function in (counted, heading, legend, listed, outcome):
         environment.globals[function.__name__] = function
-    template = environment.get_template("page.html")
     script = Path(__file__).with_name("page.js").read_text(encoding="utf-8")
-    skipped = pd.Series(summary.skipped, dtype=str)
+    opening, sections = summary.opening, dict(_sections(summary, pictures))
+    n_warnings = min(opening.findings["alarm"].sum(), UNFOLDED_WARNINGS)
     contents = {
         "summary": summary,
-        "opening": opening_of(summary.tables, summary.evidence),
-        "verdicts": _by_scope_and_verdict(summary.tables.get("verdict")),
-        "findings": list(summary.tables["findings"].itertuples()),
-        "sections": _sections(notebooks, tables, summary.tables["findings"]),
-        "analyses": {one.name: one for one in ANALYSES},
-        "intake": Markup(grid(summary.tables["intake"], "", "intake.csv has them all.").html),
-        "skipped": skipped.groupby(skipped, sort=False).groups,
+        "opening": opening,
+        "systems_chart": systems_chart(summary.evidence),
+        "judges_chart": judges_chart(opening.lineup) if opening.lineup else None,
+        "findings": list(opening.findings.itertuples()),
+        "n_unfolded": max(UNFOLDED_FINDINGS, n_warnings),
+        "verdicts": _by_scope_and_outcome(summary.tables.get("verdict")),
+        "verdict_picture": pictures.get("verdict"),
+        "sections": sections,
+        "intake": laid_out("intake", summary.tables["intake"], summary.shape, more=True),
         "script": Markup(script),
         "script_hash": b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         "texts": texts,
         "tones": TONES,
     } | _made_from(summary)
 
-    case = environment.get_template("case.html")
-    room = MOST_BYTES - len(template.render(contents, viewer=None).encode())
+    page, case = environment.get_template("page.html"), environment.get_template("case.html")
+    room = MOST_BYTES - len(page.render(contents, viewer=None).encode())
     fitted = viewer.within(room, lambda one: len(case.render(one=one).encode()))
-    return template.render(contents, viewer=fitted)
+    return page.render(contents, viewer=fitted)
 
 
-def _as_text(value: object) -> Markup:
-    """Escaped, with each option set as code, so that no line breaks after its dashes."""
-    return Markup(re.sub(r"(?<= )--[a-z][a-z-]*", r"<code>\g<0></code>", as_html(str(value))))
+def as_html(value: object) -> Markup:
+    """Escaped text, in which a right-to-left name cannot pull the next number to its other side.
 
-
-def _by_scope_and_verdict(verdicts: pd.DataFrame | None) -> list[list[Any]]:
-    if verdicts is None:
-        return []
-    groups = verdicts.groupby(["scope", "verdict", "cause"], sort=False)
-    return [list(rows.itertuples()) for _, rows in groups]
-
-
-def _sections(
-    notebooks: Mapping[str, Any], tables: set[str], findings: pd.DataFrame
-) -> dict[str, list[Markup]]:
-    """Each analysis that has something to show, in the order of its worst finding.
-
-    The two on which the opening rests lead, and the verdict's method comes last.
+    Commands and options are set as code, so that no line breaks after their dashes.
     """
-    names = dict.fromkeys(["judge_accuracy", "system_scores", *findings["analysis"], *notebooks])
-    order = sorted((name for name in names if name in notebooks), key="verdict".__eq__)
-    return {name: parts for name in order if (parts := list(_parts(notebooks[name], tables)))}
-
-
-def _parts(notebook: Any, tables: set[str]) -> Iterator[Markup]:
-    """A cell tagged `report:axis_kappa` goes in the page if that table fits the data."""
-    wanted = {f"report:{name}" for name in tables}
-    for cell in notebook.cells:
-        if wanted.isdisjoint(cell.metadata.get("tags", [])):
-            continue
-        if cell.cell_type == "markdown":
-            html = markdown2html_mistune(re.sub(r"^##? .*", "", cell.source, flags=re.M))
-            yield Markup(re.sub(r' id="[^"]*"|<a class="anchor-link".*?</a>', "", html))
-        for output in cell.get("outputs", []):
-            data = output.get("data", {})
-            if svg := data.get("image/svg+xml"):
-                narrow = output["metadata"].get("narrow", svg)
-                yield PICTURE.format(_as_url(narrow), data["text/plain"], _as_url(svg))
-            elif "text/html" in data:
-                yield Markup(data["text/html"])
+    text = str(value)
+    text = text if len(text) <= MOST_CHARACTERS else f"{text[:MOST_CHARACTERS]}…"
+    html = RIGHT_TO_LEFT.sub(r"<bdi>\g<0></bdi>", escape(text))
+    return Markup(re.sub(r"`(judgelab [^`]+)`|(?<= )(--[a-z][a-z-]*)", r"<code>\1\2</code>", html))
 
 
 def _as_url(svg: str) -> str:
     return f"data:image/svg+xml;base64,{b64encode(svg.encode()).decode()}"
+
+
+def _by_scope_and_outcome(verdicts: pd.DataFrame | None) -> list[list[Any]]:
+    groups: dict[tuple[object, ...], list[Any]] = {}
+    for row in [] if verdicts is None else verdicts.itertuples():
+        groups.setdefault((row.scope, row.verdict, row.cause), []).append(row)
+    return list(groups.values())
+
+
+def _sections(summary: Summary, pictures: Mapping[str, Picture]) -> Iterator[tuple[str, Section]]:
+    """Each analysis that has something to show. The verdict has a place of its own."""
+    for analysis, tables in tables_by_analysis(summary):
+        parts = []
+        for name, table in tables.items():
+            entry = entry_of(name, table)
+            is_printed = entry.columns or entry.more
+            text = laid_out(name, table, summary.shape, more=True) if is_printed else None
+            if text or name in pictures:
+                parts.append((pictures.get(name), text))
+        if parts and analysis.name != "verdict":
+            yield analysis.name, Section(analysis, parts)
 
 
 def _made_from(summary: Summary) -> dict[str, Any]:
@@ -125,7 +122,26 @@ def _made_from(summary: Summary) -> dict[str, Any]:
         settings[name] = [Path(file).name for file in beside[name]]
     paths = map(Path, (*summary.source.files, *beside["gold"], *beside["items"]))
     return {
-        "inputs": [(path.name, sha256(path)) for path in paths if path.is_file()],
-        "settings": settings,
+        "inputs": [(path.name, _sha256(path)) for path in paths if path.is_file()],
+        "settings": {name.replace("_", " "): _in_words(value) for name, value in settings.items()},
         "versions": {"Python": platform.python_version()} | {n: version(n) for n in LIBRARIES},
     }
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _in_words(setting: object) -> str:
+    """
+    >>> _in_words({"scale": (1.0, 5.0), "ordered": True})
+    'scale: 1 and 5; ordered: yes'
+    """
+    if isinstance(setting, dict):
+        return "; ".join(f"{name}: {_in_words(value) or 'none'}" for name, value in setting.items())
+    if isinstance(setting, list | tuple):
+        return listed(map(_in_words, setting), 40)
+    if isinstance(setting, bool):
+        return "yes" if setting else "no"
+    return f"{setting:g}" if isinstance(setting, float) else str(setting)

@@ -1,26 +1,70 @@
-"""Some files name each item by its prompt, so leaving the texts out must reach the ids too."""
+"""A frame that holds only what is known not to be text: numbers, ids and short names.
+
+Everything in a report's folder is made from the frame, so what is not in it cannot leak.
+"""
 
 import hashlib
+import json
+import re
+from collections.abc import Callable
+from dataclasses import asdict
 
 import pandas as pd
 
-from judgelab.frame import TEXTS
+from judgelab.frame import Source, source_of, stamped, study_of
 
-# Four words, more characters than any id needs, or a phrase in a script without spaces.
-PROSE = r"\S+\s+\S+\s+\S+\s+\S|.{81}|[^\x00-\x7f]{8}"
+IDS = ("item", "cluster")
+NAMES = (
+    *("judge", "system", "slot_a", "slot_b", "axis", "category", "arm"),
+    *("label", "verdict", "gold", "reason"),
+)
+AN_ID = re.compile(r"(?!.*[A-Za-z]\W* +\W*[A-Za-z])[ -~]{1,80}")  # no two words in a row
+# Up to four words, and no phrase in a script without spaces.
+A_NAME = re.compile(r"(?!.*[^\x00-\x7f\s]{8})(?=.{1,80}\Z)\S+( +\S+){0,3}")
+LEFT_OUT = (
+    "Covariates that are text, and notes that may quote the files, are left out: "
+    "`judgelab summary` shows them."
+)
 
 
 def are_texts(ids: pd.Series) -> bool:
-    return bool(pd.Series(ids.dropna().unique()).astype(str).str.contains(PROSE).any())
+    """Some files name each item by its prompt. If one id is a text, the others are too."""
+    return not all(AN_ID.fullmatch(str(one)) for one in ids.dropna().unique())
 
 
 def without_texts(frame: pd.DataFrame) -> pd.DataFrame:
-    """The frame without text columns, and with a hash for each id where ids read as texts."""
-    frame = frame.drop(columns=list(TEXTS), errors="ignore")
-    for name in ("item", "cluster"):
-        if name in frame and are_texts(frame[name]):
-            frame[name] = frame[name].astype("category").cat.rename_categories(_hashed)
-    return frame
+    """Any id or name that could be a text is replaced by its hash, and other words are dropped."""
+    study, source = study_of(frame), source_of(frame)
+    stated = json.dumps(asdict(study), ensure_ascii=False)
+
+    def name(text: str) -> str:
+        was_typed = json.dumps(text, ensure_ascii=False) in stated
+        return text if A_NAME.fullmatch(text) or was_typed else _hashed(text)
+
+    kept = {}
+    for column, cells in frame.items():
+        field, dot, own = str(column).partition(".")
+        if column in IDS:
+            kept[field] = _renamed(cells, _hashed) if are_texts(cells) else cells
+        elif column in NAMES:
+            kept[field] = _renamed(cells, name)
+        elif column == "axis_order":
+            kept[field] = _renamed(cells, lambda axes: json.dumps([*map(name, json.loads(axes))]))
+        elif cells.dtype.kind in "biuf":
+            kept[field + dot + name(own) if dot else field] = cells
+    is_shorter = source.notes or any(c.startswith("meta.") and c not in kept for c in frame.columns)
+    safe = Source(
+        files=source.files,
+        n_skipped=source.n_skipped,
+        roles=[role | {"column": name(role["column"])} for role in source.roles],
+        notes=[LEFT_OUT] if is_shorter else [],
+        judges_left_out=[*map(name, source.judges_left_out)],
+    )
+    return stamped(pd.DataFrame(kept), study, safe)
+
+
+def _renamed(cells: pd.Series, rename: Callable[[str], str]) -> pd.Series:
+    return cells.astype("category").cat.rename_categories(lambda cell: rename(str(cell)))
 
 
 def _hashed(text: str) -> str:

@@ -27,9 +27,10 @@ class ShownAnswer:
 @dataclass(frozen=True)
 class Case:
     place: int  # 0 is the most telling
+    thing: int  # the same for an item's scores on each axis, of which the page shows one
     item: str
     facts: dict[str, str]
-    texts: list[tuple[str, str]]  # each with its heading
+    texts: list[tuple[str, str]]  # each with its heading; empty where it is absent
     reference: str
     rows: dict[tuple[ShownAnswer, ...], list[str]]  # judges who answered alike share a row
     n_more_judges: int
@@ -40,7 +41,7 @@ class Case:
 class Viewer:
     cases: list[Case]  # in the order in which they get room
     n_all: int
-    n_with_reference: int
+    n_with_gold: int
     n_wrong: int  # among those
     n_disputed: int  # among those without a reference
     n_listed: int  # the wrong, disputed and unanswered; all, if none is wrong or disputed
@@ -54,6 +55,10 @@ class Viewer:
         return self
 
     @property
+    def n_shown(self) -> int:
+        return len({case.thing for case in self.cases})
+
+    @property
     def has_texts(self) -> bool:
         replies = (answer.reply for case in self.cases for row in case.rows for answer in row)
         ids = pd.Series([case.item for case in self.cases], dtype=str)
@@ -62,7 +67,7 @@ class Viewer:
     def choices(self) -> dict[str, list[str]]:
         """Each filter that these cases have, with its names."""
         found = {}
-        for field in ("judge", "category", "system"):
+        for field in ("judge", "category", "system", "axis"):
             names = {name for case in self.cases for name in case.filters[field]}
             if names:
                 found[field] = sorted(names, key=str.casefold)
@@ -72,7 +77,7 @@ class Viewer:
 def viewer_of(frame: pd.DataFrame, *, texts: bool) -> Viewer:
     whole = casebook(frame)
     flags = whole.answers.groupby("case")[["wrong", "outvoted", "faulted"]].any()
-    listed = whole.cases
+    listed, things = whole.cases, whole.cases["thing"]
     if flags[["wrong", "outvoted"]].any(axis=None):
         listed = listed[flags["faulted"][listed.index]]
     book = whole.only(_in_turns(listed, whole.answers)[:MOST_CASES])
@@ -84,25 +89,33 @@ def viewer_of(frame: pd.DataFrame, *, texts: bool) -> Viewer:
     for answer in _records(book.answers.sort_values(["judge", "swapped"])):
         answers.setdefault(answer["case"], []).append(answer)
     cases = book.cases.assign(place=listed.index.get_indexer(book.cases.index)).reset_index()
+    has_texts = not cases.filter(["text", "output", "output_a", "output_b"]).columns.empty
     return Viewer(
-        cases=[_case(facts, answers[facts["case"]], slots_are_known) for facts in _records(cases)],
-        n_all=len(whole.cases),
-        n_with_reference=int(whole.cases["reference"].count()) if "reference" in whole.cases else 0,
-        n_wrong=int(flags["wrong"].sum()),
-        n_disputed=int(flags["outvoted"].sum()),
-        n_listed=len(listed),
+        cases=[
+            _case(facts, answers[facts["case"]], slots_are_known, has_texts)
+            for facts in _records(cases)
+        ],
+        n_all=things.nunique(),
+        n_with_gold=things[whole.cases.filter(["reference"]).notna().any(axis=1)].nunique(),
+        n_wrong=things[flags["wrong"]].nunique(),
+        n_disputed=things[flags["outvoted"]].nunique(),
+        n_listed=listed["thing"].nunique(),
     )
 
 
 def _in_turns(cases: pd.DataFrame, answers: pd.DataFrame) -> pd.Index:
-    """The first case of every judge, category and system, then the second of each, and so on."""
+    """The first case of every judge, category, system and axis, then the second of each."""
     place = pd.Series(range(len(cases)), cases.index)
     faults = answers.loc[answers["faulted"], ["case", "judge"]].drop_duplicates()
     by_judge = place[faults["case"]].groupby(faults["judge"].array, observed=True).rank()
-    names = cases.filter(["category", "system", "system_a", "system_b"])
-    by_name = [place.groupby(names[field], observed=True).rank() for field in names]
-    turn = pd.concat([place + 1, by_judge, *by_name]).groupby(level=0).min()
-    return turn[place.index].sort_values(kind="stable").index
+    leading = place[cases["leads"]]
+    turns = [leading.rank(), by_judge]
+    for field, names in cases.filter(
+        ["category", "system", "system_a", "system_b", "axis"]
+    ).items():
+        turns.append((place if field == "axis" else leading).groupby(names, observed=True).rank())
+    turn = pd.concat(turns).groupby(level=0).min()
+    return turn.reindex(place.index).sort_values(kind="stable").index
 
 
 def _records(table: pd.DataFrame) -> list[dict[Any, Any]]:
@@ -111,10 +124,13 @@ def _records(table: pd.DataFrame) -> list[dict[Any, Any]]:
     return [{name: value for name, value in row.items() if pd.notna(value)} for row in rows]
 
 
-def _case(facts: dict[str, Any], answers: list[dict[str, Any]], slots_are_known: bool) -> Case:
+def _case(
+    facts: dict[str, Any], answers: list[dict[str, Any]], slots_are_known: bool, has_texts: bool
+) -> Case:
     systems = [_name(facts[key]) for key in ("system", "system_a", "system_b") if key in facts]
     headings = {"text": "Input", "output": "Output"}
     if "system_a" in facts:
+        del headings["output"]
         headings |= {"output_a": f"Answer of {systems[0]}", "output_b": f"Answer of {systems[1]}"}
     n_texts = len(headings) + sum("reply" in answer for answer in answers)
     longest = max(SHORTEST_TEXT, min(LONGEST_TEXT, TEXT_PER_CASE // n_texts))
@@ -128,20 +144,22 @@ def _case(facts: dict[str, Any], answers: list[dict[str, Any]], slots_are_known:
     for judge in list(dict.fromkeys([*faulted, *by_judge]))[:MOST_JUDGES]:
         rows.setdefault(tuple(by_judge[judge]), []).append(judge)
 
-    category = [_name(facts["category"])] if "category" in facts else []
+    named = {key: _name(facts[key]) for key in ("system", "category", "axis") if key in facts}
+    filters = {key: [named[key]] if key in named else [] for key in ("category", "axis")}
     return Case(
         place=facts["place"],
+        thing=facts["thing"],
         item=_name(facts["item"]),
-        facts={key: _name(facts[key]) for key in ("system", "category", "axis") if key in facts},
+        facts=named,
         texts=[
-            (title, _cut(facts[key], LONGEST_TEXT))
+            (title, _cut(facts.get(key, ""), LONGEST_TEXT))
             for key, title in headings.items()
-            if key in facts
+            if has_texts
         ],
         reference=_name(facts.get("reference", "")),
         rows=rows,
         n_more_judges=max(len(by_judge) - MOST_JUDGES, 0),
-        filters={"judge": faulted[:MOST_JUDGES], "category": category, "system": systems},
+        filters=filters | {"judge": faulted[:MOST_JUDGES], "system": systems},
     )
 
 
