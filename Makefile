@@ -87,7 +87,7 @@ FILES = $(if $(DATA),,$(error Name your judgments: make $@ DATA=FILE ARGS='--sca
 	$(if $(shell test -e "$(DATA)" && echo one),"$(DATA)",$(DATA))
 
 report: $(READY)
-	"$(BIN)/judgelab" report $(FILES) --out report $(ARGS)
+	"$(BIN)/judgelab" report $(FILES) --out report --execute $(ARGS)
 
 paper: $(READY)
 	"$(BIN)/judgelab" paper $(FILES) --out build/paper $(ARGS)

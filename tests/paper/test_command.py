@@ -110,3 +110,19 @@ def test_bad_input_is_named_and_writes_nothing(arguments, said, jsonl, tmp_path,
     assert paper(jsonl(one_judge(5)), *arguments, "--out", tmp_path / "out") == 2
     assert said in capsys.readouterr().err
     assert not (tmp_path / "out").exists()
+
+
+def test_an_annotated_pdf_is_not_replaced_but_one_that_was_never_listed_is(jsonl, tmp_path, capsys):
+    out, data = tmp_path / "out", jsonl(one_judge(5, gold=False))
+    assert paper(data, "--out", out) == 0
+    manifest = out / ".judgelab-paper.json"
+    listed = json.loads(manifest.read_bytes())
+    del listed["paper.pdf"]  # as in a folder from 0.2.0
+    manifest.write_text(json.dumps(listed))
+    assert paper(data, "--out", out) == 0
+
+    annotated = (out / "paper.pdf").read_bytes() + b"% a note"
+    (out / "paper.pdf").write_bytes(annotated)
+    assert paper(data, "--out", out) == 2
+    assert "paper.pdf has changed" in capsys.readouterr().err
+    assert (out / "paper.pdf").read_bytes() == annotated

@@ -38,9 +38,9 @@ def test_an_installed_judgelab_runs_the_very_same_notebooks(way, root, tmp_path)
     shutil.rmtree(source)
 
     (tmp_path / "mine.csv").write_text("item,judge,label\n1,a,y\n1,b,y\n2,a,n\n2,b,y\n")
-    run(venv / "bin/judgelab", "report", "mine.csv", "--out", "out", cwd=tmp_path)
+    run(venv / "bin/judgelab", "report", "mine.csv", "--out", "out", "--execute", cwd=tmp_path)
 
-    assert "Do the judges agree more often" in (tmp_path / "out/report.html").read_text("utf-8")
+    assert "Can the judges be trusted?" in (tmp_path / "out/report.html").read_text("utf-8")
     assert not list(venv.glob("bin/jupyter-lab")) + list(venv.glob("bin/pytest"))
     shipped = {
         path.name: path.read_bytes() for path in venv.glob("lib/*/*/judgelab/notebooks/*.ipynb")

@@ -7,14 +7,17 @@ import subprocess
 import unicodedata
 from pathlib import Path
 
-import nbformat
 import pandas as pd
 import pytest
 
 import judgelab
-from judgelab import cli, simulate
+from judgelab import cli
 from judgelab.publish.report import write_report
+from judgelab.publish.report.page import as_html, render
+from judgelab.publish.report.viewer import viewer_of
 from judgelab.runner import main
+
+UNFOLD = "document.querySelectorAll('details').forEach(fold => fold.open = true)"
 
 
 @pytest.fixture(scope="module")
@@ -42,25 +45,22 @@ def alone(report):
 
 def test_the_page_starts_with_the_answer_and_ends_with_its_record(report, data, frame):
     page = report.read_text(encoding="utf-8")
-    order = ["answer", "verdict", "findings", "cases", "axis_kappa", "intake", "skipped", "record"]
+    order = ["answer", "findings", "cases", "verdict", "axis_kappa", "record", "intake"]
     places = [page.index(f'id="{name}"') for name in order]
     assert places == sorted(places)
-    assert judgelab.verdict(frame).reason[0] in page[: places[2]]
-    assert "needs scores, and this data has labels" in page[places[-2] :]
+    assert as_html(judgelab.verdict(frame).reason[0]) in page[places[3] : places[4]]
     assert hashlib.sha256(data.read_bytes()).hexdigest() in page[places[-1] :]
     assert str(data.parent) not in page
 
 
-def test_the_page_leaves_out_the_lessons_and_what_does_not_fit(report):
+def test_the_page_has_nothing_on_what_the_data_lacks(report):
     page = report.read_text(encoding="utf-8")
-    assert "Which options does each judge use?" in page
-    assert "Who wins, with the slot taken out?" not in page
-    assert "Three judges label four items" not in page
+    assert "needs scores" not in page and 'id="judge_accuracy"' not in page
     assert not (report.parent / "notebooks/04_iai_distribution.ipynb").exists()
 
 
 def test_a_long_table_is_cut_in_the_page_and_whole_in_its_csv(report, frame):
-    assert "of 528 rows. noise_floor.csv has them all." in report.read_text(encoding="utf-8")
+    assert "of 528 rows." in report.read_text(encoding="utf-8")
     saved = pd.read_csv(report.parent / "figures/noise_floor.csv")
     assert saved.kappa.tolist() == pytest.approx(judgelab.noise_floor(frame).kappa.tolist())
     assert "'=1+1" in set(saved.judge_a) and "=1+1" not in set(saved.judge_a)
@@ -81,7 +81,7 @@ def test_the_report_s_notebooks_run_again_from_their_folder(report, tmp_path, mo
 
 def test_the_first_screen_holds_the_answer_the_step_and_the_figure(visit, alone):
     page, _ = visit(alone)
-    for part in ("h1", "#answer", "#problem", "#next-step", "header figure", "#roles", "nav h2"):
+    for part in ("h1", "#answer", "#details", "#next-step", "#picture"):
         box = page.locator(part).bounding_box()
         assert box["y"] + box["height"] <= 800, part
     assert not set("ακ") & set(page.locator("#opening").inner_text())
@@ -90,6 +90,8 @@ def test_the_first_screen_holds_the_answer_the_step_and_the_figure(visit, alone)
 @pytest.mark.parametrize("width", [1280, 760, 700, 390])
 def test_the_page_fits_and_all_its_figures_can_be_read(visit, alone, report, width):
     page, events = visit(alone, width)
+    assert len(page.inner_text("body").split()) < 2000
+    page.evaluate(UNFOLD)
     assert page.evaluate("document.documentElement.scrollWidth") <= width
     assert page.evaluate("[...document.links].filter(a => !document.querySelector(a.hash))") == []
     images = page.evaluate("[...document.images].map(i => [i.currentSrc, i.width, i.alt])")
@@ -103,24 +105,18 @@ def test_the_page_fits_and_all_its_figures_can_be_read(visit, alone, report, wid
     assert events == []
 
 
-def test_on_a_phone_row_names_stay_in_view_and_leave_room_for_the_numbers(visit, alone):
-    page, _ = visit(alone, 390)
-    boxes = page.evaluate(
-        """[...document.querySelectorAll(".scroll")].map(table => {
-            table.scrollLeft = 10000;
-            const name = table.querySelector("tbody th").getBoundingClientRect();
-            return [table.scrollLeft, name.left, name.right];
-        })"""
-    )
-    assert any(scrolled for scrolled, _, _ in boxes)
-    assert all(left >= 0 and (right < 220 or not scrolled) for scrolled, left, right in boxes)
+def test_on_a_phone_no_table_needs_a_swipe(visit, alone):
+    page, _ = visit(alone, 360)
+    page.evaluate(UNFOLD)
+    hidden = "[...document.querySelectorAll('.scroll')].map(t => t.scrollWidth - t.clientWidth)"
+    assert set(page.evaluate(hidden)) == {0}
 
 
 def test_the_printed_page_holds_every_finding_and_breaks_no_number(visit, alone, frame, tmp_path):
     if not shutil.which("pdftotext"):
         pytest.skip("reading the PDF needs pdftotext on PATH")
     page, _ = visit(alone)
-    assert page.locator(".rest li:not(:visible)").count() > 0
+    assert page.locator("#findings li:not(:visible)").count() > 0
     page.pdf(path=tmp_path / "page.pdf", format="A4")
     command = ["pdftotext", "-raw", tmp_path / "page.pdf", "-"]
     printed = subprocess.run(command, capture_output=True, check=True, encoding="utf-8").stdout
@@ -128,55 +124,61 @@ def test_the_printed_page_holds_every_finding_and_breaks_no_number(visit, alone,
     def latin(text):  # a PDF stores Arabic in the order drawn
         return re.sub(r"[^A-Za-z]", "", unicodedata.normalize("NFKC", text))
 
-    sentences = [*judgelab.findings(frame).sentence, *judgelab.verdict(frame).reason]
+    summary = judgelab.summarise(frame)
+    sentences = [*summary.opening.findings.sentence, *summary.tables["verdict"].reason]
     assert [one for one in sentences if latin(one) not in latin(printed)] == []
-    numbers = set(re.findall(r"\d\.\d{3}", " ".join(page.locator("td").all_inner_texts())))
+    numbers = set(re.findall(r"\d\.\d{3}", " ".join(page.locator("td").all_text_contents())))
     assert numbers and numbers <= set(re.findall(r"\d\.\d{3}", printed))
 
 
 def test_in_a_browser_names_stay_text(visit, alone, awkward):
     page, _ = visit(alone)
     assert page.locator("main script, i").count() == 0
-    names = [text.split(" · ")[0] for text in page.locator("#intake tbody th").all_inner_texts()]
+    names = [text.split(" · ")[0] for text in page.locator("#intake tbody th").all_text_contents()]
     assert set(awkward) <= set(names)
     assert page.locator(".provenance").inner_text() == "Simulated <i>data</i>."
 
 
-def test_no_texts_leaves_none_in_any_file_of_the_folder(jsonl, tmp_path):
-    texts = {"text": "SECRET in", "output": "SECRET out", "reply": "SECRET why", "gold": "safe"}
-    records = simulate.labels(20, 2)
-    path = jsonl(
-        [one | texts | {"item": f"What is the SECRET of {one['item']}?"} for one in records]
-    )
-    assert judgelab.cases(judgelab.read(path)).text[0] == "SECRET in"
-    assert cli.main(["report", str(path), "--out", str(tmp_path / "out"), "--no-texts"]) == 0
-    files = list(filter(Path.is_file, (tmp_path / "out").rglob("*")))
-    assert len(files) > 10 and [file for file in files if b"SECRET" in file.read_bytes()] == []
+def page_on(records, tmp_path, **settings):
+    summary = judgelab.summarise(judgelab.read(pd.DataFrame(records), **settings))
+    path = tmp_path / "report.html"
+    path.write_text(render(summary, viewer_of(summary.evidence.frame, texts=True), {}), "utf-8")
+    return path
 
 
-@pytest.mark.parametrize(
-    ("records", "settings", "ran"),
-    [
-        (simulate.scores(12, 1, arms=["combined", "isolated"]), {"effect": 5}, "03 07 10 11"),
-        (simulate.verdicts(12, 3), {"target": "x"}, "05 06 07 08 11 13"),
-        (
-            [
-                {"item": i, "judge": j, "scores": {"a": 1, "b": 1}, "gold": {"a": 1}}
-                for i in "123"
-                for j in "pq"
-            ],
-            {},
-            "02 03 04 08 09 11 14 15",
-        ),
-    ],
-    ids=["one judge", "both orders", "no variation"],
-)
-def test_notebooks_run_cleanly_on_data_unlike_their_own(records, settings, ran, jsonl, tmp_path):
-    path = jsonl(records)
-    frame = judgelab.read(path, **settings)
-    path.unlink()  # so no notebook can read it a second time
-    write_report(frame, tmp_path / "out", texts=False)
-    paths = sorted(tmp_path.glob("out/notebooks/*"))
-    assert [path.name[:2] for path in paths] == ran.split()
-    outputs = [o for p in paths for c in nbformat.read(p, 4).cells for o in c.get("outputs", [])]
-    assert [output for output in outputs if output.output_type in ("stream", "error")] == []
+def against_a_baseline():
+    """`strong` beats `base` on 80% of the prompts, and `weak` on 30%."""
+    return [
+        {"item": f"{system}{n}", "cluster": n, "judge": "j", "slot_a": "base", "slot_b": system}
+        | {"verdict": "B" if n % 10 < tenths else "A", "category": "xy"[n % 2]}
+        for n in range(100)
+        for system, tenths in (("weak", 3), ("strong", 8))
+    ]
+
+
+@pytest.mark.parametrize("width", [1280, 390])
+def test_systems_lead_winner_first_and_the_baseline_is_not_its_own_rival(visit, tmp_path, width):
+    page, _ = visit(page_on(against_a_baseline(), tmp_path, shuffled=True), width)
+    assert page.locator("#picture bdi").all_inner_texts() == ["strong", "weak"]
+    assert page.locator("#picture .status").all_inner_texts() == ["80.0%", "30.0%"]
+    box = page.locator("#picture").bounding_box()
+    assert box["y"] + box["height"] <= 800
+
+
+def test_there_is_nothing_on_slots_where_their_order_is_unknown(tmp_path):
+    for shuffled in (False, True):
+        page = page_on(against_a_baseline(), tmp_path, shuffled=shuffled).read_text("utf-8")
+        assert ("Picks of slot A" in page) != shuffled
+
+
+def test_the_settings_are_in_words(tmp_path):
+    records = [{"id": n, "judge": "j", "scores": {"a": 1 + n % 5}} for n in range(9)]
+    path = page_on(records, tmp_path, scale=[1, 5], columns={"item": "id"})
+    footer = path.read_text("utf-8").partition("<footer")[2].partition("</footer>")[0]
+    assert "1 and 5" in footer and "item: id" in footer and not set("{[(") & set(footer)
+
+
+def test_verdicts_with_probabilities_get_a_report(jsonl, tmp_path):
+    records = [one | {"p_a": 0.8 - 0.6 * (one["verdict"] == "B")} for one in against_a_baseline()]
+    assert cli.main(["report", str(jsonl(records)), "--out", str(tmp_path / "out")]) == 0
+    assert "strong" in (tmp_path / "out/figures/system_scores.csv").read_text("utf-8")

@@ -1,0 +1,58 @@
+import numpy as np
+import pandas as pd
+
+from judgelab.analyses import TABLES
+from judgelab.publish.catalogue import ENTRIES, laid_out
+from judgelab.publish.printed import printed, worst_first
+from judgelab.publish.report.page import as_html
+
+
+def test_an_interval_stands_beside_its_value_and_undefined_is_never_a_number():
+    table = pd.DataFrame(
+        {
+            "axis": ["a", "b"],
+            "kappa": [0.65, np.nan],
+            "kappa_low": [-0.1, np.nan],
+            "kappa_high": [0.8, np.nan],
+            "p_value": [1e-70, 0.5],
+            "n_items": [1200.0, 3.0],
+            "note": ["", "no variation"],
+        }
+    )
+    shown = printed(table, ["axis"])
+    assert [shown.head, *shown.rows] == [
+        ["Axis", "κ", "p-value", "Items", "Note"],
+        ["a", "0.650 [−0.100,\N{NO-BREAK SPACE}0.800]", "<0.001", "1,200", ""],
+        ["b", "–", "0.500", "3", "no variation"],
+    ]
+
+
+def test_names_stay_text():
+    assert as_html("8 from حكم أول, 2 from <b>") == "8 from <bdi>حكم أول</bdi>, 2 from &lt;b&gt;"
+
+
+def test_headers_are_words_and_empty_columns_go_and_one_cell_names_the_row():
+    table = pd.DataFrame(
+        {"judge_a": ["x_1"], "judge_b": ["y"], "with_panel": [0.5], "icc": [np.nan], "note": [""]}
+    )
+    shown = printed(table, ["judge_a", "judge_b"])
+    assert shown.head == ["Judges", "Agreement with the others"]
+    assert shown.rows == [["x_1 · y", "0.500"]]
+
+
+def test_the_worst_rows_come_first_and_undefined_ones_last():
+    table = pd.DataFrame({"gap": [np.nan, 0.1, -0.3, 0.2]})
+    orders = [
+        list(worst_first(table, f"{end} gap").index) for end in ("lowest", "highest", "largest")
+    ]
+    assert orders == [[2, 1, 3, 0], [3, 1, 2, 0], [2, 3, 1, 0]]
+
+
+def test_a_share_is_a_percentage_and_a_mean_stays_on_its_scale():
+    table = pd.DataFrame({"system": ["a"], "score": [0.5]})
+    assert laid_out("system_scores", table, "labels").rows == [["a", "50.0%"]]
+    assert laid_out("system_scores", table, "scores").rows == [["a", "0.500"]]
+
+
+def test_every_entry_of_the_catalogue_names_a_table():
+    assert set(ENTRIES) <= {*TABLES, "verdict"}
