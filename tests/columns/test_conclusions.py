@@ -34,6 +34,7 @@ def decided(scope, name, axis, statistic, n, found, bar, in_percent=False):
         "value": found,
         "threshold": bar,
         "cause": "",
+        "lacks": "" if verdict == passes else "last run" if "last" in statistic else "agreement",
         "reason": That(
             f"one of {shown}", lambda text: any(f"is {x} " in text.replace("−", "-") for x in shown)
         ),

@@ -162,7 +162,7 @@ def test_people_who_hardly_agree_are_the_problem(frame, rng, verdicts, scores):
     found = verdicts(data)
     assert "good enough" not in set(found.verdict)
     assert found.verdict["constant"] == "not good enough"
-    assert "The reference is the problem" in found.reason["sharp"]
+    assert found.lacks["sharp"] == "raters who agree"
 
 
 def test_an_offset_is_told_from_not_ranking(frame, rng, verdicts, alarms):

@@ -30,7 +30,7 @@ def test_gold_on_one_axis_is_no_yes_for_the_other(rng):
     ]
     answer = opening(read(records)).answer
     assert answer.sentence == "In part: j is good enough on R, but not shown to be on D."
-    assert "No item has a trusted answer on D." in answer.problem
+    assert "No item has gold on D." in answer.problem
 
 
 def test_gold_on_one_question_is_no_yes_for_the_other():
@@ -48,7 +48,7 @@ def test_raters_who_disagree_are_not_answered_with_more_items(frame, flip, verdi
     data = frame(people | {"sharp": TRUTH, "constant": np.ones(600, bool)})
     row = verdicts(data).loc["sharp"]
     assert (row.verdict, outcome(row)) == ("too few items to tell", "cannot tell")
-    assert row.reason.startswith("The reference is the problem, not the number of items")
+    assert row.reason.startswith("The human raters hardly agree")
     answer = opening(data).answer
     assert answer.sentence == f"Cannot tell: {row.cause}." and "hardly agree" in row.cause
     assert answer.next_step.startswith("Stop relying on constant. Mend the human ratings")
@@ -67,7 +67,7 @@ def test_a_judge_that_fails_even_a_weak_reference_gets_a_no(frame, rng, flip, ve
     ("per_item", "cause"),
     [
         ({"gold": TRUTH, "cluster": np.arange(600) // 100}, "too few prompts or queries"),
-        ({"gold": np.ones(600, bool)}, "the reference gives one answer throughout"),
+        ({"gold": np.ones(600, bool)}, "the gold gives one answer throughout"),
     ],
 )
 def test_an_open_verdict_on_many_items_names_its_cause(frame, verdicts, per_item, cause):
@@ -86,7 +86,7 @@ def test_too_few_items_is_said_where_it_is_so(frame, verdicts):
     [
         (lambda truth: 1 - truth, "ranks the items backwards", "scale runs the same way"),
         (lambda truth: 0.5 + (truth - 0.5) / 4, "ranks the items well", "calibrate its scores"),
-        (lambda truth: truth, "is level with the reference", "Use j"),
+        (lambda truth: truth, "is level with the gold", "Use j"),
     ],
 )
 def test_scores_get_one_diagnosis_in_every_place(frame, score, problem, step, verdicts):

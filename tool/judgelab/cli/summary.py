@@ -19,8 +19,8 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         "--fail-under",
         type=_coefficient,
         metavar="BAR",
-        help="exit 1 unless each judge's agreement with the reference is shown to reach this; "
-        "with no reference, α between the judges",
+        help="exit 1 unless each judge is shown to be good enough at this bar, against the gold; "
+        "with no gold, unless α between the judges reaches it",
     )
     add(
         "--fail-if-worse",
@@ -32,7 +32,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    summary, gates = summarise(read_data(options)), []
+    summary, gates = summarise(read_data(options), bar=options.fail_under), []
     if options.fail_under is not None:
         gates.append(fail_under(summary.evidence, options.fail_under))
     if options.fail_if_worse is not None:

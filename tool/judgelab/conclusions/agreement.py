@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from judgelab.analyses.core.comparison import in_one_order
 from judgelab.conclusions.evidence import Evidence
 from judgelab.conclusions.steps import LABEL_A_SAMPLE
 from judgelab.conclusions.words import (
@@ -20,24 +19,26 @@ from judgelab.conclusions.words import (
 
 
 def on_categories(evidence: Evidence) -> Iterator[Finding]:
-    rates = evidence["category_disagreement"]
+    """The categories with the most and the least disagreement, by the verdict's measure."""
+    rates = evidence.with_axis("category_disagreement")
     column, n, what = "rate", "n_items", "the judges split on"
     # A large panel nearly always splits, so its split rate says little.
-    if rates["n_incomplete"].sum() > rates["n_items"].sum() or len(evidence.panel.judges) > 5:
+    if rates["n_incomplete"].sum() > rates["n_items"].sum() or len(evidence.judges) > 5:
         column, n, what = "pairwise_rate", "n_paired", "two judges differ on"
-    rates = rates.dropna(subset=column).sort_values(column, kind="stable")
-    for place, extreme in [(-1, "Most"), (0, "Least")][: rates[column].nunique()]:
+    measure = "distance" if "distance" in rates else "pairwise_rate"
+    near_misses = ", counting near misses" if "distance" in rates else ""
+    rates = rates.dropna(subset=[column, measure]).sort_values(measure, kind="stable")
+    for place, extreme in [(-1, "Most"), (0, "Least")][: rates[measure].nunique()]:
         row = rates.iloc[place]
-        where = f"in “{row['category']}” " if "category" in evidence.frame else ""
-        if len(rates) > 1 and (rates[column] == row[column]).sum() == 1:
-            where = f"{extreme} disagreement: {where}"
-        yield Finding(
-            "split rate",
-            row["category"],
-            f"{sentence_case(where + what)} {with_interval(row, column, percent)} of "
-            f"{counted(row[n], 'item')}. Chance alone would give "
-            f"{percent(row['chance_' + column])}.",
+        where = f" in “{row['category']}”" if "category" in evidence.frame else ""
+        chance = percent(row[f"chance_{column}"])
+        sentence = (
+            f"{what} {with_interval(row, column, percent)} of {counted(row[n], 'item')}{where}"
+            f"{evidence.on(row['axis'])}. Chance alone would give {chance}."
         )
+        if len(rates) > 1 and (rates[measure] == row[measure]).sum() == 1:
+            sentence = f"{extreme} disagreement{near_misses}: {sentence}"
+        yield Finding("split rate", row["category"], sentence_case(sentence))
 
 
 def on_kappa(evidence: Evidence) -> Iterator[Finding]:
@@ -64,19 +65,21 @@ def on_kappa(evidence: Evidence) -> Iterator[Finding]:
 
 
 def on_the_noise_floor(evidence: Evidence) -> Iterator[Finding]:
-    pairs, panel = evidence["noise_floor"], evidence.panel
-    differ = "differ, or one flips with the order," if panel.both_orders else "differ"
+    pairs = evidence["noise_floor"]
+    differ = "differ, or one flips with the order," if evidence.both_orders else "differ"
     if len(pairs) > 1:
-        floor = pairs["floor"]
+        floor, n_pairs = pairs["floor"], len(pairs.drop_duplicates(["judge_a", "judge_b"]))
+        each = " on a question" if n_pairs < len(pairs) else ""
         yield Finding(
             "noise floor",
             "",
-            f"Across {counted(len(pairs), 'pair')} of judges, two judges {differ} on "
-            f"{percent(floor.min())} to {percent(floor.max())} of their items (median "
+            f"Across {counted(n_pairs, 'pair')} of judges, two judges {differ} on "
+            f"{percent(floor.min())} to {percent(floor.max())} of their items{each} (median "
             f"{percent(floor.median())}).",
         )
         return
-    pair, within = pairs.iloc[0], "_within_slot" if in_one_order(panel) else ""
+    pair = pairs.iloc[0]
+    within = "_within_slot" if "kappa_within_slot" in pair and not evidence.both_orders else ""
     names, where = f"{pair['judge_a']} and {pair['judge_b']}", " within slots" if within else ""
     yield Finding(
         "noise floor",
@@ -86,7 +89,7 @@ def on_the_noise_floor(evidence: Evidence) -> Iterator[Finding]:
         f"Chance{where} would have them agree on {percent(pair['chance_agreement' + within])}, "
         f"so κ{where} is {with_interval(pair, 'kappa' + within)}.",
     )
-    if panel.target and pair["either"]:
+    if pair.get("either"):
         yield Finding(
             "overlap",
             names,
@@ -102,5 +105,5 @@ def on_the_noise_floor(evidence: Evidence) -> Iterator[Finding]:
             f"The judges differ on more items than the wanted effect of {points(effect / 100)}. "
             "Random error of that kind costs sample size; error that differs between the groups "
             "compared is bias, which no sample removes.",
-            "" if evidence.reference else LABEL_A_SAMPLE,
+            "" if evidence.accuracy else LABEL_A_SAMPLE,
         )

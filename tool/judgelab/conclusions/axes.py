@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from judgelab.analyses.core.alarms import LEVEL
+from judgelab.analyses.core.calls import arm_of
 from judgelab.conclusions.evidence import Evidence
 from judgelab.conclusions.words import Finding, counted, decimal, from_to, listed, with_interval
 
@@ -66,7 +67,7 @@ def on_ambiguity(evidence: Evidence) -> Iterator[Finding]:
 
 def calibration_would_do(evidence: Evidence) -> list[str]:
     """The axes that would reach the bar if the judges' steady offsets were taken away."""
-    bar, rows = evidence.study.min_alpha, evidence.rows("iai_distribution")
+    bar, rows = evidence.bar, evidence.rows("iai_distribution")
     return [row["axis"] for row in rows if row["alpha_without_offsets"] >= bar]
 
 
@@ -101,7 +102,7 @@ def _on_the_screen(evidence: Evidence, suspected: pd.DataFrame) -> Finding:
         "axis has a call of its own."
     )
     step = "If one call scored all the axes, only the isolated arm can show a halo."
-    if (evidence.panel.arm or "").casefold() == "isolated":
+    if (arm_of(evidence.frame) or "").casefold() == "isolated":
         step = ""
     return Finding("judge's taste", listed(suspected["name"]), sentence, step)
 

@@ -2,15 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from math import isnan, nan
 
-import pandas as pd
-
-from judgelab import metrics
-from judgelab.analyses.axis_kappa import why_undefined
-from judgelab.analyses.core.comparison import compared_ratings, in_one_order
 from judgelab.conclusions.axes import calibration_would_do
 from judgelab.conclusions.evidence import Evidence
+from judgelab.conclusions.requirements import Need
+from judgelab.conclusions.statement import Statement, both_if_they_differ
 from judgelab.conclusions.steps import ASK_BOTH_ORDERS, CHECK_THE_PROMPT
 from judgelab.conclusions.threshold import (
     CONSISTENT,
@@ -20,161 +17,162 @@ from judgelab.conclusions.threshold import (
     TOO_FEW,
     Row,
     Test,
-    both_if_they_differ,
 )
 from judgelab.conclusions.words import counted, percent, sentence_case
-from judgelab.metrics import FEWEST_CLUSTERS, Estimate
+from judgestats import FEWEST_CLUSTERS
 
-NOT_YET_ACCURATE = "Consistent is not yet accurate"
+BY_THE_GOLD = "go by each judge's verdict against the gold."
 
 
-def between_judges(evidence: Evidence, bar: float) -> Iterator[Row]:
-    """A row per axis, or one for a panel's verdicts; and another where an order would change it."""
-    panel = evidence.panel
-    if len(panel.judges) < 2:
-        return
-    if panel.shape == "verdicts":
-        yield {"scope": "panel", "name": panel.question or "verdicts"} | _on_pairs(evidence, bar)
-        return
-    for row in evidence.rows("axis_kappa"):
-        test = Test("α between judges", row["n_items"], Estimate.of(row, "alpha"), bar, row["note"])
-        remedy = _remedy(evidence, row["axis"])
-        found = {"scope": "axis", "name": row["axis"]} | _decide(evidence, test, remedy)
-        if panel.possible_order is None:
+def between_judges(evidence: Evidence) -> Iterator[Row]:
+    """A row per axis, or for a panel's verdicts; and another where an order would change it."""
+    is_pairs = evidence.shape == "verdicts"
+    by_labels = {row["axis"]: row for row in evidence.rows("axis_kappa")}
+    for row in evidence.rows("panel_agreement"):
+        axis, remedy = row["axis"], _remedy(evidence, row["axis"])
+        name = "verdicts" if is_pairs and not evidence.names_axes else axis
+        said = _alpha(evidence, row)
+        found = {"scope": "panel" if is_pairs else "axis", "name": name, "axis": axis}
+        found |= _decide(evidence, said, remedy)
+        if not said.test.n:
+            found["next_step"] = "Give the judges the same items."
+        # Without gold this row is the gate, which leaving disputed items unanswered must not open.
+        if said.test.clears and axis in evidence.axes_without_gold:
+            found |= _unless_answers_are_missing(said, row)
+        if isnan(by_labels.get(axis, {}).get("alpha_if_ordered", nan)):
             yield found
             continue
-        ordinal = replace(
-            test, statistic="ordinal α", estimate=Estimate.of(row, "alpha_if_ordered")
+        test = Test.of(by_labels[axis], "alpha_if_ordered", said.test.n, evidence.bar)
+        ordinal = _decide(evidence, replace(said, statistic="ordinal α", test=test), remedy)
+        yield from (
+            [found] if found["lacks"] == Need.COMPLETE else both_if_they_differ(found, ordinal)
         )
-        yield from both_if_they_differ(found, _decide(evidence, ordinal, remedy))
 
 
-def by_category(evidence: Evidence, bar: float) -> Iterator[Row]:
+def by_category(evidence: Evidence) -> Iterator[Row]:
     """α within a category would punish an easy one, so chance is taken from all items."""
-    if "category" not in evidence.frame or (table := evidence.get("category_disagreement")) is None:
-        return
-    column, statistic = "pairwise_rate", "pairwise agreement"
-    if "distance" in table:
-        column, statistic = "distance", "pairwise agreement (counting near misses)"
     remedy = "Read its disagreements: the label may hide several questions, to be scored apart."
-    for row in table.to_dict("records"):
-        apart = Estimate.of(row, column)
-        agreement = Estimate(1 - apart.value, 1 - apart.high, 1 - apart.low)
-        threshold = 1 - (1 - bar) * row["overall_chance"]
+    for row in evidence.rows("category_disagreement") if "category" in evidence.frame else ():
+        column, statistic = "pairwise_rate", "pairwise agreement"
+        if "distance" in row:
+            column, statistic = "distance", "pairwise agreement (counting near misses)"
+        value, low, high = (1 - row[column + end] for end in ("", "_high", "_low"))
+        bar = 1 - (1 - evidence.bar) * row["overall_chance"]
+        test = Test(value, low, high, row["n_paired"], bar)
         why = row["note"] or "the answers do not vary, so agreement cannot be told from chance"
-        test = Test(statistic, row["n_paired"], agreement, threshold, why, percent)
-        yield {"scope": "category", "name": row["category"]} | _decide(evidence, test, remedy)
+        found = _decide(evidence, Statement(statistic, test, why, percent), remedy)
+        yield {"scope": "category", "name": row["category"], "axis": row["axis"]} | found
 
 
-def with_itself(evidence: Evidence, bar: float) -> Iterator[Row]:
+def with_itself(evidence: Evidence) -> Iterator[Row]:
     """Each judge across the two orders, and across its runs."""
     for row in evidence.rows("position_split"):
         # With two equally likely winners, α = 2 × agreement − 1.
-        yield {"scope": "judge", "name": row["judge"]} | _on_slots(evidence, row, (1 + bar) / 2)
-    if "run" not in evidence.frame:
-        return
-    for row in evidence["judge_profile"].query("n_repeated > 0").to_dict("records"):
-        statistic = f"α between its runs{evidence.on(row['axis'])}"
-        why = "its answers do not vary, or too few were repeated"
-        test = Test(statistic, row["n_repeated"], Estimate.of(row, "self_alpha"), bar, why)
-        remedy = "If nothing changed between runs, lower its temperature or take their majority."
-        found = _decide(evidence, test, remedy)
+        found = _on_slots(evidence, row, (1 + evidence.bar) / 2)
         yield {"scope": "judge", "name": row["judge"], "axis": row["axis"]} | found
+    remedy = "If nothing changed between runs, lower its temperature or take their majority."
+    for row in evidence.rows("judge_profile") if "run" in evidence.frame else ():
+        if row["n_repeated"] > 0:
+            test = Test.of(row, "self_alpha", row["n_repeated"], evidence.bar)
+            why = "its answers do not vary, or too few were repeated"
+            found = _decide(evidence, Statement("α between its runs", test, why), remedy)
+            yield {"scope": "judge", "name": row["judge"], "axis": row["axis"]} | found
 
 
-def _decide(evidence: Evidence, test: Test, remedy: str) -> Row:
-    if test.falls_short:
-        return test.row(INCONSISTENT, remedy)
-    if test.clears and evidence.reference:
-        return test.row(CONSISTENT, f"{NOT_YET_ACCURATE}: go by the verdict against the reference.")
-    if test.clears:
-        return test.row(CONSISTENT, f"{NOT_YET_ACCURATE}: check a random sample of labels.")
-    step = "Judge more items: start with 40 or more."
-    if test.n >= FEWEST_CLUSTERS:
+def _decide(evidence: Evidence, said: Statement, remedy: str) -> Row:
+    if said.test.clears:
+        step = BY_THE_GOLD if evidence.accuracy else "check a random sample against gold."
+        return said.row(CONSISTENT, f"Consistent is not yet accurate: {step}") | {"lacks": ""}
+    if said.test.falls_short:
+        found = said.row(INCONSISTENT, remedy)
+    elif said.test.n >= FEWEST_CLUSTERS:
         step = "Add items whose answers should differ. If they still do not, check the prompt."
-    elif not test.n and "between judges" in test.statistic:
-        step = "Give the judges the same items."
-    return test.undecided("Judge", if_undefined=step)
+        found = said.undecided("Judge", step)
+    else:
+        found = said.undecided("Judge", "Judge more items: start with 40 or more.")
+    return found | {"lacks": Need.AGREEMENT.value}
+
+
+def _alpha(evidence: Evidence, row: Row) -> Statement:
+    statistic = "α between judges" + (" within slots" if row["within_slots"] else "")
+    if evidence.both_orders:
+        statistic += " (a flipped verdict agrees with nothing)"
+    alpha, raw = (Test.of(row, x, row["n_items"], evidence.bar) for x in ("alpha", "raw_agreement"))
+    # Judges who contradict themselves throughout leave α undefined, but α is at most this.
+    if alpha.is_undefined and raw.falls_short:
+        return Statement("raw agreement between judges", raw)
+    return Statement(statistic, alpha, row["note"])
+
+
+def _unless_answers_are_missing(said: Statement, row: Row) -> Row:
+    worst = Test.of(row, "alpha_worst", said.test.n, said.test.bar)
+    if worst.clears:
+        return {}
+    cause = "missing answers could overturn a pass"
+    figure = Statement("had they all disagreed, α", worst).figure
+    step = (
+        "Get the missing answers first, so that each judge has answered every item. --judges "
+        "NAME… leaves out a judge that was not meant to."
+    )
+    reason = f"{said.reason} But {cause}: {figure}."
+    return said.row(TOO_FEW, step, reason, cause) | {"lacks": Need.COMPLETE.value}
 
 
 def _remedy(evidence: Evidence, axis: str) -> str:
-    if axis in calibration_would_do(evidence):
+    if axis in evidence.once(calibration_would_do):
         return "Calibrate the judges: without their steady offsets, α would reach the bar."
-    if evidence.reference:
-        return (
-            "Do not rely on the panel as a whole: go by each judge's verdict against the reference."
-        )
-    if evidence.panel.shape == "verdicts":
+    if axis not in evidence.axes_without_gold:
+        return f"Do not rely on the panel as a whole: {BY_THE_GOLD}"
+    if evidence.shape == "verdicts":
         return "Do not rely on the panel as a whole: label a sample to see who is right."
     return "Read the disagreements, and sharpen the rubric where they cluster."
 
 
-def _on_pairs(evidence: Evidence, bar: float) -> Row:
-    panel = evidence.panel
-    ratings, slots = compared_ratings(panel)
-    statistic = "α between judges"
-    if in_one_order(panel) and (panel.target or len(panel.pairs.systems) == 2):
-        statistic += " within slots"
-    if panel.both_orders:
-        statistic += " (a flipped verdict agrees with nothing)"
-    alpha = metrics.nominal_alpha(ratings, slots)
-    test = Test(statistic, ratings.n_paired, alpha, bar, why_undefined(ratings, alpha))
-    # Judges who contradict themselves throughout leave α undefined, but α is at most this.
-    raw = replace(
-        test, statistic="raw agreement between judges", estimate=metrics.raw_agreement(ratings)
-    )
-    if test.is_undefined and raw.falls_short:
-        test = raw
-    return _decide(evidence, test, _remedy(evidence, panel.axis))
-
-
-def _on_slots(evidence: Evidence, row: Any, bar: float) -> Row:
+def _on_slots(evidence: Evidence, row: Row, bar: float) -> Row:
     bound = _bound_from_slot_preference(row, bar)
-    picks, pairs = row["n_a"] + row["n_b"], row.get("n_pairs", 0)
-    if not picks and row["n_readable"]:
+    if not row["n_a"] + row["n_b"] and row["n_readable"]:
         reason = f"It names no winner in any of {counted(row['n_readable'], 'item')}."
         step = "If some of these pairs do have a better answer, check its prompt."
-        return bound.row(NO_WINNER, step, reason)
-    if pairs:
-        statistic = "swap consistency where it names a winner"
+        return bound.row(NO_WINNER, step, reason) | {"lacks": Need.ANSWERS.value}
+    if row.get("n_pairs", 0) > 0:
+        test = Test.of(row, "decisive_consistency", row["n_decisive"], bar)
         why = "it names no winner on the pairs that were asked in both orders"
-        estimate = Estimate.of(row, "decisive_consistency")
-        test = Test(statistic, row["n_decisive"], estimate, bar, why, percent)
-        if test.clears or test.falls_short or not bound.falls_short:
-            return _decide(evidence, test, _if_it_flips(evidence, row["judge"]))
-    if bound.falls_short:
-        return bound.row(INCONSISTENT, ASK_BOTH_ORDERS)
+        said = Statement("swap consistency where it names a winner", test, why, percent)
+        if test.clears or test.falls_short or not bound.test.falls_short:
+            return _decide(evidence, said, _if_it_flips(evidence, row))
+    if bound.test.falls_short:
+        return _decide(evidence, bound, ASK_BOTH_ORDERS)
     if not row["n_readable"]:
         cause = "it gave no readable verdict"
-        return bound.row(TOO_FEW, CHECK_THE_PROMPT, f"{sentence_case(cause)}.", cause)
+        found = bound.row(TOO_FEW, CHECK_THE_PROMPT, f"{sentence_case(cause)}.", cause)
+        return found | {"lacks": Need.ANSWERS.value}
     why = f", and {row['note']}" if row["note"] else ""
     reason = f"No item has a readable verdict in both orders{why}."
-    return bound.row(ONE_ORDER, ASK_BOTH_ORDERS, reason)
+    return bound.row(ONE_ORDER, ASK_BOTH_ORDERS, reason) | {"lacks": Need.COMPLETE.value}
 
 
-def _if_it_flips(evidence: Evidence, judge: str) -> str:
-    """A verdict that survives the swap is worth more only where the reference shows it."""
-    if not evidence.reference:
+def _if_it_flips(evidence: Evidence, slots: Row) -> str:
+    """A verdict that survives the swap is worth more only where the gold shows it."""
+    row = evidence.accuracy.get((slots["judge"], slots["axis"]))
+    if not row:
         return "Label a sample: a verdict that holds in both orders can still be wrong."
-    row: Any = evidence.accuracy_on(evidence.panel.axis).loc[judge]
-    if pd.isna(row.get("accuracy_when_consistent")):  # absent where few pairs had both orders
-        return "Go by its verdict against the reference."
-    shown = f"right {percent(row['accuracy_when_consistent'])} of the time"
+    if isnan(right := row.get("accuracy_when_consistent", nan)):
+        return "Go by its verdict against the gold."
+    shown = f"those are right {percent(right)} of the time"
     # With two equally likely winners, an accuracy of (1 + κ) / 2 is what reaches the bar.
-    good_enough = row["accuracy_when_consistent_low"] >= (1 + evidence.study.min_alpha) / 2
-    if good_enough and row["accuracy_when_consistent"] > max(row["accuracy"], row["baseline"]):
-        return f"Keep only its verdicts that hold in both orders: those are {shown}."
+    is_enough = row["accuracy_when_consistent_low"] >= (1 + evidence.bar) / 2
+    if is_enough and right > max(row["accuracy"], row["baseline"]):
+        return f"Keep only its verdicts that hold in both orders: {shown}."
     return (
-        f"Keeping only its verdicts that hold in both orders is not shown to be enough: those are "
-        f"{shown}, against {percent(row['accuracy'])} for all."
+        f"Keeping only its verdicts that hold in both orders is not shown to be enough: {shown}, "
+        f"against {percent(row['accuracy'])} for all."
     )
 
 
-def _bound_from_slot_preference(row: Any, bar: float) -> Test:
+def _bound_from_slot_preference(row: Row, bar: float) -> Statement:
     # Picks that favour one slot must flip when the slots are swapped.
-    share = Estimate.of(row, "balanced_a_share")
-    low, high = (2 * min(end, 1 - end) for end in (share.low, share.high))
-    top = 1.0 if share.low <= 0.5 <= share.high else max(low, high)
-    most = Estimate(2 * min(share.value, 1 - share.value), min(low, high), top)
-    statistic = "the most swap consistency that its slot preference allows"
-    return Test(statistic, row["n_a"] + row["n_b"], most, bar, style=percent)
+    share = Test.of(row, "balanced_a_share", row["n_a"] + row["n_b"], bar)
+    most, *ends = (2 * min(x, 1 - x) for x in (share.value, share.low, share.high))
+    top = 1.0 if share.low <= 0.5 <= share.high else max(ends)
+    test = replace(share, value=most, low=min(ends), high=top)
+    return Statement("the most swap consistency that its slot preference allows", test, "", percent)

@@ -1,40 +1,54 @@
 """Every table of one frame, so that a conclusion can be drawn with all of them in view."""
 
-from dataclasses import replace
+from collections.abc import Callable
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
+import numpy as np
 import pandas as pd
+from scipy.special import stdtr, stdtrit
 
+import judgestats
 from judgelab.analyses import TABLES
-from judgelab.analyses.core.panel import Panel, SharedFrame
-from judgelab.analyses.core.questions import questions_of
-from judgelab.analyses.core.reference import Reference, reference_if_any
-from judgelab.analyses.core.rows import study_with
+from judgelab.analyses.core.answers import answers_of
+from judgelab.analyses.core.calls import calls_of, units_of
+from judgelab.analyses.core.panel import SharedFrame
+from judgelab.analyses.core.rows import is_reference
 from judgelab.analyses.core.shared import with_settings
+from judgelab.analyses.core.task import task_of
+from judgelab.conclusions import interim
+from judgelab.conclusions.threshold import Row
 from judgelab.conclusions.words import listed
 from judgelab.errors import NotApplicable
-from judgelab.metrics import Estimate, p_from_interval
-from judgelab.metrics.sample import Design
+
+LATER_Z = 2.45
+Result = TypeVar("Result")
 
 
 class Evidence:
-    """`evidence["axis_kappa"]` is that table, computed when it is first asked for."""
+    """`evidence["axis_kappa"]` is that table, computed when it is first asked for.
 
-    def __init__(self, frame: pd.DataFrame, **settings: Any) -> None:
-        self.study = study_with(frame, **settings)
-        if not isinstance(frame, SharedFrame) or any(
-            value is not None for value in settings.values()
-        ):
-            frame = SharedFrame(with_settings(frame, **settings))
-        self.frame = frame
+    Questions and score axes are alike here: each is a value of the tables' `axis` column.
+    """
+
+    def __init__(self, frame: pd.DataFrame, bar: float | None = None, **settings: Any) -> None:
+        self.frame = with_settings(frame, **settings)
+        if not isinstance(self.frame, SharedFrame):
+            self.frame = SharedFrame(self.frame)
+        self.task = task_of(self.frame)
+        self.study, self.shape = self.task.study, self.task.shape
+        self.bar = self.study.min_alpha if bar is None else bar
         self._tables: dict[str, pd.DataFrame | NotApplicable] = {}
+        self._rows: dict[str, list[Row]] = {}
+        self._derived: dict[Callable[[Evidence], Any], Any] = {}
 
     def __getitem__(self, name: str) -> pd.DataFrame:
         """Raises NotApplicable if the table does not fit the data."""
         if name not in self._tables:
             try:
-                self._tables[name] = TABLES[name](self.frame)
+                self._tables[name] = (TABLES | {"panel_agreement": interim.panel_agreement})[name](
+                    self.frame
+                )
             except NotApplicable as reason:
                 self._tables[name] = reason
         found = self._tables[name]
@@ -48,67 +62,97 @@ class Evidence:
         except NotApplicable:
             return None
 
+    def with_axis(self, name: str) -> pd.DataFrame:
+        """A table with its `axis` column, which some leave out where there is only one."""
+        table = interim.completed(self.frame, name, self[name])
+        return table if "axis" in table else table.assign(axis=self.task.axes[0])
+
+    def rows(self, name: str) -> list[Row]:
+        """The rows of `with_axis` as dicts; none if the table does not fit the data."""
+        if name not in self._rows:
+            rows: Any = [] if self.get(name) is None else self.with_axis(name).to_dict("records")
+            self._rows[name] = rows
+        return self._rows[name]
+
+    def once(self, derive: Callable[["Evidence"], Result]) -> Result:
+        if derive not in self._derived:
+            self._derived[derive] = derive(self)
+        return self._derived[derive]  # type: ignore[no-any-return]
+
+    def at(self, bar: float) -> "Evidence":
+        """The same tables, to be set against another bar."""
+        if bar == self.bar:
+            return self
+        other = Evidence(self.frame, bar)
+        other._tables, other._rows = self._tables, self._rows
+        return other
+
+    def of_run(self, run: int) -> "Evidence":
+        """The judges' answers in one run, with all of the gold."""
+        in_run = (self.frame["run"].fillna(-1) == run).to_numpy(bool)
+        return Evidence(self.frame[in_run | is_reference(self.frame)], self.bar)
+
     @cached_property
-    def questions(self) -> list["Evidence"]:
-        """The evidence on each question; for most data, just this."""
-        return [Evidence(asked) for asked in questions_of(self.frame).values()] or [self]
-
-    @property
-    def axes_without_reference(self) -> list[str]:
-        """The axes or questions on which no item has a trusted answer."""
-        return [
-            axis
-            for one in self.questions
-            for axis in one.panel.answers
-            if not one.reference or axis not in one.reference.answers
-        ]
-
-    # What follows needs the evidence on one question.
-
-    @property
-    def panel(self) -> Panel:
-        return self.frame.panel
+    def judges(self) -> list[str]:
+        return list(calls_of(self.frame)["judge"].cat.categories)
 
     @cached_property
-    def reference(self) -> Reference | None:
-        return reference_if_any(self.panel)
+    def accuracy(self) -> dict[tuple[str, str], Row]:
+        """The rows of `judge_accuracy` by judge and axis. It is empty without gold."""
+        return {(row["judge"], row["axis"]): row for row in self.rows("judge_accuracy")}
 
-    @property
-    def source(self) -> str | None:
-        """Whether the reference is gold or human raters."""
-        return self.reference.source if self.reference else None
+    @cached_property
+    def axes_without_gold(self) -> list[str]:
+        with_gold = {axis for _, axis in self.accuracy}
+        return [axis for axis in self.task.axes if axis not in with_gold]
 
     @property
     def sampling(self) -> str | None:
-        """How the reference's items were picked."""
-        return self.reference.sampling if self.reference else None
+        """How the items with gold were picked; None without gold."""
+        return next((str(row["sampling"]) for row in self.accuracy.values()), None)
 
     @property
-    def prefix(self) -> str:
-        """The words that open a sentence on this question, where there are several."""
-        return f"On “{self.panel.question}”: " if self.panel.question else ""
+    def source(self) -> str:
+        return "gold"
 
-    def with_axis(self, name: str) -> pd.DataFrame:
-        """A table with its `axis` column, which some leave out where there is only one."""
-        table = self[name]
-        return table if "axis" in table else table.assign(axis=self.panel.axis)
+    @cached_property
+    def widening(self) -> float:
+        """What intervals against the gold pay for each look after the first round of labels."""
+        is_later = "gold_round" in self.frame and (self.frame["gold_round"] > 1).any()
+        return LATER_Z / judgestats.Z if is_later else 1
 
-    def rows(self, name: str) -> list[Any]:
-        """The rows of `with_axis` as dicts; none if the table does not fit the data."""
-        return [] if self.get(name) is None else self.with_axis(name).to_dict("records")
+    @property
+    def interval_name(self) -> str:
+        return "95% interval" if self.widening == 1 else "interval, widened for repeated looks:"
 
-    def accuracy_on(self, axis: str) -> pd.DataFrame:
-        """The rows of `judge_accuracy` on one axis, by judge."""
-        accuracy = self.with_axis("judge_accuracy")
-        return accuracy[accuracy["axis"] == axis].set_index("judge")
+    @cached_property
+    def n_clusters(self) -> int:
+        return int(units_of(self.frame)["cluster"].nunique())
+
+    @property
+    def is_clustered(self) -> bool:
+        return bool(self.n_clusters < units_of(self.frame)["thing"].nunique())
+
+    @cached_property
+    def both_orders(self) -> bool:
+        """Whether a judge saw most of its pairs in both orders."""
+        return self.shape == "verdicts" and bool(answers_of(self.frame)["both_orders"].any())
+
+    @property
+    def names_axes(self) -> bool:
+        return self.task.has_questions or len(self.task.axes) > 1
+
+    def span(self, axis: str) -> float:
+        return float(self.task.span[self.task.axes.get_loc(axis)])
 
     def on(self, *axes: str) -> str:
         """The words that name these axes in a sentence, where they are worth naming."""
-        return f" on {listed(axes)}" if self.panel.shape == "scores" else ""
+        return f" on {listed(axes)}" if self.names_axes else ""
 
-    def p_value(self, rows: Any, column: str, null: Any = 0.0) -> Any:
+    def p_value(self, rows: Any, column: str, null: Any = 0.0, widening: float = 1) -> Any:
         """What the intervals in a table's column imply, with few clusters allowed for."""
-        estimate = Estimate.of(rows, column)
-        if self.panel.sample.clustered:
-            estimate = replace(estimate, design=Design(df=max(self.panel.n_clusters - 1, 1)))
-        return p_from_interval(estimate, null)
+        value, low, high = (np.asarray(rows[column + end], float) for end in ("", "_low", "_high"))
+        reach = widening * np.where(value > null, value - low, high - value)
+        df = max(self.n_clusters - 1, 1)
+        with np.errstate(all="ignore"):
+            return 2 * stdtr(df, -stdtrit(df, 0.975) * np.abs(value - null) / reach)

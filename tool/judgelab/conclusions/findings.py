@@ -1,8 +1,8 @@
 """What the tables show, as sentences: merged where they differ only in a name, and worst first."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass
 from math import inf
 from typing import Any
 
@@ -16,6 +16,7 @@ from judgelab.conclusions import (
     biases,
     gaps,
     judge_faults,
+    people,
     rates,
     sample_size,
     slots,
@@ -30,10 +31,11 @@ from judgelab.errors import NotApplicable
 SENTENCES: dict[str, list[Callable[[Evidence], Iterable[Finding]]]] = {
     "system_scores": [systems.on_the_leaderboard, systems.on_differences, systems.on_rankings],
     "judge_accuracy": [
-        accuracy.on_the_reference,
-        accuracy.on_unused_ratings,
+        people.on_the_sample,
         accuracy.on_accuracy,
-        accuracy.on_the_people,
+        people.on_their_agreement,
+        people.on_careless_raters,
+        people.on_judges_that_beat_them,
         accuracy.on_labels_missed,
         accuracy.on_systems,
         accuracy.on_category_accuracy,
@@ -55,12 +57,29 @@ SENTENCES: dict[str, list[Callable[[Evidence], Iterable[Finding]]]] = {
 }
 # Alarms by kind. What undermines every figure comes before what is wrong with one judge.
 WORST_FIRST = (
-    *("content filter", "weak reference", "selective gaps", "biased labels", "drift"),
-    *("worse than chance", "no better than a constant", "no better than chance", "constant judge"),
-    *("outlier", "slot bias", "length bias", "self preference", "unused option", "confounded"),
-    *("halo", "list position", "leniency"),
+    *("content filter", "weak reference", "careless rater", "selective gaps", "biased labels"),
+    *("drift", "worse than chance", "no better than a constant", "no better than chance"),
+    *("constant judge", "outlier", "slot bias", "length bias", "self preference"),
+    *("unused option", "confounded", "halo", "list position", "leniency"),
 )
 COLUMNS = ["analysis", "kind", "subject", "sentence", "next_step", "alarm", "also"]
+
+
+@dataclass(frozen=True)
+class Merged:
+    """The worst finding of a kind, which stands for the others."""
+
+    analysis: str
+    worst: Finding
+    others: list[Finding]
+
+    def row(self) -> dict[str, Any]:
+        sentence = self.worst.sentence
+        if self.others:
+            lead = "Others with this fault" if self.worst.alarm else "Others"
+            sentence += f" {lead}: {listed(other.brief for other in self.others)}."
+        also = ", ".join(other.subject for other in self.others)
+        return vars(self.worst) | {"analysis": self.analysis, "sentence": sentence, "also": also}
 
 
 def findings(frame: pd.DataFrame, *, analysis: str | None = None, **settings: Any) -> pd.DataFrame:
@@ -74,43 +93,41 @@ def findings(frame: pd.DataFrame, *, analysis: str | None = None, **settings: An
 
 
 def findings_of(evidence: Evidence, analysis: str | None = None) -> pd.DataFrame:
-    names = [find(analysis, SENTENCES, "The analysis")] if analysis else list(SENTENCES)
-    rows = []
-    for question in evidence.questions:
-        for name in names:
-            for finding, also in _merged(_sentences(question, name)):
-                sentence = question.prefix + finding.sentence
-                rows.append(vars(finding) | {"analysis": name, "sentence": sentence, "also": also})
-    places = {kind: place for place, kind in enumerate(WORST_FIRST)}
-    rows.sort(key=lambda row: places.get(row["kind"], len(places)) if row["alarm"] else inf)
-    return pd.DataFrame(rows, columns=COLUMNS).astype({"alarm": bool})
+    if analysis:
+        found = _worst_first(_of_analysis(evidence, find(analysis, SENTENCES, "The analysis")))
+    else:
+        found = evidence.once(merged_findings)
+    return pd.DataFrame([one.row() for one in found], columns=COLUMNS).astype({"alarm": bool})
 
 
-def _sentences(evidence: Evidence, analysis: str) -> list[Finding]:
+def merged_findings(evidence: Evidence) -> list[Merged]:
+    return _worst_first(one for name in SENTENCES for one in _of_analysis(evidence, name))
+
+
+def _worst_first(found: Iterable[Merged]) -> list[Merged]:
+    def place(one: Merged) -> float:
+        kind, is_alarm = one.worst.kind, one.worst.alarm
+        return (*WORST_FIRST, kind).index(kind) if is_alarm else inf
+
+    return sorted(found, key=place)
+
+
+def _of_analysis(evidence: Evidence, analysis: str) -> Iterator[Merged]:
     found: list[Finding] = []
     for word in SENTENCES[analysis]:
         with suppress(NotApplicable):
             found += word(evidence)
-    return found
-
-
-def _merged(found: list[Finding]) -> Iterable[tuple[Finding, str]]:
-    """Each finding with the other subjects that it stands for. Alarms must share their advice."""
     worst_of: dict[Any, Finding] = {}
     for number, finding in enumerate(found):
         key = number if finding.severity is None else (finding.kind, finding.subject)
         worst_of[key] = max(worst_of.get(key, finding), finding, key=_severity)
     groups: dict[Any, list[Finding]] = {}
     for key, finding in worst_of.items():
-        advice = finding.next_step if finding.alarm else None
+        advice = finding.next_step if finding.alarm else None  # alarms must share theirs
         groups.setdefault((finding.kind, advice) if finding.brief else key, []).append(finding)
     for group in groups.values():
         worst, *others = sorted(group, key=_severity, reverse=True)
-        if others:
-            lead = "Others with this fault" if worst.alarm else "Others"
-            sentence = f"{worst.sentence} {lead}: {listed(other.brief for other in others)}."
-            worst = replace(worst, sentence=sentence)
-        yield worst, ", ".join(other.subject for other in others)
+        yield Merged(analysis, worst, others)
 
 
 def _severity(finding: Finding) -> float:

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 from judgelab.analyses.core.alarms import LEVEL, MATERIAL
-from judgelab.analyses.missing_answers import OFF_THE_SCALE
 from judgelab.conclusions.evidence import Evidence
 from judgelab.conclusions.words import Finding, counted, listed, percent
 
 
 def on_intake(evidence: Evidence) -> Iterator[Finding]:
-    counts, answer = evidence["intake"], evidence.panel.shape.removesuffix("s")
+    counts = evidence["intake"].groupby("judge", as_index=False).sum(numeric_only=True)
+    answer = evidence.shape.removesuffix("s")
     for column, noun, what in (
         ("n_missing", answer, "Missing"),
         ("n_out_of_scale", answer, "Out of scale, and treated as missing"),
@@ -25,6 +25,8 @@ def on_intake(evidence: Evidence) -> Iterator[Finding]:
 
 
 def on_missing_answers(evidence: Evidence) -> Iterator[Finding]:
+    intake = evidence["intake"].groupby("judge")
+    off_the_scale, missing = (intake[x].sum().to_dict() for x in ("n_out_of_scale", "n_missing"))
     for row in evidence.rows("missing_answers"):
         # A filter goes by what an item says, so its gaps are never random.
         filtered = row["n_filtered"] > MATERIAL / 2 * row["n_asked"]
@@ -33,6 +35,7 @@ def on_missing_answers(evidence: Evidence) -> Iterator[Finding]:
             continue
         judge, asked = row["judge"], counted(row["n_asked"], "item")
         sentence = f"{judge} gave no usable answer on {row['n_missing']:,} of {asked}"
+        sentence += evidence.on(row["axis"]) if evidence.task.has_questions else ""
         sentence += f". The reasons, with their calls: {row['reasons']}." if row["reasons"] else "."
         kind, step = "missing answers", ""
         if gathers:
@@ -42,7 +45,7 @@ def on_missing_answers(evidence: Evidence) -> Iterator[Finding]:
                 f" The gaps are not random: {percent(row['inside'])} where {row['where']}, against "
                 f"{percent(row['outside'])} elsewhere."
             )
-        if gathers and row["reasons"].startswith(OFF_THE_SCALE):
+        if gathers and off_the_scale[judge] > missing[judge]:
             step = "Find out why its answers leave the scale, and mend its prompt or their reading."
         if filtered:
             kind = "content filter"
@@ -52,4 +55,5 @@ def on_missing_answers(evidence: Evidence) -> Iterator[Finding]:
         if alarm:
             sentence += " Figures from the remaining answers alone are biased."
         brief = f"{judge} ({row['n_missing']:,} of {asked})"
-        yield Finding(kind, judge, sentence, step, alarm, brief, row["share"])
+        plainly = "fails to answer some kinds of item more than others"
+        yield Finding(kind, judge, sentence, step, alarm, brief, row["share"], plainly)

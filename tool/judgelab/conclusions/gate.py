@@ -1,14 +1,14 @@
-"""The gates for a CI job: what stands between the judges, or the systems, and a pass."""
+"""The judge gate for a CI job: it passes if every deciding row of the verdict does."""
 
 from dataclasses import dataclass
 
-import numpy as np
-
-from judgelab.conclusions.consistency import between_judges
+from judgelab.analyses.core.answers import answers_of
+from judgelab.analyses.core.calls import arm_of
 from judgelab.conclusions.evidence import Evidence
-from judgelab.conclusions.good_enough import against_reference
+from judgelab.conclusions.requirements import Need
 from judgelab.conclusions.steps import LABEL_A_SAMPLE
-from judgelab.conclusions.threshold import CONSISTENT, GOOD_ENOUGH
+from judgelab.conclusions.threshold import TONES, Row
+from judgelab.conclusions.verdict import deciding_rows
 from judgelab.conclusions.words import listed
 from judgelab.frame import source_of
 
@@ -17,21 +17,22 @@ from judgelab.frame import source_of
 class Gate:
     failures: list[str]  # none is a pass
     if_passed: str  # says what was tested, since a CI log may show this line alone
-    warning: str = ""  # where no trusted answers were tested
+    warning: str = ""  # where no gold was tested
 
 
 def fail_under(evidence: Evidence, bar: float) -> Gate:
-    """With a reference, each judge's agreement with it is tested. Without one, α between them."""
-    failures, passed = left_out(evidence), f"Passed --fail-under {bar:g}"
-    for question in evidence.questions:
-        failures += [question.prefix + failure for failure in _judges_short(question, bar)]
-    if not evidence.axes_without_reference:
+    """With gold, each judge must be good enough. Without it, the judges must be consistent."""
+    evidence, passed = evidence.at(bar), f"Passed --fail-under {bar:g}"
+    short = [row for row in deciding_rows(evidence) if TONES[row["verdict"]] != "good"]
+    failures = [*evidence.once(untested), *(_failure(evidence, row) for row in short)]
+    if not evidence.axes_without_gold:
         return Gate(failures, f"{passed}.")
+    where = evidence.on(*evidence.axes_without_gold) if evidence.accuracy else ""
     return Gate(
         failures,
-        f"{passed}, on agreement alone where there is no reference.",
-        "Without a reference, --fail-under tests only that the judges agree, and they can be "
-        f"wrong together. {LABEL_A_SAMPLE}",
+        f"{passed}, which{where} shows consistency only: there is no gold.",
+        "Without gold, --fail-under tests only that the judges agree, and they can be wrong "
+        f"together. {LABEL_A_SAMPLE}",
     )
 
 
@@ -41,31 +42,33 @@ def left_out(evidence: Evidence) -> list[str]:
     return [f"Left out when the files were read: {listed(judges)}."] if judges else []
 
 
-def _judges_short(evidence: Evidence, bar: float) -> list[str]:
-    panel, intake = evidence.panel, evidence["intake"]
-    failures = [
-        f"{judge} has no answers in the arm {panel.arm}, so it was not tested."
-        for judge in intake["judge"][
-            (intake["role"] == "panel") & ~intake["judge"].isin(panel.judges)
-        ]
-    ]
-    failures += [
-        f"{row['name']}{evidence.on(row['axis'])} is not shown to reach {bar:g}. {row['reason']}"
-        for row in against_reference(evidence, bar)
-        if row["scope"] == "reference" and row["verdict"] != GOOD_ENOUGH
-    ]
-    untested = evidence.axes_without_reference
-    if untested and len(panel.judges) < 2:
-        return [*failures, f"One judge needs a reference{evidence.on(*untested)}: α takes two."]
-    for row in between_judges(evidence, bar) if untested else ():
-        applies = row["scope"] == "panel" or (row["scope"] == "axis" and row["name"] in untested)
-        if applies and row["verdict"] != CONSISTENT:
-            failures.append(f"α on {row['name']} is not shown to reach {bar:g}. {row['reason']}")
-    for axis in untested:
-        compared = np.isin(np.arange(len(panel.judges)), panel.ratings(axis).only_paired.judge)
-        if not compared.all():
-            failures.append(
-                f"α{evidence.on(axis)} leaves out {listed(panel.judges[~compared])}, with no "
-                "readable answer on an item that another judge answered."
-            )
-    return failures
+def untested(evidence: Evidence) -> list[str]:
+    """The judges and axes that no deciding row covers. What was not tested cannot pass."""
+    found, intake = left_out(evidence), evidence["intake"]
+    in_file = intake["judge"][intake["role"] == "panel"].unique()
+    if others := sorted(set(in_file) - set(evidence.judges)):
+        arm = arm_of(evidence.frame)
+        found.append(f"Not tested, with no answers in the arm {arm}: {listed(others)}.")
+    if not evidence.axes_without_gold:
+        return found
+    compared = {row["axis"] for row in deciding_rows(evidence)}
+    if alone := [axis for axis in evidence.axes_without_gold if axis not in compared]:
+        found.append(f"One judge needs gold{evidence.on(*alone)}: agreement takes two judges.")
+    rows = answers_of(evidence.frame)
+    rows = rows[rows["axis"].isin(compared.intersection(evidence.axes_without_gold))]
+    answered = rows["answer"].notna()
+    paired = answered & (answered.groupby(rows["unit"]).transform("sum") > 1)
+    is_compared = paired.groupby([rows["axis"], rows["judge"]], observed=True).any()
+    if apart := is_compared.index[~is_compared].unique("judge").tolist():
+        found.append(
+            f"α leaves out {listed(apart)}, with no readable answer on an item that another judge "
+            "answered."
+        )
+    return found
+
+
+def _failure(evidence: Evidence, row: Row) -> str:
+    who = row["name"] if row["scope"] == "reference" else "α between the judges"
+    claim = "is not shown to reach" if row["lacks"] == Need.AGREEMENT else "does not pass at"
+    where, bar = evidence.on(row["axis"]), evidence.bar
+    return f"{who}{where} {claim} {bar:g}. {row['reason']} {row['next_step']}"

@@ -1,46 +1,45 @@
 """What a reader must know about the data before any number."""
 
+from judgelab.analyses.core.calls import arm_of, units_of
 from judgelab.analyses.core.rows import arms_of
 from judgelab.conclusions.evidence import Evidence
 from judgelab.conclusions.words import counted, listed
 from judgelab.frame import UNNAMED_SYSTEMS, source_of
-from judgelab.metrics import FEWEST_CLUSTERS
+from judgestats import FEWEST_CLUSTERS
 
 
 def notices(evidence: Evidence) -> list[str]:
-    study, source = evidence.study, source_of(evidence.frame)
-    panels = [question.panel for question in evidence.questions]
-    panel = max(panels, key=lambda one: one.n_items)
-    judges = len({judge for one in panels for judge in one.judges})
+    study, task, source = evidence.study, evidence.task, source_of(evidence.frame)
+    units = units_of(evidence.frame)
     found = [f"{study.provenance.rstrip('.')}."] if study.provenance else []
-    size = counted(panel.n_items, "output" if "system" in panel.calls else "item")
-    if "system" in panel.calls:
-        size += f" of {counted(panel.calls['system'].nunique(), 'system')}"
-    found.append(f"{counted(judges, 'judge')} gave {panel.shape} on {size}.")
-    if len(panels) > 1:
-        found.append(
-            f"The questions {listed(f'“{one.question}”' for one in panels)} are analysed apart."
+    n_things = units["thing"].nunique()
+    size = counted(n_things, "item")
+    if "system" in units:
+        size = f"{counted(n_things, 'output')} of {counted(units['system'].nunique(), 'system')}"
+    found.append(f"{counted(len(evidence.judges), 'judge')} gave {task.shape} on {size}.")
+    if task.has_questions and len(task.axes) > 1:
+        found.append(f"The questions {listed(f'“{x}”' for x in task.axes)} are analysed apart.")
+    if evidence.is_clustered:
+        clusters = (
+            f"The items lie in {counted(evidence.n_clusters, 'cluster')} (prompts or queries)"
         )
-    if panel.sample.clustered:
-        clusters = f"The items lie in {counted(panel.n_clusters, 'cluster')} (prompts or queries)"
-        if panel.n_clusters < FEWEST_CLUSTERS:
+        if evidence.n_clusters < FEWEST_CLUSTERS:
             found.append(
                 f"{clusters}: with fewer than {FEWEST_CLUSTERS}, no interval can be given."
             )
         else:
             found.append(f"{clusters}, and the intervals generalise to new clusters like these.")
-    if len(arms := arms_of(panel.frame)) > 1:
+    if len(arms := arms_of(evidence.frame)) > 1:
         found.append(
             f"The data has the arms {listed(arms)}. All but the intake and the ablation use "
-            f"{panel.arm} alone. To choose another, give --arm NAME."
+            f"{arm_of(evidence.frame)} alone. To choose another, give --arm NAME."
         )
-    if study.target and panel.shape == "scores":
+    if study.target and task.shape == "scores":
         found.append(f"The target “{study.target}” is not used, since the data has scores.")
-    if panel.possible_order is not None and all(
-        label.lstrip("-").isdigit() for label in panel.labels
-    ):
+    are_digits = all(label.removeprefix("-").isdecimal() for label in task.labels)
+    if task.level == "nominal" and len(task.labels) > 2 and are_digits:
         found.append("The labels are taken as unordered. To count near misses, add --ordered.")
-    if panel.shape == "verdicts" and tuple(panel.pairs.systems) == UNNAMED_SYSTEMS:
+    if tuple(task.systems) == UNNAMED_SYSTEMS:
         found.append("The data has no slot_a and slot_b, so each slot is taken as one system.")
     if source.n_skipped:
         found.append(f"Skipped as bad, and in no table: {counted(source.n_skipped, 'line')}.")

@@ -16,32 +16,59 @@ from judgelab.frame import Source, source_of
 @dataclass(frozen=True)
 class Opening:
     name: str  # of the data
-    answer: Answer
+    headline: str  # the answer to the user's question: on the systems if any, else on the judges
+    details: list[str]
+    next_step: str
+    lacks: str  # what to add to the data, and what that would answer
+    answer: Answer  # on the judges
     systems: str  # how they stand, and what would settle the rest; empty without systems
     roles: str
     lineup: Lineup | None
     findings: pd.DataFrame  # those that the opening has not already said
-    lacks: str = ""  # what to add to the data, and what that would answer
-
-    @property
-    def headline(self) -> str:
-        return self.systems or self.answer.sentence
-
-    @property
-    def details(self) -> list[str]:
-        on_judges = self.answer.sentence if self.systems else ""
-        return list(filter(None, [on_judges, self.answer.problem]))
-
-    @property
-    def next_step(self) -> str:
-        return self.answer.next_step
 
 
 def opening_of(tables: Tables, evidence: Evidence) -> Opening:
     source, lineup = source_of(evidence.frame), lineup_of(tables)
-    standing = " ".join(systems.decision(evidence) or ()).strip()
-    answer = answer_of(tables, evidence, lineup)
-    return Opening(_name(source), answer, standing, _roles(source), lineup, tables["findings"])
+    answer = answer_of(evidence, lineup)
+    standing, to_settle = systems.decision(evidence) or ([], "")
+    standing = [standing] if isinstance(standing, str) else standing
+    said = {"no gold", answer.restates}
+    on_judges, asks_for_gold = answer.sentence, answer.asks_for_gold
+    if standing:
+        judges = "judge" if len(evidence.judges) == 1 else "judges"
+        on_judges = f"Can the {judges} be trusted? {on_judges}"
+        said |= {*getattr(systems, "SAID_IN_OPENING", ()), "smallest effect"}
+        asks_for_gold |= not evidence.accuracy
+    headline, *details = filter(None, [*standing, on_judges, answer.problem])
+    findings = tables["findings"]
+    return Opening(
+        _name(source),
+        headline,
+        details,
+        to_settle or answer.next_step,
+        _lacks(evidence, asks_for_gold),
+        answer,
+        " ".join([*standing, to_settle]).strip(),
+        _roles(source),
+        lineup,
+        findings[~findings["kind"].isin(said)],
+    )
+
+
+def _lacks(evidence: Evidence, asks_for_gold: bool) -> str:
+    """The one thing whose absence leaves most unanswered, unless the next step asks for it."""
+    has_gold, frame = bool(evidence.accuracy), evidence.frame
+    if not has_gold and not asks_for_gold:
+        return "Gold on a random sample (`judgelab queue`) would show which judge is right."
+    if evidence.shape == "verdicts" and not (evidence.both_orders or evidence.study.shuffled):
+        return "Asking each pair in both orders would show whether the order decides a verdict."
+    if has_gold and evidence.get("human_ceiling") is None:
+        return "Two people's ratings of the same 30 items would show how well a person does."
+    if has_gold and evidence.get("length_bias") is None:
+        return "The outputs, or their lengths, would show whether length sways a judge."
+    if "run" not in frame:
+        return "A second run on the same items would show whether a judge repeats its answers."
+    return ""
 
 
 def _name(source: Source) -> str:

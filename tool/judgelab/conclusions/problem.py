@@ -1,82 +1,69 @@
 """Which judge is the problem, and why, in words that need no statistics."""
 
-import numpy as np
+from math import isnan
 
 from judgelab.conclusions.evidence import Evidence
-from judgelab.conclusions.good_enough import grades
-from judgelab.conclusions.lineup import Place, Tables, is_about, reference_name
-from judgelab.conclusions.words import A_FEW, listed
-
-# What each kind of alarm says of a judge: on its own, and beside the other judges.
-FAULTS = {
-    "selective gaps": "fails to answer some kinds of item more than others",
-    "drift": "got less accurate from one run to the next",
-    "constant judge": "gives every item the same score",
-    "slot bias": "favours an answer for where it is shown",
-    "length bias": "is swayed by an answer's length",
-    "self preference": "treats its own model's outputs differently",
-    "unused option": "never answers",
-}
-DIFFERENCES = {
-    "outlier": "agrees with the other judges far less than they do with each other",
-    "leniency": "is steadily stricter or more lenient than the rest",
-}
+from judgelab.conclusions.findings import Merged, merged_findings
+from judgelab.conclusions.performance import gives_scores, performance
+from judgelab.conclusions.requirements import Decision, Need, decisions
+from judgelab.conclusions.threshold import GOOD_ENOUGH
+from judgelab.conclusions.words import A_FEW, listed, percent
 
 
-def weakest_judge(places: list[Place], tables: Tables, evidence: Evidence) -> str:
-    """How the judge at the bottom of the lineup fares at its worst, and what else to beware of."""
-    worst, *others = places
-    own = [
-        grade
-        for question in evidence.questions
-        for grade in grades(question)
-        if grade.row["judge"] == worst.judge
-    ]
-    grade = min(own, key=lambda one: np.nan_to_num(one.row["agreement"], nan=-1))
-    has_axes = "axis" in tables["judge_accuracy"]
-    facts = grade.performance(f" on {grade.row['axis']}" if has_axes else "")
-    if fault := worst_fault(worst.judge, tables):
+def weakest_judge(evidence: Evidence, worst_first: list[str], good: list[str]) -> str:
+    """How the worst judge fares at its worst, and what else to beware of."""
+    judge, best = worst_first[0], worst_first[-1]
+    own = [one for one in evidence.once(decisions) if one.grade.row["judge"] == judge]
+    decision = min(own, key=lambda one: (one.verdict == GOOD_ENOUGH, _kappa(one)))
+    grade = decision.grade
+    facts = performance(grade, evidence.on(grade.row["axis"])) + _what_accuracy_hides(decision)
+    if fault := _worst_fault(evidence, judge):
         facts += f". It {fault}"
-    is_last = bool(others) and all(worst.value < other.value for other in others)
-    if grade.evidence.panel.shape != "scores":  # its accuracy is quoted, so that must be lowest too
-        by_judge = tables["judge_accuracy"].groupby("judge", observed=True)["accuracy"].mean()
-        is_last &= by_judge[worst.judge] == by_judge.min()
-    problem = f"{worst.judge} {facts}."
-    if is_last:
-        problem = (
-            f"Of the judges, {worst.judge} matches {reference_name(tables)} least. It {facts}."
-        )
-    best = places[-1]
-    if others and best.tone == "good" and (fault := worst_fault(best.judge, tables)):
-        problem += f" {best.judge} passes, though it {fault}."
-    if unchecked := evidence.axes_without_reference:
-        problem += f" No item has a trusted answer on {listed(unchecked, A_FEW, 'or')}."
+    # Where its accuracy is quoted, that must be the lowest too.
+    quoted = ["agreement"] if gives_scores(grade) else ["agreement", "accuracy"]
+    means = evidence["judge_accuracy"].groupby("judge", observed=True)[quoted].mean().fillna(-1)
+    problem = f"{judge} {facts}."
+    if len(means) > 1 and (means.drop(judge) > means.loc[judge]).all(axis=None):
+        problem = f"Of the judges, {judge} matches the gold least. It {facts}."
+    if best != judge and best in good and (fault := _worst_fault(evidence, best)):
+        problem += f" {best} passes, though it {fault}."
+    if unchecked := evidence.axes_without_gold:
+        problem += f" No item has gold on {listed(unchecked, A_FEW, 'or')}."
     return problem
 
 
-def judge_that_stands_out(judges: list[str], tables: Tables) -> str:
+def judge_that_stands_out(evidence: Evidence) -> str:
     """The judge of the worst alarm. Being outvoted is not being wrong, so it only stands out."""
-    findings = tables["findings"]
-    alarms = findings[findings["alarm"] & findings["subject"].isin(judges)]
-    for judge, kind in zip(alarms["subject"], alarms["kind"], strict=True):
-        if kind in FAULTS | DIFFERENCES:
-            return f"Of the judges, {judge} stands out: it {_worded(kind, judge, tables)}."
+    for found in _alarms(evidence):
+        if found.worst.plainly:
+            return f"Of the judges, {found.worst.subject} stands out: it {found.worst.plainly}."
     return ""
 
 
-def worst_fault(judge: str, tables: Tables) -> str:
-    """The worst of a judge's own faults, as words to follow “it”; empty if it has none."""
-    for finding in tables["findings"].to_dict("records"):
-        if finding["alarm"] and finding["kind"] in FAULTS and is_about(finding, judge):
-            return _worded(finding["kind"], judge, tables)
+def _kappa(decision: Decision) -> float:
+    kappa = decision.grade.row["agreement"]
+    return -1 if isnan(kappa) else float(kappa)
+
+
+def _what_accuracy_hides(decision: Decision) -> str:
+    row, need = decision.grade.row, decision.check.need
+    if need is Need.TARGET:
+        target, found = decision.grade.evidence.task.target, percent(row["sensitivity"])
+        return f". On “{target}” it is not shown to be good enough: it finds {found} of those items"
+    if need is Need.WITHIN:
+        return ". But the category alone could explain that: within one, it may be guessing"
     return ""
 
 
-def _worded(kind: str, judge: str, tables: Tables) -> str:
-    """For an unused option, it names the one that the other judges use most."""
-    if kind != "unused option":
-        return (FAULTS | DIFFERENCES)[kind]
-    usage = tables["option_usage"]
-    unused = usage.loc[(usage["judge"] == judge) & (usage["count"] == 0), "option"]
-    by_others = usage[usage["option"].isin(unused)].groupby("option", observed=True)["count"].sum()
-    return f"{FAULTS[kind]} “{by_others.idxmax()}”"
+def _worst_fault(evidence: Evidence, judge: str) -> str:
+    """The worst of a judge's own faults, as words to follow “it”. To differ from others is none."""
+    for found in _alarms(evidence):
+        for finding in (found.worst, *found.others):
+            is_own = finding.subject == judge and finding.kind not in ("outlier", "leniency")
+            if is_own and finding.plainly:
+                return finding.plainly
+    return ""
+
+
+def _alarms(evidence: Evidence) -> list[Merged]:
+    return [found for found in evidence.once(merged_findings) if found.worst.alarm]

@@ -34,7 +34,7 @@ def on_covariates(evidence: Evidence) -> Iterator[Finding]:
             sentence += " The judge's errors may differ between the groups too."
             next_step = SAY_IF_RANDOM if may_be_random else GET_LABELS
         brief = ""
-        if evidence.panel.shape == "scores":
+        if evidence.shape == "scores":
             by = f"the {evidence.source}" if row["corrected"] else row["judge"]
             brief = f"{row['axis']} by {row['covariate']} ({decimal(row['difference'])}, by {by})"
         yield Finding("covariate", row["covariate"], sentence, next_step, brief=brief)
@@ -50,21 +50,21 @@ def on_covariates(evidence: Evidence) -> Iterator[Finding]:
 
 
 def on_corrected_rates(evidence: Evidence) -> Iterator[Finding]:
-    panel, rates = evidence.panel, evidence["corrected_rate"].dropna(subset="rate")
+    task, rates = evidence.task, evidence["corrected_rate"].dropna(subset="rate")
     what = {"labels": "share of", "verdicts": "failure rate of", "scores": "mean score on"}
 
     def shown(rate: float) -> str:
-        on_scale = decimal(panel.low + rate * (panel.high - panel.low))
-        return on_scale if panel.shape == "scores" else percent(rate)
+        on_scale = decimal(task.low[0] + rate * task.span[0])
+        return on_scale if task.shape == "scores" else percent(rate)
 
     # With two labels or two systems, the second rate only mirrors the first.
-    mirrored = panel.shape != "scores" and len(rates) == 2
+    mirrored = task.shape != "scores" and len(rates) == 2
     for row in (rates.tail(1) if mirrored else rates.head(MOST_NAMED)).to_dict("records"):
         yield Finding(
             "corrected rate",
             row["quantity"],
             f"Going by the {evidence.source} on {row['n_labelled']:,} of {row['n_items']:,} items, "
-            f"the {what[panel.shape]} “{row['quantity']}” is {with_interval(row, 'rate', shown)}. "
+            f"the {what[task.shape]} “{row['quantity']}” is {with_interval(row, 'rate', shown)}. "
             f"The judges alone say {shown(row['judges_rate'])}.",
             ROUGH if row["note"] == BY_LABEL else "",
             brief=f"“{row['quantity']}” ({shown(row['rate'])})",
@@ -73,7 +73,7 @@ def on_corrected_rates(evidence: Evidence) -> Iterator[Finding]:
 
 def _describe(evidence: Evidence, row: Any) -> str:
     what, style = "the rate", points
-    if evidence.panel.shape == "scores":
+    if evidence.shape == "scores":
         what, style = f"the mean on {row['axis']}", decimal
     claim = (
         f"{what} where {row['covariate']} is {row['group']} differs from {row['versus']} by "

@@ -316,7 +316,7 @@ def _on_the_leader(evidence: Evidence, board: Leaderboard) -> Finding:
     brief = ""
     if (
         top["corrected"] == evidence["system_scores"]["corrected"].iloc[0]
-        and evidence.panel.shape == "scores"
+        and evidence.shape == "scores"
     ):
         brief = f"{top['axis']} ({listed(board.contenders, 2, 'or')})"
     return Finding("leaderboard", top["system"], f"{sentence}.", board.next_step(), brief=brief)

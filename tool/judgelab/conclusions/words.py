@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from math import isnan
 from typing import Any
 
-from judgelab.metrics import Estimate
-
 # How many judges, axes or categories get a sentence of their own for one kind of finding.
 MOST_NAMED = 6
 A_FEW = 3  # in the opening, more judges, axes or files than this are counted, not named
+Style = Callable[[float], str]
 
 
 @dataclass(frozen=True)
@@ -23,6 +22,7 @@ class Finding:
     brief: str = ""
     # Of those of one kind and subject that have a `severity`, only the most severe is kept.
     severity: float | None = None
+    plainly: str = ""  # a judge's fault for the opening, as words to follow “it”
 
 
 def decimal(value: float, places: int = 2) -> str:
@@ -37,14 +37,16 @@ def points(value: float) -> str:
     return percent(value).replace("%", " points")
 
 
-def with_interval(row: Any, column: str, style: Callable[[float], str] = decimal) -> str:
-    estimate = Estimate.of(row, column)
-    if isnan(estimate.value):
+def with_interval(
+    row: Any, column: str, style: Style = decimal, name: str = "95% interval", unit: str = ""
+) -> str:
+    value, low, high = (row[column + end] for end in ("", "_low", "_high"))
+    if isnan(value):
         return "undefined"
-    if isnan(estimate.low):
-        return f"{style(estimate.value)} (too few clusters for an interval)"
-    ends = " to ".join(style(end).removesuffix(" points") for end in (estimate.low, estimate.high))
-    return f"{style(estimate.value)} (95% interval {ends})"
+    if isnan(low):
+        return f"{style(value)}{unit} (too few clusters for an interval)"
+    ends = " to ".join(percent(end)[:-1] if style is points else style(end) for end in (low, high))
+    return f"{style(value)}{unit} ({name} {ends})"
 
 
 def counted(n: float, noun: str) -> str:

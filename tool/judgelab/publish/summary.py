@@ -79,9 +79,12 @@ class Summary:
         return self.to_text()
 
 
-def summarise(frame: pd.DataFrame, **settings: Any) -> Summary:
-    """The verdict, the findings and every table that fits a frame from `read`."""
-    evidence, tables, skipped = Evidence(frame, **settings), {}, {}
+def summarise(frame: pd.DataFrame, *, bar: float | None = None, **settings: Any) -> Summary:
+    """The verdict, the findings and every table that fits a frame from `read`.
+
+    `bar` is that of `--fail-under`: the verdict and the opening then go by it, as the gate does.
+    """
+    evidence, tables, skipped = Evidence(frame, bar, **settings), {}, {}
     if len(frame) >= MANY_ROWS:
         _compute_side_by_side(evidence)
     names = [table.__name__ for analysis in ANALYSES for table in analysis.tables]
@@ -101,8 +104,6 @@ def _compute_side_by_side(evidence: Evidence) -> None:
         for table in analysis.tables:
             evidence.get(table.__name__)
 
-    for question in evidence.questions:
-        _ = question.panel.sample  # every table needs it
     threads = min(os.cpu_count() or 1, MOST_THREADS)
     # BLAS's own threads would take the same cores.
     with threadpool_limits(1), ThreadPoolExecutor(threads) as pool:

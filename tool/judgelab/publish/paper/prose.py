@@ -160,7 +160,6 @@ def _names(rows: pd.DataFrame) -> pd.Series:
 def _limits(summary: Summary) -> Iterator[str]:
     tables = {name: table for name, table in summary.tables.items() if not table.empty}
     study, kinds = summary.study, set(summary.tables["findings"]["kind"])
-    reference = summary.evidence.questions[0].reference
     if "judge_accuracy" not in tables:
         yield (
             "There is no reference, so these figures measure agreement and not accuracy: judges "
@@ -170,9 +169,9 @@ def _limits(summary: Summary) -> Iterator[str]:
         yield "The people behind the reference hardly agree, so it is a weak test of a judge."
     else:
         yield "The reference is taken to be right."
-    if reference and not reference.is_random:
+    if summary.evidence.sampling in ("by-label", "unknown", "selected"):
         yield "The labelled items are not known to be a random sample of the rest."
-    if not any(question.panel.sample.clustered for question in summary.evidence.questions):
+    if not summary.evidence.is_clustered:
         yield "Items are taken as independent: if some share a prompt, intervals are too narrow."
     if "missing_answers" in tables:
         yield (

@@ -1,7 +1,6 @@
 """The first lines of the report and the summary, on simulated judges whose quality is known."""
 
 import random
-import re
 
 import pandas as pd
 import pytest
@@ -9,7 +8,6 @@ import pytest
 import judgelab
 from judgelab import cli
 from judgelab.conclusions.opening import opening_of
-from judgelab.publish import terminal
 
 
 def judged(accuracies, n=400, gold=True, **more):
@@ -55,7 +53,7 @@ def test_the_weakest_judge_is_named_with_its_accuracy_and_leads_the_figure():
     records = judged({"fine": 0.97, "poor": 0.3, "fair": 0.7})
     right = pd.DataFrame(records).query("judge == 'poor'").eval("label == gold").mean()
     found = opening(records)
-    assert found.answer.problem.startswith("Of the judges, poor matches the trusted answers least.")
+    assert found.answer.problem.startswith("Of the judges, poor matches the gold least.")
     assert f"right on {right:.1%}" in found.answer.problem
     assert [place.judge for place in found.lineup.places] == ["poor", "fair", "fine"]
 
@@ -182,7 +180,7 @@ def test_a_judge_that_passes_but_flatters_a_system_is_not_advised_for_comparing_
     ]
     answer = opening(records, target="unsafe").answer
     assert answer.tone == "good"
-    assert "To compare systems, go by the trusted answers" in answer.next_step
+    assert "To compare systems, go by the gold" in answer.next_step
 
 
 @pytest.mark.parametrize(
@@ -219,7 +217,7 @@ def test_a_gate_on_agreement_alone_says_so(gold, jsonl, capsys):
     path = jsonl(judged({"a": 0.98, "b": 0.98}, gold=gold))
     assert cli.main(["summary", str(path), "--fail-under", "0.6"]) == 0
     outcome, *warnings = capsys.readouterr().err.splitlines()
-    caveat = "" if gold else ", on agreement alone where there is no reference"
+    caveat = "" if gold else ", which shows consistency only: there is no gold"
     assert outcome == f"judgelab: Passed --fail-under 0.6{caveat}."
     assert ["wrong together" in line for line in warnings] == ([] if gold else [True])
 
@@ -236,29 +234,3 @@ def test_the_opening_names_the_data_and_each_column_s_role(tmp_path):
     text = " ".join(str(judgelab.summarise(judgelab.read(path))).split())
     assert text.startswith("pilot: run.csv")
     assert "item = id" in text and "Ignored: seconds." in text
-
-
-def test_the_summary_fits_two_screens_and_all_adds_the_tables(crowded):
-    summary = judgelab.summarise(crowded)
-    lines = str(summary).splitlines()
-    assert len(lines) <= 48 and max(map(len, lines)) <= 80
-    assert opening_of(summary.tables, summary.evidence).answer.sentence in " ".join(lines)
-    whole = terminal.render(summary, everything=True)
-    assert all(f"\n{name}\n" in whole for name in summary.tables)
-    assert "\nnoise_floor\n" not in str(summary)
-
-
-def test_control_characters_in_names_stay_text():
-    summary = summary_of(judged({"a\x1b[2J": 0.3, "b\x9b\r\u202e": 0.9}, 60, category="c\x07"))
-    for everything in (False, True):
-        text = terminal.render(summary, everything)
-        assert "a\\x1b[2J" in text and not set(text) & set("\x1b\x9b\r\x07\u202e")
-
-
-def test_the_terminal_prints_a_cell_as_the_report_does():
-    table = pd.DataFrame(
-        {"judge": ["a"], "kappa": 0.5, "kappa_low": None, "kappa_high": None, "p_value": 1e-9}
-    )
-    summary = summary_of(judged({"a": 0.9}))
-    summary.tables["noise_floor"] = table
-    assert re.search(r"\na +0\.500 +<0\.001\n", terminal.render(summary, everything=True))

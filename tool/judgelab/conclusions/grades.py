@@ -1,0 +1,113 @@
+"""What the tables hold on one judge and axis, gathered for a decision."""
+
+from dataclasses import dataclass, replace
+from math import isnan
+
+from judgelab.analyses.core.alarms import LEVEL
+from judgelab.analyses.core.calls import calls_of
+from judgelab.conclusions.evidence import Evidence
+from judgelab.conclusions.threshold import Row, Test
+
+# Fewer items with two people's answers show too little of what a person can do.
+FEWEST_SHARED = 30
+Key = tuple[str, str]  # a judge and an axis
+
+
+@dataclass(frozen=True)
+class Grade:
+    evidence: Evidence
+    row: Row  # of `judge_accuracy`
+    person: (
+        Row | None
+    )  # of `judge_against_person`, where people agree well enough to be a yardstick
+    weak_raters: Row | None  # of `human_ceiling`, where the gold is theirs and they hardly agree
+    never_names_a_winner: bool = False
+    only_run: int | None = None  # the one run that this grade is of
+    run: int | None = None  # its last, where that must pass by itself
+    last_run: "Grade | None" = None  # the grade of that run, if it has gold
+    last_decides: bool = False  # its accuracy on the same items has moved, so earlier runs are past
+
+    @property
+    def has_target(self) -> bool:
+        task = self.evidence.task
+        return "target_kappa" in self.row and task.has_target[task.axes.get_loc(self.row["axis"])]
+
+    @property
+    def says_nothing(self) -> bool:
+        if not self.row["n"] or self.row["constant_answer"]:
+            return True
+        return self.never_names_a_winner and not self.row["agreement_low"] > 0
+
+    def test(self, column: str, bar: float) -> Test:
+        return Test.of(self.row, column, self.row["n_asked"], bar).widened(self.evidence.widening)
+
+
+def grades(evidence: Evidence) -> list[Grade]:
+    """Each judge on each axis that it was asked, and that has gold."""
+    found = _over_all_runs(evidence)
+    runs, moved = _runs_to_check(evidence, found)
+    by_run = {run: _over_all_runs(evidence.of_run(run)) for run in set(runs.values())}
+    for key, run in runs.items():
+        last = by_run[run].get(key)
+        last = last and replace(last, only_run=run)
+        found[key] = replace(found[key], run=run, last_run=last, last_decides=key in moved)
+    return list(found.values())
+
+
+def weak_axes(evidence: Evidence) -> dict[str, Row]:
+    """The rows of `human_ceiling` on which the people reach less than half of the usual bar."""
+    usual = evidence.study.min_alpha
+    return {
+        row["axis"]: row
+        for row in evidence.rows("human_ceiling")
+        if row["alpha"] < usual / 2 and row["alpha_high"] < usual
+        # Raters who differ only by near misses are not weak.
+        if not row.get("alpha_if_ordered", 0) >= usual / 2
+    }
+
+
+def key_of(row: Row) -> Key:
+    return row["judge"], row["axis"]
+
+
+def _over_all_runs(evidence: Evidence) -> dict[Key, Grade]:
+    weak = weak_axes(evidence)
+    people = {
+        key_of(row): row
+        for row in evidence.rows("judge_against_person")
+        if row["n"] >= FEWEST_SHARED and not isnan(row["difference_low"])
+        if row["axis"] not in weak
+    }
+    silent = {key_of(row) for row in evidence.rows("position_split") if not row["n_a"] + row["n_b"]}
+    found = {}
+    for row in evidence.rows("judge_accuracy"):
+        key, raters = key_of(row), None if row["reference"] == "gold" else weak.get(row["axis"])
+        found[key] = Grade(evidence, row, people.get(key), raters, key in silent)
+    return found
+
+
+def _runs_to_check(evidence: Evidence, found: dict[Key, Grade]) -> tuple[dict[Key, int], set[Key]]:
+    """The last run of each judge that must pass in it, and the judges whose accuracy has moved."""
+    if "run" not in evidence.frame or not found:
+        return {}, set()
+    calls, moved = calls_of(evidence.frame), set()
+    spans = calls.groupby(["judge", "axis"], observed=True)["run"].agg(["min", "max"])
+    last = spans["max"].to_dict()
+    # An item's first run is the one in which it is new.
+    new = calls[calls["first_run"]].groupby(["judge", "axis"], observed=True)["run"].max()
+    runs = new[(new == spans["max"]) & (new > spans["min"])].to_dict()
+    newest = {axis: run for (_, axis), run in sorted(runs.items(), key=lambda entry: entry[1])}
+    for key, grade in found.items():
+        if grade.row["n_absent"] and key[1] in newest:  # skipping the last run escapes nothing
+            runs[key] = newest[key[1]]
+    for row in evidence.rows("drift"):
+        key = key_of(row)
+        if key not in found or row["run_b"] != last[key] or not (row["n"] and row["n_labelled"]):
+            continue
+        # Missing answers in an earlier run could feign a rise, or hide a fall.
+        doubt = found[key].row["n_missing"] / row["n_labelled"]
+        if row["p_holm"] < LEVEL and (row["difference"] < 0 or row["difference_low"] > doubt):
+            moved.add(key)
+        if key in moved or (doubt and row["difference_high"] < doubt):
+            runs.setdefault(key, last[key])
+    return {key: run for key, run in runs.items() if key in found}, moved

@@ -1,0 +1,114 @@
+"""Sentences on the gold itself: how its items were picked, and the people who gave it."""
+
+from collections.abc import Iterator
+from math import isnan
+
+from judgelab.conclusions import steps
+from judgelab.conclusions.evidence import Evidence
+from judgelab.conclusions.grades import FEWEST_SHARED, weak_axes
+from judgelab.conclusions.requirements import decisions
+from judgelab.conclusions.threshold import GOOD_ENOUGH
+from judgelab.conclusions.words import (
+    Finding,
+    decimal,
+    from_to,
+    listed,
+    percent,
+    with_interval,
+)
+from judgestats import holm
+
+# What to know about the gold, by how its items were picked; None is no gold.
+ON_SAMPLING = {
+    None: Finding(
+        "no gold",
+        "",
+        "Accuracy is unknown, because there is no gold. Judges can agree and be wrong together, "
+        "and an outvoted judge can be the one that is right.",
+        steps.LABEL_A_SAMPLE,
+    ),
+    "selected": Finding(
+        "biased labels",
+        "",
+        "The items with gold are not a random sample, so accuracy holds for them only, and no true "
+        "rate is given.",
+        steps.SAY_IF_BY_LABEL,
+        alarm=True,
+    ),
+    "unknown": Finding(
+        "gold sample",
+        "",
+        "Only some items have gold, and nothing says how they were picked. Accuracy holds for "
+        "those items, and no true rate is given.",
+        "Add --gold-sample random if they were drawn at random, or --gold-sample by-label if you "
+        "took so many of each true label.",
+    ),
+    "by-label": Finding(
+        "gold sample",
+        "",
+        "The gold was drawn by label, so the verdict weighs it back to the file's own mix.",
+    ),
+}
+
+
+def on_the_sample(evidence: Evidence) -> Iterator[Finding]:
+    samplings = dict.fromkeys(row["sampling"] for row in evidence.accuracy.values()) or [None]
+    return (ON_SAMPLING[sampling] for sampling in samplings if sampling in ON_SAMPLING)
+
+
+def on_their_agreement(evidence: Evidence) -> Iterator[Finding]:
+    made, weak = evidence.once(decisions), weak_axes(evidence)
+    # The mean of many noisy raters can still pass a judge.
+    passed = {one.grade.row["axis"] for one in made if one.verdict == GOOD_ENOUGH}
+    theirs = {one.grade.row["axis"] for one in made if one.grade.weak_raters}
+    blocked = {axis: row["alpha"] for axis, row in weak.items() if axis in theirs - passed}
+    if blocked:
+        sentence = (
+            f"The human raters themselves hardly agree{evidence.on(*blocked)}: α between them is "
+            f"{from_to(blocked.values())}. Their gold cannot show whether a judge is right on one "
+            "item, though its mean over many items can still compare groups."
+        )
+        yield Finding("weak reference", listed(blocked), sentence, steps.MEND_THE_RATINGS, True)
+    for row in evidence.rows("human_ceiling"):
+        if row["axis"] in blocked or isnan(row["alpha"]):
+            continue
+        agree = "hardly agree" if row["axis"] in weak else "agree"
+        sentence = (
+            f"The people {agree} with each other{evidence.on(row['axis'])}, at α = "
+            f"{with_interval(row, 'alpha')}. Graded like a judge against the others, a person is "
+            f"right {percent(row['accuracy'])} of the time, with κ = {decimal(row['agreement'])}."
+        )
+        brief = f"{row['axis']} (α = {decimal(row['alpha'])})"
+        yield Finding("human ceiling", row["axis"], sentence, brief=brief, severity=-row["alpha"])
+
+
+def on_careless_raters(evidence: Evidence) -> Iterator[Finding]:
+    step = "Have those items rated again, or check that the instructions were understood."
+    for row in evidence.rows("human_ceiling"):
+        if names := row["careless"]:
+            sentence = (
+                f"The ratings of {names}{evidence.on(row['axis'])} agree with the others' far "
+                "less than those do with each other. They are left out of the gold, and of what a "
+                "judge must match."
+            )
+            yield Finding("careless rater", names, sentence, step, True, names, 0)
+
+
+def on_judges_that_beat_them(evidence: Evidence) -> Iterator[Finding]:
+    rows = [row for row in evidence.rows("judge_against_person") if row["n"] >= FEWEST_SHARED]
+    p_values = holm([evidence.p_value(row, "difference", 0, evidence.widening) for row in rows])
+    ahead = [
+        row for row, p in zip(rows, p_values, strict=True) if p < 0.05 and row["difference"] > 0
+    ]
+    if not ahead:
+        return
+    top = max(ahead, key=lambda row: row["difference"])
+    sentence = (
+        f"{top['judge']} beats a person{evidence.on(top['axis'])}: against the other people its κ "
+        f"is {decimal(top['agreement'])}, and a person's is {decimal(top['person'])}."
+    )
+    if len(ahead) > 1:
+        sentence += f" A judge beats a person in {len(ahead):,} of {len(rows):,} comparisons."
+    if top["axis"] in weak_axes(evidence):
+        sentence += " That says little while the people hardly agree."
+    yield Finding("beats a person", top["judge"], sentence)
