@@ -100,7 +100,7 @@ def test_several_gold_files(run, jsonl, tmp_path, line):
 
 
 def test_a_crash_has_a_status_of_its_own(run, labels, monkeypatch):
-    monkeypatch.setattr("judgelab.cli.summary.summarise", lambda frame: 1 / 0)
+    monkeypatch.setattr("judgelab.cli.summary.summarise", lambda frame, bar: 1 / 0)
     status, _, error = run("summary", labels, "--fail-under", 0.5)
     assert status == 70 and "ZeroDivisionError" in error
 

@@ -21,7 +21,6 @@ from judgelab.conclusions.threshold import Row
 from judgelab.conclusions.words import listed
 from judgelab.errors import NotApplicable
 
-LATER_Z = 2.45
 Result = TypeVar("Result")
 
 
@@ -118,8 +117,9 @@ class Evidence:
     @cached_property
     def widening(self) -> float:
         """What intervals against the gold pay for each look after the first round of labels."""
-        is_later = "gold_round" in self.frame and (self.frame["gold_round"] > 1).any()
-        return LATER_Z / judgestats.Z if is_later else 1
+        rounds = self.frame["gold_round"].fillna(0).max() if "gold_round" in self.frame else 0
+        paid = judgestats.Estimate(0, 0, 1, looks=judgestats.looks_paid(rounds))
+        return float(paid.high / judgestats.Estimate(0, 0, 1).high)
 
     @property
     def interval_name(self) -> str:

@@ -33,10 +33,10 @@ def completed(frame: pd.DataFrame, name: str, table: pd.DataFrame) -> pd.DataFra
 
     more: dict[str, object] = {}
     if name == "judge_accuracy" and "sampling" not in table:
+        table = table[table["n_asked"] > 0]
         found = (reference_if_any(Panel.of(x)) for x in questions_of(frame).values() or [frame])
         more = {"sampling": next(filter(None, found)).sampling, "n_absent": 0}
         more |= copy("agreement_worst", "agreement") | copy("agreement_answered", "kappa")
-        table = table[table["n_asked"] > 0]
     elif name == "judge_against_person":
         more = {**copy("difference_worst", "difference")}
     elif name == "panel_agreement":
