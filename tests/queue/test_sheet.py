@@ -175,7 +175,7 @@ def test_the_manuals_examples(run, root, tmp_path, monkeypatch):
     command, own_file = re.findall(r"```\w+\n(.*?)```", page, re.DOTALL)
     _, name, data, *options = command.split()
     monkeypatch.chdir(tmp_path)
-    assert "--gold queue-labels.csv" in run(name, root / data, *options)[1]
+    assert "--gold queue-NAME.csv" in run(name, root / data, *options)[1]
     (tmp_path / "mine.csv").write_text(own_file, encoding="utf-8")
     assert judgelab.read(root / data, gold="mine.csv").dropna(subset="gold")["item"].nunique() == 2
 

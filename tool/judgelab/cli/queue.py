@@ -52,6 +52,8 @@ def run(options: argparse.Namespace) -> int:
         lines.append(
             "The data has no texts, so the queue has only ids. Add them with --items FILE."
         )
+    if sheet.best and options.out.suffix.lower() == ".html" and not study_of(frame).lower_is_better:
+        lines.append("The page calls the highest score best. If it is not, add --lower-is-better.")
     lines.append(_next_step(options.out, study_of(frame).gold))
     print(printable("\n".join(lines)))
     return 0
@@ -59,8 +61,8 @@ def run(options: argparse.Namespace) -> int:
 
 def _next_step(out: Path, earlier: tuple[str, ...]) -> str:
     if out.suffix.lower() == ".html":
-        task = f"Open {out} in a browser, label from the start and press Download"
-        filled = f"{out.stem}-labels.csv"
+        task = f"Open {out} in a browser, give a name, label from the start and press Download"
+        filled = f"{out.stem}-NAME.csv"
     else:
         task, filled = f"Fill in {out} from the top", str(out)
     gold = " ".join(f"--gold {shlex.quote(file)}" for file in (*earlier, filled))

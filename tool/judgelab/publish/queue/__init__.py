@@ -4,6 +4,7 @@ sheet     the rows: what a person sees, and the choices
 seal      whether anything was typed in a queue
 workbook  the sheet as XLSX
 page      the sheet as one offline HTML page
+markdown  the texts as that page shows them
 writing   any of them into a file, without losing anyone's work
 """
 

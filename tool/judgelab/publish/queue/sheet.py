@@ -31,7 +31,8 @@ SHOWN_TEXTS = ["text", "output", "answer_a", "answer_b"]  # never a judge's repl
 class Sheet:
     table: pd.DataFrame  # a row for each output and question; for scores, a column for each axis
     choices: list[list[str]]  # for each row; none for scores
-    scale: tuple[float, float] | None  # for scores
+    scales: dict[str, tuple[float, float]]  # for each column of scores
+    best: dict[str, float]  # the better end of each scale
     has_pairs: bool
     n_named: int  # rows that name their systems, since nothing else says which output is meant
 
@@ -66,23 +67,33 @@ def blind_sheet(frame: pd.DataFrame, sample: pd.DataFrame, seed: int) -> Sheet:
         hidden = rows["system"]
 
     study = study_of(frame)
-    low, high = study.scale or (0, 1)
+    axes = {f"gold.{axis}": axis for axis in names_under(frame, "score")}
+    scales = {column: study.scale_of(axis) for column, axis in axes.items()}
     choices = _choices(frame, rows, is_named)
-    gold = [f"gold.{axis}" for axis in names_under(frame, "score")] or ["gold"]
     about = rows[[*SUBJECT, *SHOWN_TEXTS]].fillna("")
     about["item"] = rows["item"].where(is_named, ids)
     about["system"] = rows["system"].where(is_named, "")
     table = about.loc[:, about.ne("").any()].assign(
-        **dict.fromkeys(gold, ""),
-        choices=[BETWEEN_CHOICES.join(each) or f"from {low:g} to {high:g}" for each in choices],
+        **dict.fromkeys(axes or ["gold"], ""),
+        choices=[BETWEEN_CHOICES.join(each) or _ranges(scales) for each in choices],
         chance=rows["chance"],
     )
     if rows["round"].max() > 1:
         table["round"] = rows["round"]
     table["key"] = list(map(row_key, rows["item"], hidden, rows["axis"]))
-    scale = (low, high) if shape == "scores" else None
+    best = {
+        column: (min if study.lower_is_better_on(axis) else max)(scales[column])
+        for column, axis in axes.items()
+    }
     table = sealed(table, is_renamed=bool(study.values))
-    return Sheet(table, choices, scale, has_pairs=shape == "verdicts", n_named=int(is_named.sum()))
+    return Sheet(table, choices, scales, best, shape == "verdicts", int(is_named.sum()))
+
+
+def _ranges(scales: dict[str, tuple[float, float]]) -> str:
+    ranges = {column: "from {:g} to {:g}".format(*scale) for column, scale in scales.items()}
+    if len(set(ranges.values())) == 1:
+        return ranges.popitem()[1]
+    return ", ".join(f"{column} {each}" for column, each in ranges.items())
 
 
 def _rows_to_label(frame: pd.DataFrame, sample: pd.DataFrame, seed: int) -> pd.DataFrame:

@@ -1,6 +1,8 @@
 """The queue as XLSX, with a list of choices in each cell to fill."""
 
+from collections import defaultdict
 from pathlib import Path
+from typing import Any
 
 from openpyxl import Workbook, load_workbook
 from openpyxl.cell import Cell
@@ -30,25 +32,26 @@ def write_workbook(sheet: Sheet, path: Path) -> None:
         _put_text(tab.cell(1, column), name).font = Font(bold=True)
         width = _TEXT_WIDTH if name in SHOWN_TEXTS else max(_WIDTH, len(name) + 2)
         tab.column_dimensions[get_column_letter(column)].width = width
-    rules: dict[tuple[str, ...], DataValidation] = {}
+    to_fill: dict[tuple[Any, ...], list[str]] = defaultdict(list)  # by what may be typed
     gold_columns = sheet.gold_columns
     for row, record in enumerate(sheet.table.to_dict("records"), 2):
         choices = tuple(sheet.choices[row - 2])
-        if choices not in rules:
-            rules[choices] = _rule(choices, sheet.scale, lists, column=len(rules) + 1)
-            tab.add_data_validation(rules[choices])
         for column, (header, value) in enumerate(record.items(), 1):
             cell = tab.cell(row, column)
             cell.alignment = _WRAPPED
             if header in gold_columns:
                 cell.fill = _TO_FILL
                 cell.number_format = "@" if choices else "General"  # or `1-2` becomes a date
-                rules[choices].add(cell)
+                to_fill[choices, sheet.scales.get(str(header))].append(cell.coordinate)
             elif isinstance(value, str):
                 _put_text(cell, value)
             else:
                 cell.value = float(as_cell(value))
         tab.row_dimensions[row].height = _height([record.get(name, "") for name in SHOWN_TEXTS])
+    for column, ((choices, scale), cells) in enumerate(to_fill.items(), 1):
+        rule = _rule(choices, scale, lists, column)
+        rule.sqref = " ".join(cells)  # all at once, since `add` goes through all the cells so far
+        tab.add_data_validation(rule)
     book.save(path)
 
 

@@ -19,7 +19,7 @@ def write_queue(sheet: Sheet, path: Path) -> None:
     check_suffix(path)
     suffix, target = path.suffix.lower(), path.expanduser().resolve()
     fewest = min(sheet.choices, key=len)
-    if suffix != ".csv" and len(fewest) < 2 and not sheet.scale:
+    if suffix != ".csv" and len(fewest) < 2 and not sheet.scales:
         raise InputError(
             "The judges gave fewer than two different labels, so there is nothing to choose "
             "between. List all the labels with --labels."

@@ -5,6 +5,7 @@ cells         a gold file's cells, as typed
 first_format  the ids that 0.1.0 gave to other tools' output
 matching      the output and question that each cell is about
 answers       an answer in the judges' terms: skips, typos and new labels
+downloads     which of one rater's downloads counts
 gold_file     one file's labels, checked
 raters        all files' labels in the frame
 """

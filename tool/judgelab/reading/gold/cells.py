@@ -10,7 +10,7 @@ from judgelab.study import Study, fold, quoted
 # How an output was drawn. Each comes back in the frame with `gold_` before its name.
 DRAW_COLUMNS = ("chance", "round")
 _ABOUT = ("item", "system", "axis", "rater", *DRAW_COLUMNS)
-_COLUMNS = (*_ABOUT, "key", "choices")
+_COLUMNS = (*_ABOUT, "key", "choices", "saved")
 _ROOM_FOR_NOTES = 50  # columns
 
 
@@ -28,6 +28,7 @@ class Cell:
     axis: str = ""
     rater: str = ""
     choices: str = ""
+    saved: str = ""  # when the labelling page wrote the file, in ISO 8601
     key: str = ""
     seal: str = ""  # the end of the key
     chance: str | None = None  # None where the file has no such column

@@ -18,7 +18,7 @@ from judgelab.reading.gold.answers import (
     labels_for,
     without_skips,
 )
-from judgelab.reading.gold.cells import DRAW_COLUMNS, read_cells
+from judgelab.reading.gold.cells import DRAW_COLUMNS, Cell
 from judgelab.reading.gold.keys import RENAMED
 from judgelab.reading.gold.matching import SUBJECT, match, one_row_each
 from judgelab.reading.values import answers, as_number, recoded, shown, typed_numbers
@@ -28,12 +28,13 @@ BETWEEN_CHOICES = " | "
 
 
 @gc_paused()
-def read_gold_file(path: Path, frame: pd.DataFrame, study: Study) -> tuple[pd.DataFrame, int]:
+def read_gold_file(
+    path: Path, every_cell: list[Cell], frame: pd.DataFrame, study: Study
+) -> tuple[pd.DataFrame, int]:
     """One row for each answer, and how many cells the person skipped.
 
     The columns are `item system axis answer rater place`, and `DRAW_COLUMNS` if the file has them.
     """
-    every_cell = read_cells(path)
     filled = [cell for cell in every_cell if cell.typed]
     blank = InputError(f"{path}: no gold is filled in. Fill some rows, and save the file.")
     if not filled:
@@ -47,13 +48,13 @@ def read_gold_file(path: Path, frame: pd.DataFrame, study: Study) -> tuple[pd.Da
     check = {"labels": _labels, "verdicts": _winners, "scores": _scores}[shape_of(frame)]
     cells["answer"] = pd.concat(check(own, frame, study) for _, own in cells.groupby("axis"))
     labels = cells.dropna(subset="answer")
-    if labels.empty:
+    if labels.empty and not cells["saved"].any():  # a rater may have skipped all they saw
         raise blank
 
     drawn = {name: _drawn(labels, name) for name in DRAW_COLUMNS if name in labels}
     n_skipped = len(cells) - len(labels)
     if "chance" in drawn:  # a queue is filled from the top
-        last_line = labels["line"].max()
+        last_line = cells["line"].max()
         n_skipped += sum(not cell.typed and cell.line < last_line for cell in every_cell)
     return labels[[*SUBJECT, "answer", "rater", "place"]].assign(**drawn), n_skipped
 

@@ -10,7 +10,8 @@ import pandas as pd
 from judgelab.errors import InputError
 from judgelab.frame import names_under, shape_of, source_of, stamped, with_slots_swapped
 from judgelab.metrics.draws import overall_chance
-from judgelab.reading.gold.cells import DRAW_COLUMNS, is_gold
+from judgelab.reading.gold.cells import DRAW_COLUMNS, is_gold, read_cells
+from judgelab.reading.gold.downloads import without_outdated
 from judgelab.reading.gold.gold_file import read_gold_file
 from judgelab.reading.gold.matching import SUBJECT, as_text, one_row_each
 from judgelab.reading.importers.fields import file_names
@@ -30,8 +31,12 @@ def with_gold(frame: pd.DataFrame, study: Study) -> pd.DataFrame:
     parts, notes = [], []
     spelling = Spellings()
     paths = {path.resolve(): path for path in (Path(file).expanduser() for file in study.gold)}
+    files = without_outdated({path: read_cells(path) for path in paths.values()})
     for path, name in file_names(list(paths.values())).items():
-        labels, n_skipped = read_gold_file(path, frame, study)
+        if path not in files:
+            notes.append(f"{path.name} is left out: a later download by its rater replaces it.")
+            continue
+        labels, n_skipped = read_gold_file(path, files[path], frame, study)
         names = {rater: spelling(rater) or name for rater in labels["rater"].unique()}
         parts.append(labels.assign(rater=labels["rater"].map(names)))
         if n_skipped:
@@ -40,6 +45,8 @@ def with_gold(frame: pd.DataFrame, study: Study) -> pd.DataFrame:
                 "and are left out. If they were the hard ones, that flatters the judges."
             )
     labels = pd.concat(parts, ignore_index=True)
+    if labels.empty:
+        raise InputError(f"{path}: every answer was skipped, so there is no gold.")
     output = [name for name in ("item", "system") if name in frame]
     question = [*output, "axis"]
     labels = _once_per_rater(labels, question)
@@ -52,6 +59,10 @@ def with_gold(frame: pd.DataFrame, study: Study) -> pd.DataFrame:
         frame = _with_raters(frame, labels)
         raters = quoted(labels["rater"].unique())
         notes.append(f"The gold overlaps, so it counts as the work of several raters: {raters}.")
+        if labels.groupby(question)["answer"].nunique().max() == 1:
+            notes.append(
+                "The raters never differ. If they are one person, give only the last file."
+            )
     else:
         frame = _with_columns(frame, _side_by_side(frame, labels, SUBJECT))
     if "chance" in labels:
