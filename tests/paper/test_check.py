@@ -79,7 +79,8 @@ def test_judges_are_not_paired_where_the_figures_do_not_fit(published, raw):
         (".65", "axis_kappa,axis=D,kappa,", "match"),
         ("76.7 %", "axis_kappa,axis=D,raw_agreement,", "match"),
         ("−0.34", "axis_differences,axis_a=R; axis_b=D,kappa_difference,", "match"),
-        ("−0.34", "axis_differences,axis_a=D; axis_b=R,kappa_difference,", "not given"),
+        ("−0.34", "axis_differences,axis_a=D; axis_b=R,kappa_difference,", "mismatch"),
+        ("0.34", "axis_differences,axis_a=D; axis_b=R,kappa_difference,", "match"),
         ("0.81", "axis_correlations,axis_a=D; axis_b=R,r,", "match"),
         ("0.31", "axis_kappa,axis=R|D,kappa,min", "match"),
         ("0.31", "axis_kappa,,kappa,", "not given"),
@@ -107,8 +108,8 @@ def test_an_undefined_value_matches_nothing(claims):
 @pytest.mark.parametrize(
     ("text", "said"),
     [
-        ("", "not a CSV"),
-        ("printed;table;column\n1;a;b", "commas"),
+        ("", "empty"),
+        ("value,table,column\n1,a,b", "This has: value, table"),
         ("printed,table,column\n", "no claims"),
         ("printed,table,column\nhigh,axis_kappa,kappa", "row 2: printed is 'high'"),
         ("printed,table,column\n1,axis_kapa,kappa", "Did you mean 'axis_kappa'"),
@@ -120,3 +121,24 @@ def test_an_undefined_value_matches_nothing(claims):
 def test_a_faulty_claims_file_is_named(text, said, claims):
     with pytest.raises(judgelab.InputError, match=said):
         claims(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "printed;table;row;column\n0.650;axis_kappa;axis=D;kappa",
+        "printed;table;row;column\n0,650;axis_kappa;axis=D;kappa",
+        "printed\ttable\trow\tcolumn\n0.650\taxis_kappa\taxis=D\tkappa",
+        "Our figures,,,\n\nprinted,table,row,column\n0.650,axis_kappa,axis=D,kappa",
+        "PRINTED,TABLE,ROW,COLUMN\n0.650,AXIS_KAPPA,AXIS=D,KAPPA",
+    ],
+    ids=["semicolons", "decimal comma", "tabs", "title", "capitals"],
+)
+def test_a_claims_file_as_a_spreadsheet_saves_it(text, claims):
+    (claim,) = claims(text)
+    place = claim.table, claim.row, claim.column
+    assert (claim.printed, claim.decimals, place) == (
+        0.65,
+        3,
+        ("axis_kappa", {"axis": ["D"]}, "kappa"),
+    )

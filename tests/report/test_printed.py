@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 
+import judgelab
 from judgelab.analyses import TABLES
 from judgelab.publish.catalogue import ENTRIES, laid_out
 from judgelab.publish.printed import printed, worst_first
@@ -49,9 +50,14 @@ def test_the_worst_rows_come_first_and_undefined_ones_last():
 
 
 def test_a_share_is_a_percentage_and_a_mean_stays_on_its_scale():
-    table = pd.DataFrame({"system": ["a"], "score": [0.5]})
-    assert laid_out("system_scores", table, "labels").rows == [["a", "50.0%"]]
-    assert laid_out("system_scores", table, "scores").rows == [["a", "0.500"]]
+    def cells(answer, **settings):
+        rows = [{"item": n, "judge": "j"} | answer(n) for n in range(20)]
+        summary = judgelab.summarise(judgelab.read(pd.DataFrame(rows), **settings))
+        return [cell.partition(" ")[0] for cell in laid_out("corrected_rate", summary).rows[0]]
+
+    labels = cells(lambda n: {"label": "y", "gold": "yn"[n % 2]}, target="y")
+    scores = cells(lambda n: {"scores": {"a": 4}, "gold": {"a": 2 + n % 2}}, scale=[1, 5])
+    assert (labels[-2:], scores[-2:]) == (["100.0%", "50.0%"], ["4.000", "2.500"])
 
 
 def test_every_entry_of_the_catalogue_names_a_table():

@@ -94,9 +94,10 @@ def test_the_page_fits_and_all_its_figures_can_be_read(visit, alone, report, wid
     page.evaluate(UNFOLD)
     assert page.evaluate("document.documentElement.scrollWidth") <= width
     assert page.evaluate("[...document.links].filter(a => !document.querySelector(a.hash))") == []
-    images = page.evaluate("[...document.images].map(i => [i.currentSrc, i.width, i.alt])")
+    images = page.evaluate("[...document.images].map(i => [i.currentSrc, i.offsetWidth, i.alt])")
     assert len(images) == len(list(report.parent.glob("figures/*.svg"))) > 0
-    for url, shown, alt in images:
+    assert any(shown for _, shown, _ in images)
+    for url, shown, alt in (image for image in images if image[1]):
         svg = base64.b64decode(url.partition(",")[2]).decode()
         drawn = float(re.search(r'viewBox="0 0 ([\d.]+)', svg)[1])
         sizes = re.findall(r"font(?:-size)?:[^;]*?([\d.]+)px", svg)
@@ -134,7 +135,7 @@ def test_the_printed_page_holds_every_finding_and_breaks_no_number(visit, alone,
 def test_in_a_browser_names_stay_text(visit, alone, awkward):
     page, _ = visit(alone)
     assert page.locator("main script, i").count() == 0
-    names = [text.split(" · ")[0] for text in page.locator("#intake tbody th").all_text_contents()]
+    names = [text.rstrip("\u200e") for text in page.locator("#intake tbody th").all_text_contents()]
     assert set(awkward) <= set(names)
     assert page.locator(".provenance").inner_text() == "Simulated <i>data</i>."
 

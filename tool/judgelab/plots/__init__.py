@@ -67,6 +67,7 @@ def figure_of(
     besides: dict[str, list[object]] = {
         "axis_correlations": [study.correlation_flag],
         "judge_accuracy": [tables.get("judge_against_person")],
+        "corrected_rate": [study],
         "mde_table": [study.effect],
         "iai_distribution": [tables.get("iai"), study.iai_gate],
     }

@@ -20,7 +20,7 @@ from judgelab.plots.style import styled
 # A verdict's place in the palette: red, orange and blue. Any other is green.
 COLOURS = {NOT_GOOD_ENOUGH: 3, INCONSISTENT: 3, "cannot tell": 1, CONSISTENT: 0, GOOD_ENOUGH: 0}
 SCOPES = {
-    "reference": "vs reference",
+    "reference": "vs gold",
     "axis": "between judges",
     "panel": "between judges",
     "judge": "vs itself",

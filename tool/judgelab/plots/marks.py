@@ -15,6 +15,7 @@ from judgelab.plots.names import short, shortened
 from judgelab.plots.style import GREY, INK, MARKERS, PALETTE, SKY
 
 RULE: dict[str, Any] = {"color": GREY, "linestyle": "--", "linewidth": 1, "zorder": 1.5}
+DOT: dict[str, Any] = {"edgecolor": "white", "linewidth": 0.5, "zorder": 3}
 
 
 def dots(panel: Axes, table: pd.DataFrame, series: Mapping[str, str], first: int) -> None:
@@ -27,9 +28,8 @@ def dots(panel: Axes, table: pd.DataFrame, series: Mapping[str, str], first: int
         colour, marker = PALETTE[first + index], MARKERS[first + index]
         _intervals(panel, table, column, y, colour)
         x = _numbers(table[column])
-        sns.scatterplot(
-            x=x, y=y, color=colour, marker=marker, label=label, legend=False, zorder=3, ax=panel
-        )
+        if not np.isnan(x).all():
+            panel.scatter(x, y, color=colour, marker=marker, label=label, **DOT)
 
 
 def bars(panel: Axes, table: pd.DataFrame, column: str, label: str) -> None:
@@ -122,9 +122,9 @@ def frames(panel: Axes, cells: ArrayLike | pd.DataFrame, label: str, colour: str
         panel.add_patch(frame)
 
 
-def coefficient(panel: Axes) -> None:
+def coefficient(panel: Axes, lowest: float = 0) -> None:
     """An axis that shows both 0 and 1, so that a coefficient is seen at its true size."""
-    panel.set_xlim(min(panel.get_xlim()[0], -0.05), 1.05)
+    panel.set_xlim(min(panel.get_xlim()[0], -0.05, lowest - 0.05), 1.05)
 
 
 def percent_ticks(panel: Axes, unit: str = "%") -> None:

@@ -1,5 +1,6 @@
-"""The judges against trusted answers."""
+"""The judges against the gold."""
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -9,9 +10,10 @@ from judgelab.plots.canvas import Canvas, naming
 from judgelab.plots.names import short
 from judgelab.plots.rows import Measure, draw_rows
 from judgelab.plots.style import ORANGE, styled
+from judgelab.study import Study
 
 ACCURACY = Measure(
-    "Answers that match the reference",
+    "Answers that match the gold",
     {"accuracy": "Accuracy, with 95% interval"},
     "share",
     bars=True,
@@ -36,13 +38,14 @@ def judge_accuracy(
     measures = [
         Measure(label, {column: "Beyond chance"}, "coefficient", rule=(0, ""))
         for column, label in (
-            ("agreement", "Agreement with the reference"),
+            ("agreement", "Agreement with the gold"),
             ("others_agreement", "Agreement with all people but one"),
         )
     ]
     shown = draw_rows(canvas, table, ["judge"], ACCURACY, *measures)
     if against_person is not None:
         marks.ticks(canvas.axes[2], shown["others_person"], "The person who is held out", "x")
+        marks.coefficient(canvas.axes[2], shown["others_person"].min())
     return canvas.finish()
 
 
@@ -62,14 +65,14 @@ def confusion(table: pd.DataFrame, ax: Axes | None = None) -> Figure:
     shown = marks.count_grid(canvas, grid, "Its answer", kept="the least accurate judges")
     reference = shown.index.get_level_values("reference").to_numpy()
     marks.frames(canvas.ax, reference[:, None] == shown.columns.to_numpy(), "Right", ORANGE)
-    canvas.ax.set_ylabel(" · ".join(rows).capitalize())
+    canvas.ax.set_ylabel(" · ".join([*judge, "gold"]).capitalize())
     errors = table[(right == 0) & (table["count"] > 0)]
     if errors.empty:
         return canvas.finish("Every answer is right.")
     worst = errors.nlargest(1, "count").iloc[0]
     return canvas.finish(
         f"The commonest error: {short(worst['judge'], 60)} answers {short(worst['answer'], 60)} "
-        f"where the reference is {short(worst['reference'], 60)}, {worst['count']:,} times."
+        f"where the gold is {short(worst['reference'], 60)}, {worst['count']:,} times."
     )
 
 
@@ -93,16 +96,31 @@ def category_accuracy(table: pd.DataFrame, ax: Axes | None = None) -> Figure:
 
 
 @styled
-def corrected_rate(table: pd.DataFrame, ax: Axes | None = None) -> Figure:
-    """The true rate as the labels and the judges estimate it, together and alone."""
-    canvas = Canvas(ax, "Three estimates of the true rate")
+def corrected_rate(
+    table: pd.DataFrame, study: Study | None = None, ax: Axes | None = None
+) -> Figure:
+    """The true rate as the gold and the judges estimate it, together and alone.
+
+    Given a `study` with a scale, mean scores are drawn on it.
+    """
+    has_scale = bool(study and study.scale)
+    canvas = Canvas(ax, f"Three estimates of the true {'mean' if has_scale else 'rate'}")
+    table = on_own_scale(table, study or Study())
     missed = table.assign(missed=table["judges_rate"] - table["rate"])
-    series = {
-        "rate": "Labels and judges",
-        "labels_only": "Labels alone",
-        "judges_rate": "Judges alone",
-    }
+    series = {"rate": "Gold and judges", "labels_only": "Gold alone", "judges_rate": "Judges alone"}
     rate = Measure("Rate, or mean as a share of the scale, with 95% interval", series, "percent")
+    if has_scale:
+        rate = Measure("Mean score, with 95% interval", series)
     draw_rows(canvas, marks.largest_first(missed, "missed"), ["quantity"], rate)
-    canvas.ax.set_xlim(0, None)
+    if not has_scale:
+        canvas.ax.set_xlim(0, None)
     return canvas.finish()
+
+
+def on_own_scale(table: pd.DataFrame, study: Study) -> pd.DataFrame:
+    """`corrected_rate` with each mean taken from a share of its axis's scale to the scale."""
+    if not study.scale:
+        return table
+    low, high = np.array([study.scale_of(axis) for axis in table["quantity"]], float).T
+    shares = table.filter(regex="^(judges_rate|labels_only|rate)")
+    return table.assign(**shares.mul(high - low, axis="index").add(low, axis="index"))

@@ -22,7 +22,7 @@ def system_scores(table: pd.DataFrame, ax: Axes | None = None) -> Figure:
     corrected = table["corrected"]
     series = {"score": f"The {table['source'].iloc[0]}’ opinion"}
     if corrected.any():
-        series = {"score": "Corrected by trusted answers", "judges_score": "The judges’ opinion"}
+        series = {"score": "Corrected by the gold", "judges_score": "The judges’ opinion"}
         table = table.assign(**table.filter(regex="^score").where(corrected, axis="index"))
 
     measures = table["measure"].unique()

@@ -13,10 +13,12 @@ from judgelab.conclusions.systems import decision
 from judgelab.conclusions.verdict import heading, outcome
 from judgelab.frame import Shape
 from judgelab.plots.names import shortened
+from judgelab.plots.reference import on_own_scale
 from judgelab.plots.sample_size import distinct_effects
 from judgelab.publish import headers
 from judgelab.publish.printed import UNDEFINED, Formats, PrintedTable, printed, worst_first
 from judgelab.publish.summary import Summary
+from judgelab.study import Study
 
 WORDING = tomllib.loads(Path(__file__).with_name("catalogue.toml").read_text("utf-8"))
 ON_SYSTEMS = ("system_scores", "system_differences", "judge_rankings", "win_rate")
@@ -46,6 +48,11 @@ def entry_of(name: str, table: pd.DataFrame) -> Entry:
     return ENTRIES.get(name) or Entry(f"{headers.header(name)}.", more=" ".join(table.columns))
 
 
+def is_printed(name: str) -> bool:
+    """Whether the report prints the table, and not only its plot."""
+    return name not in ENTRIES or bool(ENTRIES[name].columns or ENTRIES[name].more)
+
+
 def tables_by_analysis(summary: Summary) -> Iterator[tuple[Analysis, dict[str, pd.DataFrame]]]:
     """The analyses in reading order, each with those of its tables that apply to this data."""
     hidden: set[str] = set()
@@ -61,10 +68,11 @@ def tables_by_analysis(summary: Summary) -> Iterator[tuple[Analysis, dict[str, p
         yield analyses[main], {name: tables[name] for name in names if name in tables}
 
 
-def laid_out(name: str, table: pd.DataFrame, shape: Shape, *, more: bool = False) -> PrintedTable:
+def laid_out(name: str, summary: Summary, *, more: bool = False) -> PrintedTable:
     """The entry's columns, under its headers and caption, worst row first."""
-    entry, formats = entry_of(name, table), formats_of(name, table, shape)
-    table = worst_first(_without_repeats(name, table), entry.first)
+    table = _for_a_reader(name, summary.tables[name], summary.study)
+    entry, formats = entry_of(name, table), formats_of(name, table, summary.shape)
+    table = worst_first(table, entry.first)
     names = row_names(table)
     if "axis" in names[1:] and table["axis"].nunique() < 2:
         names.remove("axis")
@@ -109,8 +117,10 @@ def _points(share: float) -> str:
     return f"{100 * share:z,.1f}"
 
 
-def _without_repeats(name: str, table: pd.DataFrame) -> pd.DataFrame:
-    """A table without the rows, or the names, that would only repeat others."""
+def _for_a_reader(name: str, table: pd.DataFrame, study: Study) -> pd.DataFrame:
+    """A table on the user's scale, without the rows or names that would only repeat others."""
+    if name == "corrected_rate":
+        return on_own_scale(table, study)
     if name == "verdict":
         rows = list(table.itertuples())
         table = table.assign(verdict=list(map(outcome, rows)))

@@ -4,14 +4,13 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-import pandas as pd
-
 from judgelab.analyses import TABLES
 from judgelab.errors import InputError, file_error
+from judgelab.reading.text import csv_cells, csv_header
 from judgelab.study import suggest
 
 PLACE = ["checkable", "records", "target", "table", "row", "column", "over"]
-OPTIONAL = ["claim", "description", "unit", "decimals", *PLACE]
+FIELDS = ["printed", "claim", "description", "unit", "decimals", *PLACE]
 CHOICES = {
     "checkable": ["yes", "no"],
     "records": ["labels", "scores", "verdicts"],
@@ -20,6 +19,7 @@ CHOICES = {
     "unit": ["%", "points", "×"],
 }
 NUMBER = re.compile(r"[-+]?(?:\d{1,3}(?:,\d{3})+|\d*)(?:\.(\d+))?(?<=\d) ?(%|points|×)?")
+DECIMAL_COMMA = re.compile(r"\b0,\d|,(?!\d{3}\b)\d")  # one that cannot mark thousands
 FORMULA = re.compile(r"\w+|\w+ *[-+/] *\w+|se\(\w+, *\w+\)")
 
 
@@ -45,31 +45,37 @@ class Claim:
 
 def read_claims(path: Path) -> list[Claim]:
     try:
-        # Told of a header, pandas would take a first cell too many for an index.
-        cells = pd.read_csv(path, header=None, dtype=str, na_filter=False, encoding="utf-8-sig")
+        header = csv_header(path, item="printed")
+        rows = list(csv_cells(path, header, _refuse, short_rows=True))
     except OSError as error:
         raise file_error(path, error) from None
-    except ValueError as error:
-        raise InputError(f"{path}: not a CSV file in UTF-8: {str(error).strip()}") from None
-    cells = cells.map(str.strip)
-    lines = cells.iloc[1:].set_axis(list(cells.iloc[0].str.lower()), axis="columns")
-    lines = lines.loc[:, ~lines.columns.duplicated()]
-    if not {"printed", "table", "column"} <= set(lines):
+    names = [name.lower() for name in header.names]
+    if not {"printed", "table", "column"} <= set(names):
         raise InputError(
-            f"{path}: a claims file has the columns printed, table and column, with commas "
-            f"between them, and usually row and description. This has: {', '.join(lines.columns)}."
+            f"{path}: a claims file has the columns printed, table and column, and usually row "
+            f"and description. This has: {', '.join(header.names)}."
         )
-    lines = lines.reindex(columns=["printed", *OPTIONAL], fill_value="").fillna("")
+    lines = {
+        number: {name: cells[names.index(name)].strip() if name in names else "" for name in FIELDS}
+        for number, cells in rows
+    }
+    has_decimal_commas = any(DECIMAL_COMMA.search(line["printed"]) for line in lines.values())
     claims = []
-    for number, line in enumerate(lines.to_numpy(), 2):
+    for number, line in lines.items():
+        if has_decimal_commas:
+            line["printed"] = line["printed"].replace(",", ".")
         try:
-            if any(line):
-                claims.append(_claim(dict(zip(lines.columns, line, strict=True))))
+            if any(line.values()):
+                claims.append(_claim(line))
         except InputError as error:
             raise InputError(f"{path}, row {number}: {error.message}") from None
     if not claims:
         raise InputError(f"{path} has no claims.")
     return claims
+
+
+def _refuse(path: Path, line: int, cause: str) -> None:
+    raise InputError(f"{path}, line {line}: {cause}.")
 
 
 def _claim(line: dict[str, str]) -> Claim:
@@ -83,7 +89,7 @@ def _claim(line: dict[str, str]) -> Claim:
     if line["decimals"] and not re.fullmatch(r"\d", line["decimals"]):
         raise InputError(f"decimals is {line['decimals']!r}, not a whole number from 0 to 9.")
     checkable = line["checkable"] != "no"
-    if checkable and not (line["table"] and FORMULA.fullmatch(line["column"])):
+    if checkable and not (line["table"] and FORMULA.fullmatch(line["column"].lower())):
         raise InputError("give the table and the column that hold it, or set checkable to no.")
     conditions = [part.partition("=") for part in line["row"].split(";") if part.strip()]
     if not all(sign for _, sign, _ in conditions):
@@ -99,7 +105,9 @@ def _claim(line: dict[str, str]) -> Claim:
         records=line["records"],
         target=line["target"],
         table=line["table"],
-        row={name.strip(): [*map(str.strip, values.split("|"))] for name, _, values in conditions},
-        column=line["column"],
+        row={
+            name.strip().lower(): [*map(str.strip, cell.split("|"))] for name, _, cell in conditions
+        },
+        column=line["column"].lower(),
         over=line["over"],
     )

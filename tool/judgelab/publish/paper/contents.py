@@ -53,7 +53,7 @@ def sections_of(summary: Summary, prefix: str) -> Iterator[Section]:
             if entry.method:
                 section.methods.append(entry.method)
             if entry.columns:
-                section.tables[prefix + name] = laid_out(name, table, summary.shape)
+                section.tables[prefix + name] = laid_out(name, summary)
             if entry.figure:
                 section.figures[prefix + name] = _drawing(name, drawn_from, summary.study)
         if section.labels:

@@ -16,7 +16,7 @@ from judgelab.study import Study
 MOST_FINDINGS, MOST_IN_ABSTRACT = 12, 2
 # For each scope of the verdict: how its sentence opens, and what its rows are.
 SCOPES = {
-    "reference": ("Against the reference", "judges"),
+    "reference": ("Against the gold", "judges"),
     "axis": ("Between the judges", "axes"),
     "panel": ("Between the judges", "questions"),
     "if ordered": ("If the labels have an order", "comparisons"),
@@ -57,7 +57,7 @@ def abstract(summaries: Summaries, checked: Check | None) -> list[str]:
         alarms = summary.tables["findings"].query("alarm")["sentence"]
         sentences.extend(alarms.head(MOST_IN_ABSTRACT if len(summaries) == 1 else 1))
     if not any("judge_accuracy" in summary.tables for summary in summaries.values()):
-        sentences.append("There are no trusted answers, so the judges’ accuracy is unknown.")
+        sentences.append("There is no gold, so the judges’ accuracy is unknown.")
     if checked:
         sentences.append(tally(checked))
     return [" ".join(sentences)]
@@ -115,10 +115,10 @@ def _described(shape: str, summary: Summary) -> Iterator[str]:
         yield f"The target is the {what} “{study.target}”."
     if "judge_accuracy" in summary.tables:
         if summary.tables["judge_accuracy"]["reference"].iloc[0] == "gold":
-            yield "The reference is the gold answers that come with the records."
+            yield "The gold, or trusted answer to an item, comes with the records."
         else:
             how = "mean score" if shape == "scores" else "most common answer"
-            yield f"The reference is the human raters’ {how}."
+            yield f"The gold, or trusted answer to an item, is the human raters’ {how}."
         if shape == "scores":
             yield f"A score is right if it is within {study.tolerance * (high - low):g} of that."
     yield from summary.tables["findings"].query("analysis == 'verdict'")["sentence"]
@@ -162,13 +162,13 @@ def _limits(summary: Summary) -> Iterator[str]:
     study, kinds = summary.study, set(summary.tables["findings"]["kind"])
     if "judge_accuracy" not in tables:
         yield (
-            "There is no reference, so these figures measure agreement and not accuracy: judges "
+            "There is no gold, so these figures measure agreement and not accuracy: judges "
             "can agree and be wrong together, and an outvoted judge can be right."
         )
     elif "weak reference" in kinds:
-        yield "The people behind the reference hardly agree, so it is a weak test of a judge."
+        yield "The people behind the gold hardly agree, so it is a weak test of a judge."
     else:
-        yield "The reference is taken to be right."
+        yield "The gold is taken to be right."
     if summary.evidence.sampling in ("by-label", "unknown", "selected"):
         yield "The labelled items are not known to be a random sample of the rest."
     if not summary.evidence.is_clustered:
@@ -189,7 +189,7 @@ def _limits(summary: Summary) -> Iterator[str]:
             "what would show a halo."
         )
     if "system_scores" in tables and not tables["system_scores"]["corrected"].all():
-        yield "A system’s score that no reference corrects shares whatever bias the panel has."
+        yield "A system’s score that no gold corrects shares whatever bias the panel has."
     if "iai_distribution" in tables:
         yield "The ambiguity index compares only between panels with the same number of judges."
     if "verdict" in tables:

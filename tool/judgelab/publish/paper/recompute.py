@@ -19,7 +19,10 @@ from judgelab.study import fold
 NO_SUCH_NAME = "the records have no"  # how each reason starts that --names may mend
 OPERATORS = {"+": operator.add, "-": operator.sub, "/": operator.truediv}
 # In these tables a pair has no order, so a claim may name its two members either way round.
-UNORDERED_PAIRS = ("noise_floor", "slot_overlap", "axis_correlations", "halo_screen", "ablation")
+UNORDERED_PAIRS = (
+    *("noise_floor", "slot_overlap", "axis_correlations", "halo_screen", "ablation"),
+    *("axis_differences", "arm_correlations"),
+)
 
 
 @dataclass(frozen=True)
@@ -49,7 +52,7 @@ def recomputed(claim: Claim, records: DataSet) -> float:
     except NotApplicable as reason:
         raise NotGiven(f"{claim.table} {reason.message}") from None
     if claim.table in UNORDERED_PAIRS and any(name[-2:] in ("_a", "_b") for name in claim.row):
-        rows = pd.concat([rows, rows.rename(columns=_other_side)], ignore_index=True)
+        rows = pd.concat([rows, _turned_round(rows)], ignore_index=True)
     columns = re.findall(r"\w+", claim.column.removeprefix("se("))
     for column in [*claim.row, *columns]:
         if column not in rows:
@@ -81,8 +84,12 @@ def _calculated(claim: Claim, columns: pd.DataFrame) -> pd.Series:
     return OPERATORS[sign[0]](first, last) if sign else first
 
 
-def _other_side(column: str) -> str:
-    return re.sub(r"_[ab]$", lambda side: "_b" if side[0] == "_a" else "_a", column)
+def _turned_round(pairs: pd.DataFrame) -> pd.DataFrame:
+    """Each pair with its members exchanged, which negates a difference and its interval."""
+    other = {"a": "b", "b": "a", "low": "high", "high": "low"}
+    pairs = pairs.assign(**-pairs.filter(like="difference"))
+    ending = r"(?<=_)[ab]$|(?<=difference_)(low|high)$"
+    return pairs.rename(columns=lambda name: re.sub(ending, lambda end: other[end[0]], name))
 
 
 def target_of(claim: Claim, records: DataSet) -> str | None:

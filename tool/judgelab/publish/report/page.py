@@ -18,7 +18,7 @@ from judgelab.analyses import Analysis
 from judgelab.conclusions.threshold import TONES
 from judgelab.conclusions.verdict import heading, legend, outcome
 from judgelab.conclusions.words import counted, listed
-from judgelab.publish.catalogue import entry_of, laid_out, tables_by_analysis
+from judgelab.publish.catalogue import is_printed, laid_out, tables_by_analysis
 from judgelab.publish.printed import RIGHT_TO_LEFT, PrintedTable
 from judgelab.publish.report.charts import judges_chart, systems_chart
 from judgelab.publish.report.viewer import Viewer
@@ -35,7 +35,7 @@ UNFOLDED_FINDINGS, UNFOLDED_WARNINGS = 4, 8
 @dataclass(frozen=True)
 class Picture:
     wide: str  # an SVG
-    narrow: str  # the same for a phone
+    narrow: str  # the same for a phone, if one was drawn
     alt_text: str
 
 
@@ -65,17 +65,17 @@ def render(
         "verdicts": _by_scope_and_outcome(summary.tables.get("verdict")),
         "verdict_picture": pictures.get("verdict"),
         "sections": sections,
-        "intake": laid_out("intake", summary.tables["intake"], summary.shape, more=True),
+        "intake": laid_out("intake", summary, more=True),
         "script": Markup(script),
         "script_hash": b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        "texts": texts,
         "tones": TONES,
     } | _made_from(summary)
 
-    page, case = environment.get_template("page.html"), environment.get_template("case.html")
-    room = MOST_BYTES - len(page.render(contents, viewer=None).encode())
+    page = environment.get_template("page.html").render(contents, has_texts=viewer.has_texts)
+    case, room = environment.get_template("case.html"), MOST_BYTES - len(page.encode())
     fitted = viewer.within(room, lambda one: len(case.render(one=one).encode()))
-    return page.render(contents, viewer=fitted)
+    cases = environment.get_template("cases.html").render(viewer=fitted, texts=texts)
+    return page.replace("<!-- cases -->", cases)
 
 
 def as_html(value: object) -> Markup:
@@ -104,10 +104,8 @@ def _sections(summary: Summary, pictures: Mapping[str, Picture]) -> Iterator[tup
     """Each analysis that has something to show. The verdict has a place of its own."""
     for analysis, tables in tables_by_analysis(summary):
         parts = []
-        for name, table in tables.items():
-            entry = entry_of(name, table)
-            is_printed = entry.columns or entry.more
-            text = laid_out(name, table, summary.shape, more=True) if is_printed else None
+        for name in tables:
+            text = laid_out(name, summary, more=True) if is_printed(name) else None
             if text or name in pictures:
                 parts.append((pictures.get(name), text))
         if parts and analysis.name != "verdict":
