@@ -9,7 +9,6 @@ from pathlib import Path
 import pandas as pd
 
 from judgelab.analyses import ANALYSES, Analysis
-from judgelab.conclusions.systems import decision
 from judgelab.conclusions.verdict import heading, outcome
 from judgelab.frame import Shape
 from judgelab.plots.names import shortened
@@ -57,7 +56,7 @@ def tables_by_analysis(summary: Summary) -> Iterator[tuple[Analysis, dict[str, p
     """The analyses in reading order, each with those of its tables that apply to this data."""
     hidden: set[str] = set()
     has_pairs = summary.shape == "verdicts"
-    if not decision(summary.evidence):  # such systems are only the two sides of each pair
+    if not summary.opening.systems:  # such systems are only the two sides of each pair
         hidden |= {*ON_SYSTEMS, "corrected_rate"} if has_pairs else set(ON_SYSTEMS)
     if has_pairs and summary.study.shuffled:
         hidden |= set(ON_SLOTS)
@@ -87,7 +86,10 @@ def laid_out(name: str, summary: Summary, *, more: bool = False) -> PrintedTable
         return f"{words}, in points" if formats.get(column) is _points else words
 
     result = printed(shown, names, formats, header)
-    caption, cells = [entry.caption], [cell for row in result.rows for cell in row[1:]]
+    caption, cells = (
+        [entry.caption.format(study=summary.study)],
+        [cell for row in result.rows for cell in row[1:]],
+    )
     if any("[" in cell for cell in cells):
         caption.append("Brackets hold 95% intervals.")
     if UNDEFINED in cells:

@@ -1,7 +1,7 @@
 """What goes into a paper: each analysis's sentences, tables and figures."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
@@ -46,8 +46,7 @@ def sections_of(summary: Summary, prefix: str) -> Iterator[Section]:
     """A section for each analysis that has a result. Every name starts with the `prefix`."""
     drawn_from = summary.with_item_tables()
     for analysis, tables in tables_by_analysis(summary):
-        paragraphs = prose.results(summary, analysis.name)
-        section = Section(prefix + analysis.name, analysis.title, paragraphs, prefix.rstrip("-"))
+        section = Section(prefix + analysis.name, analysis.title, [], prefix.rstrip("-"))
         for name, table in tables.items():
             entry = entry_of(name, table)
             if entry.method:
@@ -57,7 +56,7 @@ def sections_of(summary: Summary, prefix: str) -> Iterator[Section]:
             if entry.figure:
                 section.figures[prefix + name] = _drawing(name, drawn_from, summary.study)
         if section.labels:
-            yield section
+            yield replace(section, paragraphs=prose.results(summary, analysis.name))
 
 
 def claims_section(checked: Check) -> Section:

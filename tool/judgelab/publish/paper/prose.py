@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pandas as pd
 
-from judgelab.conclusions.systems import decision
 from judgelab.conclusions.threshold import TOO_FEW
 from judgelab.conclusions.words import counted, listed
 from judgelab.publish.paper.check import Check, tally
@@ -52,8 +51,8 @@ def abstract(summaries: Summaries, checked: Check | None) -> list[str]:
         if "verdict" in summary.tables:
             main = summary.tables["verdict"].query("scope in ('reference', 'axis', 'panel')")
             sentences += [_verdicts(rows) for _, rows in main.groupby("scope", sort=False)]
-        if systems := decision(summary.evidence):
-            sentences.append(systems[0])
+        if summary.opening.systems:
+            sentences.append(summary.opening.headline)
         alarms = summary.tables["findings"].query("alarm")["sentence"]
         sentences.extend(alarms.head(MOST_IN_ABSTRACT if len(summaries) == 1 else 1))
     if not any("judge_accuracy" in summary.tables for summary in summaries.values()):
@@ -69,8 +68,6 @@ def data(summaries: Summaries) -> list[str]:
 
 def results(summary: Summary, analysis: str) -> list[str]:
     if analysis == "verdict":
-        if "verdict" in summary.skipped:
-            return [f"There is no verdict, which {summary.skipped['verdict']}."]
         scopes = summary.tables["verdict"].groupby("scope", sort=False)
         return [f"{_verdicts(rows)} {_worst(rows)}" for _, rows in scopes]
     found = summary.tables["findings"].query("analysis == @analysis")
@@ -194,6 +191,8 @@ def _limits(summary: Summary) -> Iterator[str]:
         yield "The ambiguity index compares only between panels with the same number of judges."
     if "verdict" in tables:
         yield f"The verdicts rest on a chosen bar of {study.min_alpha:g} for κ and α."
+    if "judge_against_person" in tables:
+        yield f"A judge may be up to a chosen margin of {study.margin:g} behind a person."
 
 
 def _notices(summary: Summary) -> list[str]:

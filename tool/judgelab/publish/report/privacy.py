@@ -44,14 +44,15 @@ def without_texts(frame: pd.DataFrame) -> pd.DataFrame:
     kept = {}
     for column, cells in frame.items():
         field, dot, own = str(column).partition(".")
+        safe_column = field + dot + name(own) if dot else field
         if column in IDS:
             kept[field] = _renamed(cells, _hashed) if are_texts(cells) else cells
-        elif column in NAMES:
-            kept[field] = _renamed(cells, name)
+        elif cells.dtype.kind in "biuf":
+            kept[safe_column] = cells
+        elif field in NAMES:
+            kept[safe_column] = _renamed(cells, name)
         elif column == "axis_order":
             kept[field] = _renamed(cells, lambda axes: json.dumps([*map(name, json.loads(axes))]))
-        elif cells.dtype.kind in "biuf":
-            kept[field + dot + name(own) if dot else field] = cells
     is_shorter = source.notes or any(c.startswith("meta.") and c not in kept for c in frame.columns)
     safe = Source(
         files=source.files,
