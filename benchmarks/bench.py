@@ -11,9 +11,10 @@ from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import dimensions
 import numpy as np
 import shapes
-from harness import JUDGELAB, Run, run, scores, side_by_side, uniform, write
+from harness import JUDGELAB, Run, run, scores, side_by_side, target, uniform, write
 
 HERE = Path(__file__).parent
 AXES = list("RDCA")
@@ -23,10 +24,6 @@ RATIONALE = "repeat(md5(n::TEXT), 7)[:200] AS rationale"
 def study_file(folder: Path, lines: int) -> Path:
     path = folder / f"{lines}.jsonl"
     return path if path.exists() else write(path, lines, f"{scores(AXES)}, {RATIONALE}")
-
-
-def target(name: str, value: float, goal: str, met: bool) -> None:
-    print(f"  {name}: {value:.2f} (target: {goal}; {'met' if met else 'MISSED'})", flush=True)
 
 
 def check_agreement(ours: Run, theirs: Run) -> None:
@@ -225,7 +222,8 @@ def make(folder: Path) -> None:
 
 def main() -> None:
     tasks = summary, clustered, bad_line, many_labels, many_judges, scale, report, systems
-    parts = {part.__name__: part for part in (*tasks, intervals, make, shapes.wide)}
+    of_shapes = dimensions.dimensions, dimensions.xlsx_queue, shapes.wide
+    parts = {part.__name__: part for part in (*tasks, intervals, make, *of_shapes)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"some of: {' '.join(parts)}")
     names = parser.parse_args().parts or list(parts)

@@ -45,6 +45,10 @@ def side_by_side(commands: dict[str, list], rounds: int) -> dict[str, Run]:
     return {name: sorted(one[name] for one in runs)[rounds // 2] for name in commands}
 
 
+def target(name: str, value: float, goal: str, met: bool) -> None:
+    print(f"  {name}: {value:.2f} (target: {goal}; {'met' if met else 'MISSED'})", flush=True)
+
+
 def uniform(*parts: object) -> str:
     """SQL for a number in [0, 1) that depends on its parts alone."""
     return f"(hash(concat_ws('/', {', '.join(map(str, parts))})) % 1000003 / 1000003)"
@@ -62,7 +66,13 @@ def scores(axes: list[str], levels: int = 3) -> str:
 
 
 def write(
-    path: Path, lines: int, fields: str, judges: int = 3, judge: str = "j", item: str = "i"
+    path: Path,
+    lines: int,
+    fields: str,
+    judges: int = 3,
+    judge: str = "j",
+    item: str = "i",
+    where: str = "true",
 ) -> Path:
     """Line n is judge j's answer on item i. The path's ending gives the format."""
     kind = "json" if path.suffix == ".jsonl" else path.suffix[1:]
@@ -71,7 +81,7 @@ def write(
         numbers = f"range({lines - lines % judges}) t(n)"
         connection.execute(
             f"""COPY (SELECT 'item-' || ({item}) AS item, 'judge-' || ({judge}) AS judge, {fields}
-            FROM (SELECT n, n // {judges} AS i, n % {judges} AS j FROM {numbers}))
+            FROM (SELECT n, n // {judges} AS i, n % {judges} AS j FROM {numbers}) WHERE {where})
             TO ? (FORMAT {kind})""",
             [str(path)],
         )
