@@ -8,16 +8,14 @@ pointed elsewhere, or gives other results, is left as it is, and the package's f
 import argparse
 import ast
 import sys
-from contextlib import suppress
+from contextlib import redirect_stdout
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import judgelab
-from judgelab import plots, runner
+from judgelab import runner
 from judgelab.analyses import ANALYSES
-from judgelab.frame import study_of
 from judgelab.publish.parameters import assignments
-from judgelab.publish.spreadsheet import as_csv
 
 RECORDS = {
     "00_walkthrough": "data/simulated/panel.jsonl",
@@ -36,30 +34,28 @@ RECORDS = {
     "13_system_scores": "data/simulated/systems.jsonl",
     "14_judge_differences": "data/simulated/graded.jsonl",
     "15_length_bias": "data/simulated/graded.jsonl",
+    "17_printed_figures": None,
 }
 
 
-def files_from_the_records(name):
-    """The text of each table and figure of a notebook, by file name, with no notebook involved."""
-    analysis = next((one for one in ANALYSES if one.notebook == name), None)
-    if analysis is None:
-        return {}
-    frame = judgelab.read(RECORDS[name])
-    study, tables, files = study_of(frame), {}, {}
-    conclusions = (judgelab.verdict, judgelab.findings) if analysis.name == "verdict" else ()
-    for compute in analysis.tables + analysis.item_tables + conclusions:
-        with suppress(judgelab.NotApplicable):
-            tables[compute.__name__] = compute(frame)
-    for table in tables:
-        files[f"{table}.csv"] = as_csv(tables[table], study.provenance)
-        if figure := plots.figure_of(table, tables, study):
-            plots.footnote(figure, study.provenance)
-            files[f"{table}.svg"] = plots.to_svg(figure)
-    return files
+def save_from_the_records(name, folder):
+    """Write a notebook's tables and figures with no notebook involved."""
+    for analysis in (one for one in ANALYSES if one.notebook == name):
+        frame = judgelab.read(RECORDS[name])
+        conclusions = (judgelab.verdict, judgelab.findings) if analysis.name == "verdict" else ()
+        with redirect_stdout(None):  # which tables do not fit
+            tables = judgelab.tables_that_fit(
+                frame, *analysis.tables, *analysis.item_tables, *conclusions
+            )
+        judgelab.save(tables, folder, judgelab.study_of(frame))
+
+
+def contents(folder):
+    return {file.name: file.read_bytes() for file in folder.glob("*")}
 
 
 def is_pointed_elsewhere(notebook, records):
-    defaults = {"data": records, "settings": {}, "in_report": False}  # and None for every other
+    defaults = {"data": records, "settings": {}}  # and None for every other
     return bool(runner.tagged(notebook, "injected-parameters")) or any(
         ast.unparse(value) != repr(defaults.get(name))
         for cell in runner.tagged(notebook, "parameters")
@@ -68,26 +64,19 @@ def is_pointed_elsewhere(notebook, records):
 
 
 def build(path, execute, staged):
-    notebook, figures = runner.read_notebook(path), staged / "figures"
-    expected = files_from_the_records(path.stem)
+    """Fill `staged` with figures/ and notebooks/. Gives the reason if the notebook is left out."""
+    notebook = runner.read_notebook(path)
+    save_from_the_records(path.stem, staged / "figures")
+    expected = contents(staged / "figures")
     if is_pointed_elsewhere(notebook, RECORDS[path.stem]):
-        return leave(path, "has other parameters", expected, staged)
-    parameters = {"out": str(figures)} if expected else {}
-    executed = execute(notebook, parameters, path.name)
-    if {file.name: file.read_text(encoding="utf-8") for file in figures.glob("*")} != expected:
-        return leave(path, "gives other results than the package", expected, staged)
+        return "has other parameters"
+    with TemporaryDirectory() as out:
+        executed = execute(notebook, {"out": out} if expected else {}, path.name)
+        if contents(Path(out)) != expected:
+            return "gives other results than the package"
     if runner.read_notebook(path) == notebook:  # nobody has saved it in the meantime
         runner.write_notebook(executed, staged / "notebooks" / path.name)
-
-
-def leave(path, why, expected, staged):
-    print(f"  {path.name} {why}. It is left as it is, and figures/ comes from the records.")
-    figures = staged / "figures"
-    figures.mkdir(exist_ok=True)
-    for file in figures.iterdir():
-        file.unlink()
-    for name, text in expected.items():
-        (figures / name).write_text(text, encoding="utf-8", newline="\n")
+    return None
 
 
 def main(arguments=None):
@@ -102,7 +91,8 @@ def main(arguments=None):
             for path in (path for path in paths if path.stem in RECORDS):
                 print(f"Running {path}", flush=True)
                 with TemporaryDirectory() as staged:
-                    build(path, execute, Path(staged))
+                    if why := build(path, execute, Path(staged)):
+                        print(f"  It {why}. It is left as it is; figures/ comes from the records.")
                     runner.keep_changes(Path(staged), Path())
     except (judgelab.InputError, runner.NotebookFailed, OSError) as error:
         return str(error)

@@ -17,7 +17,7 @@ def point_at_another_file(notebook):
 
 def read_another_file_further_down(notebook):
     (cell,) = runner.tagged(notebook, "records")
-    cell.source = cell.source.replace("load(data,", "load('data/simulated/panel.jsonl',")
+    cell.source += "\nframe = judgelab.read('data/simulated/panel.jsonl')"
 
 
 def drop_a_judge(notebook):

@@ -1,9 +1,10 @@
 """Each notebook's worked derivation holds on any data of its shape, and can fail."""
 
+import ast
 import random
 import warnings
 from contextlib import suppress
-from functools import cache
+from functools import cache, wraps
 from pathlib import Path
 
 import nbformat
@@ -12,23 +13,34 @@ import pytest
 
 import judgelab
 from judgelab.analyses import ANALYSES, TABLES
-from judgelab.publish.derivation import MOST_ITEMS, MOST_JUDGES, agrees, excerpt
 
 NAMES = ["$a_b_c$", "<b>", "=1+1", "007", "网络 钓鱼", "item", "judge", "a.b", "index", "count"]
 
 
+def code_of(notebook):
+    cells = nbformat.read(Path(__file__).parents[2] / f"notebooks/{notebook}.ipynb", 4).cells
+    return [cell for cell in cells if cell.cell_type == "code"]
+
+
 @cache
-def derivation(notebook):
-    """The code of a notebook's imports, and of its section "By hand"."""
-    section, code = "", []
-    for cell in nbformat.read(Path(__file__).parents[2] / f"notebooks/{notebook}.ipynb", 4).cells:
-        if cell.cell_type == "markdown" and cell.source.startswith("## "):
-            section = cell.source.splitlines()[0]
-        elif cell.cell_type == "code" and (
-            section == "## By hand" or "imports" in str(cell.metadata)
-        ):
-            code.append(cell.source)
+def steps(notebook):
+    """The code of a notebook's imports and functions, and of all that follows its records."""
+    cells = code_of(notebook)
+    (start,) = (at for at, cell in enumerate(cells) if "records" in str(cell.metadata))
+    before = ast.parse("\n".join(cell.source for cell in cells[:start])).body
+    kept = [x for x in before if isinstance(x, ast.Import | ast.ImportFrom | ast.FunctionDef)]
+    code = [*map(ast.unparse, kept), *(cell.source for cell in cells[start + 1 :])]
     return compile("\n".join(code), notebook, "exec")
+
+
+def run(notebook, frame):
+    exec(steps(notebook), {"frame": frame, "study": judgelab.study_of(frame), "out": None})
+
+
+@pytest.fixture(autouse=True)
+def no_figures(monkeypatch):
+    """They take most of the time, and tests/plots draws them on awkward data."""
+    monkeypatch.setattr(judgelab.plots, "figure_of", lambda *_: None)
 
 
 def made_up(seed):
@@ -77,6 +89,8 @@ def made_up(seed):
                         verdict = {a: "A", b: "B", "tie": rng.choice(["tie", "neither"])}.get(given)
                         own = {"verdict": verdict, "slot_a": a, "slot_b": b}
                         own |= {"length_a": lengths[a], "length_b": lengths[b]}
+                        if seed % 4 == 0:
+                            own["p_a"] = {"A": 0.9, "B": 0.2}.get(verdict, verdict and 0.5)
                     else:
                         own = {"scores" if shape == "scores" else "label": given}
                         own["length"] = lengths["length"]
@@ -93,7 +107,7 @@ def made_up(seed):
         settings["target"] = "OLD" if shape == "verdicts" else labels[0].upper()
     if shape == "verdicts" and not both_orders:
         settings["shuffled"] = rng.random() < 0.3
-    return judgelab.read(pd.DataFrame(records), effect=5, **settings)
+    return judgelab.read(pd.DataFrame(records), effect=5, spend=500, **settings)
 
 
 def with_a_target_that_no_judge_gives():
@@ -106,7 +120,7 @@ def with_a_target_that_no_judge_gives():
 
 
 @pytest.mark.parametrize("seed", [*range(24), None])
-def test_the_derivations_hold_on_awkward_data(seed):
+def test_every_notebook_that_fits_runs_to_its_end_on_awkward_data(seed):
     frame = with_a_target_that_no_judge_gives() if seed is None else made_up(seed)
     tables = judgelab.summarise(frame).tables
     for analysis in ANALYSES:
@@ -114,18 +128,18 @@ def test_the_derivations_hold_on_awkward_data(seed):
         fits = any(table.__name__ in tables for table in analysis.tables)
         with warnings.catch_warnings(), suppress(*[] if fits else [judgelab.NotApplicable]):
             warnings.simplefilter("error", RuntimeWarning)
-            exec(derivation(analysis.notebook), {"frame": frame})
+            run(analysis.notebook, frame)
 
 
 @pytest.mark.parametrize("analysis", ANALYSES, ids=lambda one: one.name)
 def test_a_derivation_notices_a_package_that_is_slightly_wrong(analysis, root, monkeypatch):
     parameters = {}
-    cells = nbformat.read(root / f"notebooks/{analysis.notebook}.ipynb", 4).cells
-    exec(next(cell.source for cell in cells if "parameters" in str(cell.metadata)), parameters)
-    frame = judgelab.read(root / parameters["data"])
-    exec(derivation(analysis.notebook), {"frame": frame})
+    exec(code_of(analysis.notebook)[0].source, parameters)
+    frame = judgelab.read(root / parameters["data"], spend=parameters.get("spend"))
+    run(analysis.notebook, frame)
 
     def spoilt(compute):
+        @wraps(compute)
         def table(*arguments, **settings):
             right = compute(*arguments, **settings)
             return right.assign(**right.select_dtypes(float) + 0.001)
@@ -134,47 +148,26 @@ def test_a_derivation_notices_a_package_that_is_slightly_wrong(analysis, root, m
 
     for name, compute in TABLES.items():
         monkeypatch.setattr(judgelab, name, spoilt(compute))
+    with pytest.raises(AssertionError, match="The tables do not use your steps"):
+        run(analysis.notebook, frame)
+
+
+def test_values_are_matched_by_name_and_a_mismatch_shows_both():
+    table = pd.DataFrame({"judge": list("abc"), "r": [0.25, 0.5, None]})
+
+    def check(**by_hand):
+        judgelab.assert_agrees(pd.Series(by_hand).rename_axis("judge"), table, "r", axis="only")
+
+    check(b=0.5, a=0.25, c=1)
+    with pytest.raises(AssertionError, match=r"a +0\.75\d* +0\.25"):
+        check(a=0.75, b=0.5)
     with pytest.raises(AssertionError):
-        exec(derivation(analysis.notebook), {"frame": frame})
+        check(a=float("nan"))
 
 
-def test_an_excerpt_is_bounded_and_has_one_row_per_item_and_judge():
-    calls = pd.MultiIndex.from_product(
-        [range(1200), range(12), [2, 1]], names=["item", "judge", "run"]
-    )
-    rows = calls.to_frame(index=False)
-    part = excerpt(judgelab.read(rows.assign(label=rows.run.map({1: "first", 2: "second"}))))
-    assert len(part) == MOST_ITEMS * MOST_JUDGES
-    assert set(part.label) == {"first"}
-
-
-def test_values_are_matched_by_name_and_a_missing_one_does_not_agree():
-    package = pd.Series({"a": 1.0, "b": 2.0, "c": None})
-    assert agrees(pd.Series({"b": 2, "a": 1}), package)
-    assert not agrees(pd.Series({"a": 2, "b": 1}), package)
-    assert not agrees(pd.Series({"a": 1}), package)
-
-
-def test_an_excerpt_names_its_question(capsys):
-    rows = [
-        {"item": item, "judge": "a", "axis": axis, "label": "y"}
-        for axis, n in (("tone", 2), ("truth", 3))
-        for item in range(n)
-    ]
-    assert len(excerpt(judgelab.read(pd.DataFrame(rows)))) == 3
-    assert "The question is “truth”" in capsys.readouterr().out
-
-
-def test_systems_are_derived_where_the_excerpt_lacks_the_baseline(capsys):
-    rows = [
-        {"item": item, "system": system, "judge": judge, "label": "yn"[item % 3 == 0]}
-        for item in range(MOST_ITEMS // 2)
-        for system, judges in (("new", "ab"), ("newer", "ab"), ("old", "a"))
-        for judge in judges
-    ]
-    frame = judgelab.read(pd.DataFrame(rows), baseline="old")
-    exec(derivation("13_system_scores"), {"frame": frame})
-    assert capsys.readouterr().out.count("judgelab gives the same") == 2
+def test_agreement_is_not_claimed_where_nothing_was_compared(capsys):
+    judgelab.assert_agrees(1, pd.DataFrame({"judge": ["a"], "r": [0.5]}), "r", judge="b")
+    assert capsys.readouterr().out == "No r to compare with.\n"
 
 
 def test_strengths_are_derived_from_the_reader_s_own_votes(capsys):
@@ -184,6 +177,6 @@ def test_strengths_are_derived_from_the_reader_s_own_votes(capsys):
         for a, b, verdicts in (("new", "old", "AAAB"), ("old", "new", "BBAB"))
         for item, verdict in enumerate(verdicts)
     ]
-    exec(derivation("13_system_scores"), {"frame": judgelab.read(pd.DataFrame(rows))})
+    run("13_system_scores", judgelab.read(pd.DataFrame(rows)))
     shown = capsys.readouterr().out
-    assert "new minus old is 1.10" in shown and "simulated" not in shown
+    assert "new leads old by 1.10" in shown and "gives the same lead" in shown

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from judgelab import metrics
+import judgestats
 from judgelab.plots import marks
 from judgelab.plots.canvas import Canvas
 from judgelab.plots.style import BLUE, ORANGE, footnote, styled, to_svg
@@ -15,29 +15,32 @@ from judgelab.study import Study
 
 
 def slide(plot: Callable[[Any], Figure], label: str, steps: Sequence[float], start: float) -> None:
-    """Show a slider and its figure; where there is no kernel, the figure at its `start`."""
+    """Show a slider and its figure; where there is no kernel, the figure at its `start`.
+
+    Every step is drawn now, and the browser picks among them. A kernel cannot redraw while cells
+    run, and if ipykernel takes a move during one it sends no "idle", for which the slider then
+    waits before it reports any further move.
+    """
     from IPython.display import display
-    from ipywidgets import Image, SelectionSlider, VBox
+    from ipywidgets import Image, SelectionSlider, Stack, VBox, jsdlink
 
-    def drawn(value: float) -> str:
-        figure = plot(value)
+    figures = [plot(step) for step in steps]
+    for figure in figures:
         footnote(figure, "Worked example: computed from a formula, not from judges’ answers")
-        return to_svg(figure)
-
-    first = drawn(start)
-    # The picture is a widget too: a page that is reloaded finds widgets again, but no other output.
-    picture = Image(value=first.encode(), format="svg+xml", layout={"max_width": "7in"})
+    drawings, first = [to_svg(figure) for figure in figures], list(steps).index(start)
+    size = {"max_width": "7in"}
+    pictures = [Image(value=svg.encode(), format="svg+xml", layout=size) for svg in drawings]
+    stack = Stack(pictures, selected_index=first)
     slider = SelectionSlider(
-        options=[(f"{step:,g}", step) for step in steps],
-        value=start,
+        options=[f"{step:,g}" for step in steps],
+        index=first,
         description=label,
-        continuous_update=False,
         style={"description_width": "initial"},
         layout={"width": "36em"},
     )
-    slider.observe(lambda moved: picture.set_trait("value", drawn(moved.new).encode()), "value")
-    still = {"image/svg+xml": first, "text/plain": plot(start).get_suptitle().strip()}
-    display(VBox([slider, picture])._repr_mimebundle_() | still, raw=True)
+    jsdlink((slider, "index"), (stack, "selected_index"))
+    still = {"image/svg+xml": drawings[first], "text/plain": figures[first].get_suptitle().strip()}
+    display(VBox([slider, stack])._repr_mimebundle_() | still, raw=True)
 
 
 @styled
@@ -67,7 +70,7 @@ def kappa_by_base_rate(percent: float, accuracy: float = 0.9) -> Figure:
 def iai_by_panel_size(judges: int) -> Figure:
     """Every way in which a panel can split between the two ends of the scale."""
     ones = np.arange(judges + 1)
-    iai = metrics.iai(metrics.Ratings.from_table(np.arange(judges) < ones[:, None]))
+    iai = judgestats.iai(1.0 * (np.arange(judges) < ones[:, None]))
 
     title = (
         f"With {judges} judges IAI reaches {iai.max():.2f}, and a lone dissenter gives {iai[1]:.2f}"
@@ -89,9 +92,9 @@ def power_by_sample_size(n: int, rate: float, effect: float) -> Figure:
     variance = 2 * rate * (1 - rate)
 
     def power(difference: Any) -> Any:
-        return metrics.power(difference, n, variance, variance - difference**2 / 2)
+        return judgestats.power(difference, n, variance, variance - difference**2 / 2)
 
-    wanted, two_se = effect / 100, metrics.mde_2se(rate, n)
+    wanted, two_se = effect / 100, judgestats.mde_2se(rate, n)
     title = (
         f"{n:,} items per group find a {effect:g}-point difference {power(wanted):.0%} of the time"
     )
