@@ -10,6 +10,7 @@ from judgelab.conclusions.evidence import Evidence
 from judgelab.conclusions.findings import merged_findings
 from judgelab.conclusions.gate import fail_under, untested
 from judgelab.conclusions.lineup import Lineup
+from judgelab.conclusions.people import ON_NOISY_GOLD
 from judgelab.conclusions.problem import judge_that_stands_out, weakest_judge
 from judgelab.conclusions.requirements import Need
 from judgelab.conclusions.steps import ADD_ORDERED, CHANGE_THE_JUDGE, LABEL_A_SAMPLE
@@ -76,7 +77,7 @@ def _with_gold(evidence: Evidence, rows: list[Row], lineup: Lineup) -> Answer:
         answer = _on_open_verdicts(rows, unsure, bad)
     else:
         answer = _on_bad_judges(rows, bad)
-    return replace(answer, problem=problem)
+    return replace(answer, problem=f"{answer.problem} {problem}".strip())
 
 
 def _on_good_judges(evidence: Evidence, good: list[str], is_open: bool, bad: list[str]) -> Answer:
@@ -117,8 +118,10 @@ def _on_open_verdicts(rows: list[Row], unsure: list[str], bad: list[str]) -> Ans
     if cause := _most_common("cause", still_open):
         held_up = [row for row in still_open if row["cause"] == cause]
         sentence = f"Cannot tell{_on_axes(held_up, rows)}: {cause}."
-        restates = "weak reference" if held_up[0]["lacks"] == Need.RATERS else ""
-        return Answer(sentence, stop + _step_for(held_up[-1]["name"], held_up), restates=restates)
+        step = stop + _step_for(held_up[-1]["name"], held_up)
+        if held_up[0]["lacks"] == Need.RATERS:
+            return Answer(sentence, step, problem=ON_NOISY_GOLD, restates="weak reference")
+        return Answer(sentence, step)
     step = _step_for(unsure[-1], rows)
     if bad:
         others = _some(bad) if len(bad) <= A_FEW else f"the other {len(bad):,}"

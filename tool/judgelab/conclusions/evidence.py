@@ -73,6 +73,13 @@ class Evidence:
             self._rows[name] = rows
         return self._rows[name]
 
+    def grouped(self, name: str, *by: str) -> dict[tuple[Any, ...], list[Row]]:
+        """The `rows`, by their values in some columns."""
+        groups: dict[tuple[Any, ...], list[Row]] = {}
+        for row in self.rows(name):
+            groups.setdefault(tuple(row[column] for column in by), []).append(row)
+        return groups
+
     def once(self, derive: Callable[["Evidence"], Result]) -> Result:
         if derive not in self._derived:
             self._derived[derive] = derive(self)

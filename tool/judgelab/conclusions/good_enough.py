@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from judgelab.conclusions import steps
 from judgelab.conclusions.evidence import Evidence
-from judgelab.conclusions.grades import Grade, key_of
+from judgelab.conclusions.grades import Grade
 from judgelab.conclusions.performance import performance, remedy
 from judgelab.conclusions.requirements import Check, Decision, Need, Showing, decide, decisions
 from judgelab.conclusions.statement import Statement, both_if_they_differ
@@ -41,7 +41,7 @@ def _row(decision: Decision, weighted: bool = False) -> Row:
     check, grade = decision.check, decision.grade
     said = _statement(check, weighted)
     reason = f"{said.reason} It {performance(grade)}."
-    if grade.run is not None and (trend := trend_of(grade.evidence, key_of(grade.row))):
+    if grade.run is not None and (trend := trend_of(grade.drift)):
         reason += f" {trend}"
     if grade.row["sampling"] == "by-label":
         reason += " The gold was drawn by label, so κ is that of the file's own mix of labels."

@@ -1,5 +1,6 @@
 """What the tables hold on one judge and axis, gathered for a decision."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import isnan
 
@@ -25,6 +26,7 @@ class Grade:
     only_run: int | None = None  # the one run that this grade is of
     run: int | None = None  # its last, where that must pass by itself
     last_run: "Grade | None" = None  # the grade of that run, if it has gold
+    drift: Sequence[Row] = ()  # its rows of that table
     last_decides: bool = False  # its accuracy on the same items has moved, so earlier runs are past
 
     @property
@@ -47,10 +49,13 @@ def grades(evidence: Evidence) -> list[Grade]:
     found = _over_all_runs(evidence)
     runs, moved = _runs_to_check(evidence, found)
     by_run = {run: _over_all_runs(evidence.of_run(run)) for run in set(runs.values())}
+    drift = evidence.grouped("drift", "judge", "axis") if runs else {}
     for key, run in runs.items():
         last = by_run[run].get(key)
         last = last and replace(last, only_run=run)
-        found[key] = replace(found[key], run=run, last_run=last, last_decides=key in moved)
+        found[key] = replace(
+            found[key], run=run, last_run=last, last_decides=key in moved, drift=drift.get(key, ())
+        )
     return list(found.values())
 
 

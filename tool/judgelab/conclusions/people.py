@@ -18,6 +18,10 @@ from judgelab.conclusions.words import (
 )
 from judgestats import holm
 
+ON_NOISY_GOLD = (
+    "Their gold cannot show whether a judge is right on one item, though its mean over many items "
+    "can still compare groups."
+)
 # What to know about the gold, by how its items were picked; None is no gold.
 ON_SAMPLING = {
     None: Finding(
@@ -65,8 +69,7 @@ def on_their_agreement(evidence: Evidence) -> Iterator[Finding]:
     if blocked:
         sentence = (
             f"The human raters themselves hardly agree{evidence.on(*blocked)}: α between them is "
-            f"{from_to(blocked.values())}. Their gold cannot show whether a judge is right on one "
-            "item, though its mean over many items can still compare groups."
+            f"{from_to(blocked.values())}. {ON_NOISY_GOLD}"
         )
         yield Finding("weak reference", listed(blocked), sentence, steps.MEND_THE_RATINGS, True)
     for row in evidence.rows("human_ceiling"):

@@ -1,7 +1,7 @@
 """Sentences on which judge is the more accurate, and on what changed between runs."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from math import isnan
 from typing import Any
 
@@ -9,7 +9,7 @@ import pandas as pd
 
 from judgelab.analyses.core.alarms import LEVEL
 from judgelab.conclusions.evidence import Evidence
-from judgelab.conclusions.grades import Key, grades, key_of
+from judgelab.conclusions.grades import grades
 from judgelab.conclusions.threshold import Row
 from judgelab.conclusions.words import (
     MOST_NAMED,
@@ -44,7 +44,7 @@ def on_judge_differences(evidence: Evidence) -> Iterator[Finding]:
             yield _on_hollow_accuracy(evidence, hollow[0], right)
         else:
             yield _on_the_best(evidence, pairs, shown, right)
-        for row in (row for row in shown if row not in hollow):
+        for row in (x for x in shown if _kappa(evidence, x, "a") >= _kappa(evidence, x, "b")):
             worse, better, where = row["judge_b"], row["judge_a"], evidence.on(row["axis"])
             sentence = (
                 f"{worse} is worse than {better}{where}: on the same {counted(row['n'], 'item')} "
@@ -55,12 +55,9 @@ def on_judge_differences(evidence: Evidence) -> Iterator[Finding]:
 
 
 def on_drift(evidence: Evidence) -> Iterator[Finding]:
-    by_judge: dict[Key, list[Row]] = {}
-    for row in evidence.rows("drift"):
-        by_judge.setdefault(key_of(row), []).append(row)
-    for (judge, axis), rows in by_judge.items():
+    for (judge, axis), rows in evidence.grouped("drift", "judge", "axis").items():
         moved = [row for row in rows if row.get("p_holm", 1) < LEVEL]
-        trend = _trend(rows)
+        trend = trend_of(rows)
         if moved:
             yield _on_a_move(evidence, max(moved, key=lambda x: abs(x["difference"])), trend)
             continue
@@ -76,11 +73,7 @@ def on_drift(evidence: Evidence) -> Iterator[Finding]:
             yield Finding("changed answers", judge, sentence, brief=brief, severity=row["changed"])
 
 
-def trend_of(evidence: Evidence, key: Key) -> str:
-    return _trend([row for row in evidence.rows("drift") if key_of(row) == key])
-
-
-def _trend(rows: list[Row]) -> str:
+def trend_of(rows: Sequence[Row]) -> str:
     """The accuracy run by run, where the runs hold different items."""
     accuracy = {
         row[f"run_{side}"]: row[f"accuracy_{side}"]
