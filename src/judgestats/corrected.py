@@ -10,7 +10,7 @@ from judgestats.arrays import Array, numbered, ratio
 from judgestats.estimate import Estimate
 from judgestats.jackknife import jackknife, typical
 from judgestats.means import known
-from judgestats.sample import Sample, sample_for
+from judgestats.sample import FEWEST_CLUSTERS, Sample, sample_for
 from judgestats.scores import Scores, floored_error
 
 MOST_DENSE_GROUPS = 1000
@@ -82,26 +82,29 @@ def on_shared_prompts(
     weight: Array,
     outputs: tuple[Array, Array, Array],
     pairs: tuple[Array, Array],
+    whole: Scores,
 ) -> Estimate:
     """`corrected_mean` of system a minus that of system b, on the prompts that both answered.
 
-    `outputs` gives each row's system, prompt and cluster, and `pairs` lists a and b. Every pair has
-    rows of its own, too many to list for the jackknife. So its result for a mean is written out,
-    for all of a system's rivals at once: a row moves it by weight × (value − mean) / Σ weight.
+    `outputs` gives each row's system, prompt and cluster, `pairs` lists a and b, and `whole` has
+    the scores on all prompts. Every pair has rows of its own, too many to list for the jackknife.
+    So its result for a mean is written out, for all of a system's rivals at once: a row moves the
+    mean by weight × (value − mean) / Σ weight.
 
     >>> system, prompt = np.array([0, 0, 0, 1, 1]), np.array([0, 1, 2, 1, 2])
     >>> rows, pair = (system, prompt, prompt), (np.array([0]), np.array([1]))
-    >>> on_shared_prompts(np.array([0, 1, 1, 1, 0.0]), None, np.ones(5), rows, pair).value
+    >>> truth = np.array([0, 1, 1, 1, 0.0])
+    >>> whole = corrected_mean(truth, sample=Sample(prompt, system))
+    >>> on_shared_prompts(truth, None, np.ones(5), rows, pair, whole).value
     array([0.5])
     """
     (system, prompt, cluster), (a, b) = outputs, pairs
-    ratios = _ratios(truth, prediction, weight)
-    whole = corrected_mean(truth, prediction, Sample(cluster, system), weight)
-    one_wrong = np.sqrt(whole.unseen.diagonal()) * np.bincount(system, ratios[0][0])
+    ratios, n_systems = _ratios(truth, prediction, weight), len(whole.value)
+    one_wrong = np.sqrt(whole.unseen.diagonal()) * np.bincount(system, ratios[0][0], n_systems)
     # Rows are numbered from 1 here. Row 0 weighs nothing, and stands for an absent output.
     rows = np.flatnonzero(ratios[-1][0])
-    row_of = scipy.sparse.csr_array((rows + 1, (prompt[rows], system[rows])))
-    row_of.resize(row_of.shape[0], system.max() + 1)
+    shape = prompt.max() + 1, n_systems
+    row_of = scipy.sparse.csr_array((rows + 1, (prompt[rows], system[rows])), shape)
     ratios = [(np.append(0, counts), np.append(0, total)) for counts, total in ratios]
     rows = rows[np.argsort(cluster[rows], kind="stable")]
 
@@ -116,7 +119,8 @@ def on_shared_prompts(
         seen[these] = np.square(of_a.influence - of_b.influence).sum(axis=0)
         unseen[these] = ratio(one_wrong[a[these]], of_a.labelled) ** 2
         unseen[these] += ratio(one_wrong[second], of_b.labelled) ** 2
-    return Estimate(value, value, floored_error(seen * (1 + 1 / df), unseen), df, (-1, 1))
+    error = floored_error(seen * (1 + 1 / df), unseen)
+    return Estimate(value, value, error, df, (-1, 1), looks=whole.looks)
 
 
 class _Means(NamedTuple):
@@ -137,6 +141,7 @@ def _column_means(rows: Array, ratios: list[tuple[Array, Array]], starts: Array)
         part = ratio(total.sum(axis=0), whole)
         mean, influence = mean + part, influence + (total - part * weight) * ratio(1, whole)
     df = np.maximum(ratio(whole**2, np.einsum("ij,ij->j", weight, weight)) - 1, 1)
+    df[np.count_nonzero(weight, axis=0) < FEWEST_CLUSTERS] = np.nan
     return _Means(np.clip(mean, 0, 1), influence, whole, df)
 
 

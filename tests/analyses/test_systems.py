@@ -11,7 +11,7 @@ from judgelab.analyses.sampling import draw_sample, what_labels_buy
 from judgelab.conclusions.evidence import Evidence
 from judgelab.conclusions.release import fail_if_worse
 from judgelab.conclusions.systems import decision
-from judgelab.metrics import holm
+from judgestats import holm
 
 
 @pytest.fixture(scope="module")

@@ -15,6 +15,7 @@ from judgelab.analyses.category_disagreement import (
     category_disagreement,
     consensus_items,
 )
+from judgelab.analyses.category_scores import category_scores
 from judgelab.analyses.confusion import (
     category_accuracy,
     confusion,
@@ -32,14 +33,17 @@ from judgelab.analyses.intake import column_roles, intake
 from judgelab.analyses.judge_accuracy import judge_accuracy
 from judgelab.analyses.judge_differences import drift, judge_differences
 from judgelab.analyses.judge_profile import judge_profile
+from judgelab.analyses.labels_saved import labels_saved
 from judgelab.analyses.length_bias import length_bias, self_preference
 from judgelab.analyses.mde_table import mde_table, power
 from judgelab.analyses.missing_answers import missing_answers
 from judgelab.analyses.noise_floor import noise_floor, slot_overlap
 from judgelab.analyses.option_usage import option_usage
+from judgelab.analyses.overall import overall
 from judgelab.analyses.panel_worth import panel_worth
 from judgelab.analyses.position_split import position_split
-from judgelab.analyses.systems import judge_rankings, system_differences, system_scores
+from judgelab.analyses.system_differences import system_differences
+from judgelab.analyses.system_scores import judge_rankings, system_scores
 from judgelab.analyses.win_rate import win_rate
 from judgelab.conclusions.findings import findings
 from judgelab.conclusions.verdict import verdict
@@ -55,7 +59,7 @@ from judgelab.study import Study
 # `help(judgelab)` lists only these.
 __all__ = [*TABLES, "verdict", "findings", "cases", "queue", "rate_by", "read", "summarise"]
 __all__ += ["assert_agrees", "read_parameters", "save", "study_of", "tables_that_fit"]
-__all__ += ["answers", "calls", "InputError", "NotApplicable", "Study"]
+__all__ += ["InputError", "NotApplicable", "Study", "answers", "calls"]
 
 
 def __dir__() -> list[str]:

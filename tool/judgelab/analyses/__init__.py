@@ -10,6 +10,7 @@ from judgelab.analyses import (
     axis_correlations,
     axis_kappa,
     category_disagreement,
+    category_scores,
     confusion,
     corrected_rate,
     covariate_effects,
@@ -20,14 +21,17 @@ from judgelab.analyses import (
     judge_accuracy,
     judge_differences,
     judge_profile,
+    labels_saved,
     length_bias,
     mde_table,
     missing_answers,
     noise_floor,
     option_usage,
+    overall,
     panel_worth,
     position_split,
-    systems,
+    system_differences,
+    system_scores,
     win_rate,
 )
 
@@ -115,7 +119,14 @@ ANALYSES = (
     Analysis(
         "13_system_scores",
         "Which system is better?",
-        (systems.system_scores, systems.system_differences, systems.judge_rankings),
+        (
+            system_scores.system_scores,
+            system_differences.system_differences,
+            category_scores.category_scores,
+            system_scores.judge_rankings,
+            overall.overall,
+            labels_saved.labels_saved,
+        ),
     ),
     Analysis(
         "14_judge_differences",

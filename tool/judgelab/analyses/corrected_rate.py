@@ -1,19 +1,30 @@
-"""What is the true rate, going by a sample of labels and the judges' other answers?"""
+"""What is the true rate, going by a sample of gold and the judges' other answers?"""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from judgelab.analyses import quantities
-from judgelab.analyses.core.panel import Panel
-from judgelab.analyses.core.questions import per_question
-from judgelab.analyses.core.reference import Reference, reference_of
-from judgelab.analyses.quantities import Quantity
-from judgelab.metrics import TOO_FEW_CLUSTERS, Estimate, mean_of_known
-from judgelab.metrics.joint import Joint
-from judgelab.metrics.prevalence import rogan_gladen
+import judgestats
+from judgelab.analyses.core.answers import answers_of
+from judgelab.analyses.core.calls import units_of
+from judgelab.analyses.core.gold import gold_of
+from judgelab.analyses.core.gold_sample import need_gold
+from judgelab.analyses.core.groups import codes, mean_by, sum_by
+from judgelab.analyses.core.notes import TOO_FEW_CLUSTERS
+from judgelab.analyses.core.shared import shared, with_settings
+from judgelab.analyses.core.task import task_of
+from judgelab.analyses.quantities import (
+    Counted,
+    averaged,
+    involving,
+    label_uses,
+    measures_of,
+    on_axis,
+    predicted_outputs,
+    why_not_corrected,
+)
+from judgestats import Estimate, Scores
 
 MOST_RATES = 20
 BY_LABEL = "by Rogan and Gladen's correction, for items that were picked by their true label"
@@ -23,66 +34,80 @@ CANNOT_UNDO = (
 )
 
 
-@per_question
 def corrected_rate(
     frame: pd.DataFrame, *, target: str | None = None, **settings: Any
 ) -> pd.DataFrame:
-    """Per `quantity`: the true `rate`, from the labels and the judges' answers on all other items.
+    """Per `quantity`: the true `rate`, from the gold and the judges' answers on all other items.
 
     The quantity is the target, else each label's share, each system's failure rate, or each axis's
-    mean as a share of the scale. Beside it stand the `judges_rate` and the `labels_only` rate.
-    The labels must come from a queue, cover every item, or have a stated `gold_sample`.
+    mean as a share of the scale; `measure` says which. Beside it stand the `judges_rate` and the
+    `labels_only` rate. The gold must come from a queue, cover every item, or have a stated
+    `gold_sample`.
     """
-    panel = Panel.of(frame, target=target, **settings)
-    reference, rows = reference_of(panel), []
-    for quantity in _quantities(panel, reference):
-        items = quantities.involves(panel, quantity.name)
-        row = {
-            "quantity": quantity.name,
-            "n_items": items.sum(),
-            "n_labelled": np.isfinite(quantity.truth[items]).sum(),
-            "judges_rate": mean_of_known(quantity.mean),
-        }
-        alone, rate, note = _estimates(panel, quantity, reference)
-        if not note and np.isnan(rate.low):
-            note = TOO_FEW_CLUSTERS
-        rows.append(row | alone.columns("labels_only") | rate.columns("rate") | {"note": note})
-    return pd.DataFrame(rows)
+    frame = with_settings(frame, target=target, **settings)
+    need_gold(frame)
+    table = pd.concat([_rates(frame, counted) for counted in _what_to_count(frame)])
+    table = table.sort_index(kind="stable").reset_index(drop=True)
+    return table if task_of(frame).has_questions else table.drop(columns="axis")
 
 
-def _quantities(panel: Panel, reference: Reference) -> list[Quantity]:
-    if panel.shape == "scores":
-        return [x for x in quantities.mean_scores(panel) if x.axis in reference.answers]
-    if panel.target:
-        return [quantities.occurrence(panel, panel.target)]
-    if panel.shape == "labels":
-        names, uses = panel.labels, panel.ratings(panel.axis).value
+def _what_to_count(frame: pd.DataFrame) -> list[Counted]:
+    """The first quantity of every axis, then the second, and so on: the commonest, by name."""
+    task, units = task_of(frame), units_of(frame)
+    if task.shape == "scores":
+        return [()]
+    if task.shape == "labels":
+        names, uses = task.labels, np.where(task.offered, label_uses(frame), -1)
     else:
-        names, uses = panel.pairs.systems, panel.item_systems.ravel()
-    common = np.argsort(-np.bincount(uses, minlength=len(names)), kind="stable")[:MOST_RATES]
-    return [quantities.occurrence(panel, name) for name in names[np.sort(common)]]
+        names, uses = task.systems, np.zeros((len(task.axes), len(task.systems)))
+        for side in ("first", "second"):
+            np.add.at(uses, (codes(units["axis"]), codes(units[side])), 1)
+    uses[task.has_target] = np.where(names == task.target, 1, -1)
+    common = np.argsort(-uses, axis=1, kind="stable")[:, :MOST_RATES]
+    common = np.sort(np.where(np.take_along_axis(uses, common, 1) < 0, len(names), common))
+    return [tuple(x) for x in np.append(names, np.array(None))[common].T if x.any()]
 
 
-def _estimates(
-    panel: Panel, quantity: Quantity, reference: Reference
-) -> tuple[Estimate, Estimate, str]:
-    """The rate by the labels alone, the corrected rate, and a note."""
-    if reference.sampling == "by-label":
-        if shares := panel.once(_shares_by_label):
-            return Estimate(), shares.one(list(panel.labels).index(quantity.name)), BY_LABEL
-        return Estimate(), Estimate(), CANNOT_UNDO
-    known = ~np.isnan(quantity.truth)
-    if not reference.is_random or known.sum() < 2:
-        return Estimate(), Estimate(), quantities.why_not_corrected(reference)
-    values = quantities.corrected(panel, quantity, reference, quantities.system_numbers(panel))
-    group = np.where(quantities.involves(panel, quantity.name), 0, -1)
-    alone = replace(values, prediction=None).take(known).means(group[known], 1).one(0)
-    return alone, alone if values.prediction is None else values.means(group, 1).one(0), ""
+def _rates(frame: pd.DataFrame, counted: Counted) -> pd.DataFrame:
+    """A row for each axis that has this quantity and some gold."""
+    measures = measures_of(frame, counted)
+    outputs = involving(predicted_outputs(frame, counted), measures)
+    axis, n_axes, looks = codes(outputs["axis"]), len(measures), measures["looks"].to_numpy()
+    table = measures[["axis"]].assign(
+        quantity=measures["label" if counted else "axis"],
+        n_items=np.bincount(axis, minlength=n_axes),
+        n_labelled=sum_by(axis, outputs["gold"].notna(), n_axes),
+        judges_rate=mean_by(axis, outputs["judges"], n_groups=n_axes),
+    )
+    usable = measures["is_random"] & (table["n_labelled"] >= 2)
+    for name, basis in (("labels_only", "gold alone"), ("rate", "gold")):
+        found = averaged(outputs, basis, axis, n_axes, looks).columns(name)  # type: ignore[arg-type]
+        table = table.join(pd.DataFrame(found)[usable])
+    table["measure"] = measures["measure"]
+    table["note"] = np.where(table["rate_low"].isna(), TOO_FEW_CLUSTERS, "")
+    table["note"] = table["note"].where(usable, measures["sampling"].map(why_not_corrected))
+
+    has_quantity = (table["quantity"] != "") & (measures["sampling"] != "none")
+    for n in measures.index[has_quantity & (measures["sampling"] == "by-label")]:
+        shares, labels = (
+            _shares_by_label(frame, n),
+            task_of(frame).labels[task_of(frame).offered[n]],
+        )
+        rate = shares[labels.get_loc(measures["label"][n])] if shares else Estimate()
+        row = rate.columns("rate") | {"note": BY_LABEL if shares else CANNOT_UNDO}
+        table.loc[n, list(row)] = list(row.values())
+    return table[has_quantity]
 
 
-def _shares_by_label(panel: Panel) -> Joint | None:
-    if panel.shape != "labels" or len(panel.labels) > MOST_RATES:
+@shared
+def _shares_by_label(frame: pd.DataFrame, axis: int) -> Scores | None:
+    task = task_of(frame)
+    labels = np.flatnonzero(task.offered[axis])
+    if task.shape != "labels" or len(labels) > MOST_RATES:
         return None
-    said = np.column_stack([panel.item_mean(panel.flags(label)) for label in panel.labels])
-    truth, answered = reference_of(panel).answers[panel.axis], ~np.isnan(said[:, 0])
-    return rogan_gladen(said[answered], truth[answered], panel.sample.cluster[answered])
+    answers = on_axis(answers_of(frame), axis).dropna(subset="answer")
+    gave = pd.DataFrame(answers["answer"].to_numpy()[:, None] == labels)
+    said = gave.groupby(answers["unit"].to_numpy()).mean()
+    truth = gold_of(frame)["reference"][said.index].map(pd.Series(range(len(labels)), labels))
+    cluster = units_of(frame)["cluster"][said.index]
+    return judgestats.rogan_gladen(said.to_numpy(), truth.to_numpy(float), cluster)

@@ -7,92 +7,114 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from judgelab import metrics
-from judgelab.analyses import quantities
-from judgelab.analyses.core.panel import Panel
-from judgelab.analyses.core.questions import per_question
-from judgelab.analyses.core.reference import Reference, reference_if_any
-from judgelab.analyses.quantities import Quantity, Values
+import judgestats
+from judgelab.analyses.core.answers import answers_of
+from judgelab.analyses.core.calls import calls_of
+from judgelab.analyses.core.groups import codes, grouped, numbered, sum_by
+from judgelab.analyses.core.shared import with_settings
+from judgelab.analyses.core.task import task_of
+from judgelab.analyses.quantities import (
+    Counted,
+    involving,
+    judged_values,
+    measures_of,
+    on_axis,
+    on_scale,
+    outputs_of,
+    predicted,
+    predictors,
+    two_sides,
+)
 from judgelab.errors import NotApplicable
 from judgelab.frame import names_under
-from judgelab.metrics import Array, Estimate, Sample, ratio
-from judgelab.metrics.intervals import Z
-from judgelab.metrics.joint import Joint
-from judgelab.metrics.sample_size import Z_80
+from judgestats import Z_80, Array, Estimate, Sample, Z, ratio
 
 MOST_GROUPS = 12
 AN_ID = re.compile(r"(\b|_|^q)(id|ID)$|[a-z]Id$")
+GROUP, VERSUS = slice(1, None, 2), slice(0, None, 2)
 
 
-@per_question
 def covariate_effects(
     frame: pd.DataFrame, *, target: str | None = None, **settings: Any
 ) -> pd.DataFrame:
     """Per judge and covariate: the target's rate in `group` minus its rate in `versus`.
 
     For scores it is each axis's mean, on your scale. Where `corrected` is true, a random sample of
-    labels gives the figures, alike for every judge, and `judges_difference` is this judge's own.
+    gold gives the figures, alike for every judge, and `judges_difference` is this judge's own.
     Numbers are split at their median; text with more than two values sets each against the rest.
-    `detectable` means that `p_holm`, adjusted over the whole table, is below 0.05. `mde_2se` and
-    `mde_80` say what groups of these sizes could show.
+    `detectable` means that `p_holm`, adjusted over the whole table or question, is below 0.05.
+    `mde_2se` and `mde_80` say what groups of these sizes could show.
     """
-    panel = Panel.of(frame, target=target, **settings)
-    splits = [split for name in names_under(panel.calls, "meta") for split in _splits(panel, name)]
-    if not splits or not (panel.target or panel.shape == "scores"):
+    frame = with_settings(frame, target=target, **settings)
+    task, splits = task_of(frame), []
+    if task.target or task.shape == "scores":
+        splits = [split for name in names_under(frame, "meta") for split in _splits(frame, name)]
+    if not splits:
         raise NotApplicable("needs a target or scores, and `meta` facts that split the items")
-    reference, rows = reference_if_any(panel), []
-    if panel.target:
-        measured = [quantities.occurrence(panel, panel.target)]
-    else:
-        measured = list(quantities.mean_scores(panel))
-    for quantity in measured:
-        by_labels = [_by_labels(panel, quantity, reference, side) for _, side in splits]
-        axis = {"axis": quantity.axis} if panel.shape == "scores" else {}
-        for judge, ratings in zip(panel.judges, panel.judges_ratings, strict=True):
-            for (names, side), true in zip(splits, by_labels, strict=True):
-                own = _by_judge(panel, quantity, ratings, side)
-                opinion = Estimate.of(own, "difference").columns("judges_difference")
-                row = {"judge": judge} | axis | names | own | true | opinion
-                rows.append(row | {"corrected": bool(true), "measure": quantity.measure})
-    effects = pd.DataFrame(rows)
+    counted = (task.target,) * len(task.axes) if task.shape == "verdicts" else ()
+    table = pd.concat([_effect(frame, counted, names, side) for names, side in splits])
+    table = table.sort_index(kind="stable").reset_index(drop=True)
+    if task.target:
+        table = table[table["axis"].isin(task.axes[task.has_target])].reset_index(drop=True)
+
     # A corrected difference is one test, however many judges' rows repeat it.
-    tests = effects.filter(["axis", "covariate", "group"])
-    test = tests.assign(judge=effects["judge"].mask(effects["corrected"], ""))
-    number = test.groupby(list(test)).ngroup()
-    effects["p_holm"] = metrics.holm(effects["p_value"].groupby(number).first())[number]
-    note = np.where(effects["difference"].isna(), "a group has no readable answer", "")
-    return effects.assign(detectable=effects["p_holm"] < 0.05, note=note)
+    tests = table[["axis", "covariate", "group"]].assign(
+        judge=table["judge"].mask(table["corrected"], "")
+    )
+    family = table["axis"] if task.has_questions else np.zeros(len(table))
+    adjusted = table["p_value"].mask(tests.duplicated()).groupby(family).transform(judgestats.holm)
+    table["p_holm"] = adjusted.groupby([tests[key] for key in tests]).transform("first")
+    note = np.where(table["difference"].isna(), "a group has no readable answer", "")
+    table = table.assign(detectable=table["p_holm"] < 0.05, note=note)
+    return table if task.shape == "scores" else task.without_lone_axis(table)
 
 
-def _by_judge(panel: Panel, quantity: Quantity, ratings: Array, side: Array) -> dict[str, Any]:
-    ratings = ratings[~np.isnan(quantity.judged[ratings])]
-    values, side = quantity.judged[ratings], side[panel.rating_item[ratings]]
-    sample = panel.rating_sample.take(ratings)
-    sizes = {"n_group": np.sum(side == 1), "n_versus": np.sum(side == 0)}
-    if panel.shape == "scores":
-        means = Values(values, sample.cluster, np.ones(len(values))).means(side, 2)
-        return sizes | _compare_means(quantity, means)
-    samples = [sample.take(np.flatnonzero(side == value)) for value in (1, 0)]
-    return sizes | _compare_rates(values[side == 1], values[side == 0], samples)
+def _effect(
+    frame: pd.DataFrame, counted: Counted, names: dict[str, str], side: Array
+) -> pd.DataFrame:
+    """A row per axis and judge for one split. Per unit, `side` is 1 in the group, 0 or −1."""
+    answers, measures = answers_of(frame), measures_of(frame, counted)
+    table, judge = grouped(answers, "axis", "judge")
+    axis = task_of(frame).axes.get_indexer(table["axis"])
+    rows = answers[["cluster"]].assign(judge=judge, side=side[answers["unit"]])
+    rows = rows.assign(judges=judged_values(frame, counted)).query("side >= 0").dropna()
+    sizes = np.bincount(2 * rows["judge"] + rows["side"], minlength=2 * len(table))
+    if task_of(frame).shape == "scores":
+        means, gap = two_sides(rows, "judges", rows["judge"], rows["side"], len(table))
+        found = _compared_means(means, gap, measures.iloc[axis])
+    else:
+        found = _compared_rates(rows, sizes)
+    opinion = found.filter(regex="^difference").add_prefix("judges_")
+    by_gold = _by_gold(frame, counted, side).reindex(axis).reset_index(drop=True)
+    corrected = by_gold["difference"].notna()
+    table = table.assign(**names, n_group=sizes[GROUP], n_versus=sizes[VERSUS])
+    table = table.join([found.mask(corrected, by_gold, axis="index"), opinion])
+    return table.assign(corrected=corrected, measure=measures["measure"].to_numpy()[axis])
 
 
-def _by_labels(
-    panel: Panel, quantity: Quantity, reference: Reference | None, side: Array
-) -> dict[str, Any]:
-    """The corrected columns; none unless a random sample has labels in both groups."""
-    side = np.where(quantities.involves(panel, quantity.name), side, -1)
-    n_labelled = np.bincount(side[~np.isnan(quantity.truth)] + 1, minlength=3)[1:]
-    if reference is None or not reference.is_random or n_labelled.min() < 2:
-        return {}
-    values = quantities.corrected(panel, quantity, reference, side + 1)
-    return _compare_means(quantity, values.means(side, 2))
+def _by_gold(frame: pd.DataFrame, counted: Counted, side: Array) -> pd.DataFrame:
+    """The corrected columns, for the axes on which a random sample has gold in both groups."""
+    measures, outputs = measures_of(frame, counted), outputs_of(frame, counted)
+    if not measures["is_random"].any():
+        return pd.DataFrame({"difference": []})
+    side = np.where(outputs.index.isin(involving(outputs, measures).index), side, -1)
+    cell = 3 * codes(outputs["axis"]).astype(int) + side + 1
+    n_labelled = sum_by(cell, outputs["gold"].notna(), 3 * len(measures)).reshape(-1, 3)
+    usable, prediction = measures["is_random"] & (n_labelled[:, 1:].min(axis=1) >= 2), 0.0 * side
+    for axis in measures.index[usable]:
+        if (rows := on_axis(outputs, axis))["gold"].isna().any():
+            columns, group = predictors(frame, axis, counted), side[rows.index] + 1
+            prediction[rows.index] = predicted(rows, rows["gold"], columns, group)
+    rows, looks = outputs.assign(prediction=prediction)[side >= 0], measures["looks"].to_numpy()
+    means, gap = two_sides(rows, "gold", codes(rows["axis"]), side[side >= 0], len(measures), looks)
+    return _compared_means(means, gap, measures)[usable]
 
 
-def _splits(panel: Panel, name: str) -> Iterator[tuple[dict[str, str], Array]]:
-    """The names of two groups, and per item 1 or 0 for its group, or −1."""
-    by_item = panel.calls[f"meta.{name}"].groupby(panel.call_item)
-    kind = panel.calls[f"meta.{name}"].dtype.kind
-    values = by_item.mean() if kind in "fi" else by_item.first()
+def _splits(frame: pd.DataFrame, name: str) -> Iterator[tuple[dict[str, str], Array]]:
+    """The names of two groups, and per unit 1 or 0 for its group, or −1."""
+    calls, kind = calls_of(frame), frame[f"meta.{name}"].dtype.kind
+    by_unit = frame[f"meta.{name}"].take(calls["row"]).groupby(calls["unit"].to_numpy())
+    values = by_unit.mean() if kind in "fi" else by_unit.first()
     levels = sorted(values.dropna().unique())
     if len(levels) < 2 or AN_ID.search(name):
         return
@@ -113,29 +135,32 @@ def _splits(panel: Panel, name: str) -> Iterator[tuple[dict[str, str], Array]]:
         yield {"covariate": name, "group": group, "versus": versus}, side
 
 
-def _compare_means(quantity: Quantity, means: Joint) -> dict[str, Any]:
-    row, gap = quantity.columns(means.one(1), "rate_group"), means.differences(1, 0)
-    row |= quantity.columns(means.one(0), "rate_versus")
-    error = (quantity.high - quantity.low) * (gap.high - gap.low) / (2 * Z)
-    row |= quantity.gap_columns(gap, "difference")
-    row |= {"mde_2se": 2 * error, "mde_80": (Z + Z_80) * error}
-    return row | {"p_value": metrics.p_from_interval(gap)}
+def _compared_means(means: Estimate, gap: Estimate, measures: pd.DataFrame) -> pd.DataFrame:
+    span, low = measures["span"].to_numpy(), measures["low"].to_numpy()
+    table = on_scale(means[GROUP], "rate_group", span, low)
+    table = table.join(
+        [on_scale(means[VERSUS], "rate_versus", span, low), on_scale(gap, "difference", span)]
+    )
+    error = span * (gap.high - gap.low) / (2 * Z)
+    return table.assign(mde_2se=2 * error, mde_80=(Z + Z_80) * error, p_value=gap.p_value())
 
 
-def _compare_rates(a: Array, b: Array, samples: list[Sample]) -> dict[str, Any]:
-    rates = metrics.rate(a, sample=samples[0]), metrics.rate(b, sample=samples[1])
-    row = rates[0].columns("rate_group") | rates[1].columns("rate_versus")
-    gap = metrics.difference(*rates)
-    n_a, n_b = (len(x) / np.maximum(y.design.effect, 1) for x, y in zip((a, b), rates, strict=True))
-    p, n = ratio(a.sum() + b.sum(), len(a) + len(b)), ratio(2 * n_a * n_b, n_a + n_b)
-    row |= gap.columns("difference") | {
-        "mde_2se": metrics.mde_2se(p, n),
-        "mde_80": metrics.mde_80(p, n),
-    }
-    # Averages over two orders are not counts, so the exact test does not apply to them.
-    if np.isnan(gap.value) or samples[0].clustered or (a % 1).any() or (b % 1).any():
-        return row | {"p_value": metrics.p_from_interval(gap)}
-    from scipy.stats import fisher_exact
-
-    counts = [[int(x.sum()), int(len(x) - x.sum())] for x in (a, b)]
-    return row | {"p_value": fisher_exact(counts).pvalue}
+def _compared_rates(rows: pd.DataFrame, sizes: Array) -> pd.DataFrame:
+    sample = Sample(rows["cluster"], 2 * rows["judge"] + rows["side"], len(sizes))
+    rates, hits = judgestats.rate(rows["judges"], sample=sample), sample.total(rows["judges"])
+    gap, worth = rates[GROUP] - rates[VERSUS], sizes / np.maximum(rates.design_effect, 1)
+    p = ratio(hits[GROUP] + hits[VERSUS], sizes[GROUP] + sizes[VERSUS])
+    n = ratio(2 * worth[GROUP] * worth[VERSUS], worth[GROUP] + worth[VERSUS])
+    table = pd.DataFrame(
+        rates[GROUP].columns("rate_group")
+        | rates[VERSUS].columns("rate_versus")
+        | gap.columns("difference")
+        | {"mde_2se": judgestats.mde_2se(p, n), "mde_80": judgestats.mde_80(p, n)}
+    )
+    # The exact test is for counts of independent items, which means over two orders are not.
+    shared_cluster = np.bincount(numbered(rows["judge"], rows["cluster"])).max(initial=0) > 1
+    are_counts = sum_by(rows["judge"], rows["judges"] % 1, len(table)) == 0
+    p_value, counts = gap.p_value(), np.column_stack([hits, sizes]).reshape(-1, 4).astype(int)
+    for judge in np.flatnonzero(are_counts & ~np.isnan(gap.value) & ~shared_cluster):
+        p_value[judge] = judgestats.fisher_exact_p(*counts[judge])
+    return table.assign(p_value=p_value)

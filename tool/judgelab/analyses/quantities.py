@@ -1,229 +1,292 @@
-"""What is averaged over items, by the judges alone and as a random sample of labels corrects it."""
+"""What is averaged on each axis: per output, the judges' value, the gold's, and a guess at that."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+from dataclasses import replace
+from typing import Any, Literal
 
 import numpy as np
+import pandas as pd
 
+import judgestats
+from judgelab.analyses.core.answers import answers_of, flags_of
+from judgelab.analyses.core.calls import calls_of, units_of
+from judgelab.analyses.core.gold import gold_of, gold_values
+from judgelab.analyses.core.gold_sample import RANDOM, gold_by_axis
+from judgelab.analyses.core.groups import codes, mean_by, numbered, with_columns
 from judgelab.analyses.core.pairs import FIRST, SECOND
-from judgelab.analyses.core.panel import Panel
-from judgelab.analyses.core.reference import Reference, or_raters_mean, true_answers, true_flags
+from judgelab.analyses.core.shared import shared
+from judgelab.analyses.core.task import Task, task_of
 from judgelab.errors import NotApplicable
-from judgelab.metrics import Array, Estimate, mean_of_known
-from judgelab.metrics.groups import mean_by
-from judgelab.metrics.joint import Joint, group_means
-from judgelab.metrics.prediction import predict
 from judgelab.study import fold
+from judgestats import FEWEST_CLUSTERS, Array, Estimate, Sample, Scores
 
-# Past these, only the judges' mean predicts the truth.
+# Whose values are averaged: the gold's are narrowed by the predictions, unless it is taken alone.
+Basis = Literal["judges", "gold", "gold alone"]
+# Per axis, the label whose occurrences or the system whose failures are counted; None for neither.
+Counted = tuple[str | None, ...]
+
+# Past these, only the judges' mean predicts the gold.
 MOST_JUDGES, MOST_OTHER_ANSWERS = 50, 10
-# Labels that say by themselves which way is better. Inspect writes C for correct.
+# Labels that say by themselves that more is better. Inspect writes C for correct.
 GOOD_LABELS = ("pass", "passed", "correct", "c", "good", "safe", "yes", "true", "1")
 BAD_LABELS = ("fail", "failed", "incorrect", "wrong", "bad", "unsafe", "harmful", "toxic", "error")
-NOT_RANDOM = {
+NOT_CORRECTED = {
+    "none": "no item has gold",
     "by-label": "the labelled items were picked by label, not at random",
     "unknown": "the labelled items are not known to be a random sample",
     "selected": "the labelled items are not a random sample, since the judges' answers on them "
     "differ from those on the rest",
 }
+TOO_FEW_LABELS = "too few items are labelled"
 
 
-@dataclass(frozen=True)
-class Quantity:
-    """Something to average, rescaled from `low`–`high` to 0–1."""
+@shared
+def measures_of(frame: pd.DataFrame, counted: Counted = ()) -> pd.DataFrame:
+    """Row i says what is averaged on axis i: its `kind`, the `label` counted, and both in words.
 
-    panel: Panel
-    name: str  # the label, axis or system that it is about
-    axis: str
-    measure: str  # in words
-    judged: Array  # per rating
-    truth: Array  # per item; NaN without a reference
-    low: float = 0.0
-    high: float = 1.0
-
-    @cached_property
-    def mean(self) -> Array:
-        """Per item, the judges' mean."""
-        return self.panel.item_mean(self.judged)
-
-    def on_scale(self, values: Any) -> Any:
-        return self.low + values * (self.high - self.low)
-
-    def columns(self, estimate: Estimate, name: str) -> dict[str, Any]:
-        return {column: self.on_scale(x) for column, x in estimate.columns(name).items()}
-
-    def gap_columns(self, difference: Estimate, name: str) -> dict[str, Any]:
-        span = self.high - self.low
-        return {column: span * x for column, x in difference.columns(name).items()}
+    A value from 0 to 1 is `low` + value × `span` on the user's scale. Unless told what is
+    `counted`, labels go by the target; failing that by their mean grade, by a label such as
+    `pass`, or else by the commonest.
+    """
+    task = task_of(frame)
+    label = pd.Series(counted or _usually_counted(frame), dtype=object)
+    kinds = {"labels": ("share", "mean"), "verdicts": ("failures", "wins")}
+    kind = np.where(label.notna(), *kinds.get(task.shape, ("mean", "mean")))
+    axes = pd.DataFrame({"axis": task.axes, "kind": kind, "label": label.fillna("")})
+    return axes.assign(
+        measure=[_in_words(task, *row) for row in axes[["kind", "label"]].itertuples()],
+        low=np.where(kind == "mean", task.low, 0.0),
+        span=np.where(kind == "mean", task.span, 1.0),
+    ).join(_gold_on_each_axis(frame))
 
 
-@dataclass(frozen=True)
-class Values:
-    """Per item, what `group_means` takes."""
+@shared
+def _gold_on_each_axis(frame: pd.DataFrame) -> pd.DataFrame:
+    """Its `source` and `sampling`, the last `round` of labelling, and the `looks` to pay for."""
+    axes = task_of(frame).axes
+    gold = gold_by_axis(frame).reindex(axes).fillna({"sampling": "none", "source": ""}).reset_index()
+    rounds = np.zeros(len(axes))
+    if "gold_round" in frame:
+        np.fmax.at(rounds, codes(units_of(frame)["axis"]), gold_of(frame)["round"].to_numpy())
+    return gold[["source", "sampling"]].assign(
+        is_random=gold["sampling"].isin(RANDOM), round=rounds, looks=judgestats.looks_paid(rounds)
+    )
 
-    truth: Array
-    cluster: Array
-    weight: Array
-    prediction: Array | None = None
 
-    def take(self, items: Array) -> "Values":
-        prediction = None if self.prediction is None else self.prediction[items]
-        return Values(self.truth[items], self.cluster[items], self.weight[items], prediction)
+@shared
+def outputs_of(frame: pd.DataFrame, counted: Counted = ()) -> pd.DataFrame:
+    """The units, with the `judges`' mean value and the `gold`'s from 0 to 1, and its `weight`."""
+    units, judged = units_of(frame), judged_values(frame, counted)
+    return with_columns(
+        units,
+        judges=mean_by(answers_of(frame)["unit"], judged),
+        gold=gold_values(frame, lambda rows: values(frame, rows, "reference", counted)),
+        weight=gold_of(frame)["weight"].to_numpy(),
+    )
 
-    def means(self, group: Array, n_groups: int) -> Joint:
-        """The mean of each group, leaving out items of group −1."""
-        if group.min(initial=0) < 0:
-            return self.take(group >= 0).means(group[group >= 0], n_groups)
-        return group_means(
-            self.truth,
-            group,
-            self.cluster,
-            n_groups,
-            weight=self.weight,
-            prediction=self.prediction,
+
+@shared
+def predicted_outputs(frame: pd.DataFrame, counted: Counted = ()) -> pd.DataFrame:
+    """`outputs_of`, with a `prediction` of the gold where that is a random sample; elsewhere 0."""
+    outputs, measures = outputs_of(frame, counted), measures_of(frame, counted)
+    labelled = mean_by(outputs["axis"], outputs["gold"].notna(), n_groups=len(measures))
+    prediction = np.zeros(len(outputs))
+    for axis in np.flatnonzero(measures["is_random"] & (labelled > 0) & (labelled < 1)):
+        rows, columns = on_axis(outputs, axis), predictors(frame, axis, counted)
+        if measures["kind"][axis] == "wins":
+            prediction[rows.index] = _from_both_sides(rows, columns)
+        else:
+            prediction[rows.index] = predicted(rows, rows["gold"], columns, system_numbers(rows))
+    return with_columns(outputs, prediction=prediction)
+
+
+def averaged(
+    outputs: pd.DataFrame, basis: Basis, group: Any, n_groups: int, looks: Any = 1
+) -> Scores:
+    """The mean of each group of outputs. `looks` pays for rounds of labelling."""
+    sample = Sample(outputs["cluster"], group, n_groups)
+    truth, prediction, weight = values_by(outputs, basis)
+    scores = judgestats.corrected_mean(truth, prediction, sample, weight)
+    return scores if basis == "judges" else replace(scores, looks=looks)
+
+
+def two_sides(
+    rows: pd.DataFrame, basis: Basis, contest: Any, side: Any, n: int, looks: Any = 1
+) -> tuple[Scores, Estimate]:
+    """For each of n contests: the means of its sides 0 and 1 in turn, and side 1's lead."""
+    apart = rows.assign(cluster=numbered(contest, rows["cluster"]))
+    means = averaged(apart, basis, 2 * np.asarray(contest, int) + side, 2 * n)
+    lead = means.between(np.arange(1, 2 * n, 2), np.arange(0, 2 * n, 2))
+    looks = 1 if basis == "judges" else np.broadcast_to(looks, n)
+    return replace(means, looks=np.repeat(looks, 2 * n // np.size(looks))), replace(
+        lead, looks=looks
+    )
+
+
+def values_by(outputs: pd.DataFrame, basis: Basis) -> tuple[Array, Array | None, Array]:
+    """The truth, the prediction and the weight that `corrected_mean` takes."""
+    if basis == "judges":
+        return outputs["judges"].to_numpy(), None, np.ones(len(outputs))
+    helped = basis == "gold" and outputs["prediction"].any()
+    prediction = outputs["prediction"].to_numpy() if helped else None
+    return outputs["gold"].to_numpy(), prediction, outputs["weight"].to_numpy()
+
+
+def with_enough_clusters(scores: Scores, n_clusters: Any) -> Scores:
+    """With no interval where the prompts lie in too few clusters."""
+    return replace(scores, df=np.where(n_clusters >= FEWEST_CLUSTERS, scores.df, np.nan))
+
+
+def on_scale(estimate: Estimate, name: str, span: Any, low: Any = 0.0) -> pd.DataFrame:
+    """The columns of an estimate from 0 to 1, on the user's scale. A difference has no `low`."""
+    ends = estimate.columns(name).items()
+    return pd.DataFrame({column: np.asarray(low + span * x) for column, x in ends})
+
+
+def on_axis(rows: pd.DataFrame, axis: int) -> pd.DataFrame:
+    """One axis's part of rows that are sorted by axis."""
+    return rows.iloc[slice(*codes(rows["axis"]).searchsorted([axis, axis + 1]))]
+
+
+def involving(outputs: pd.DataFrame, measures: pd.DataFrame) -> pd.DataFrame:
+    """The outputs that a measure is about: for a system's failures, the pairs that show it."""
+    if measures["kind"][0] != "failures":
+        return outputs
+    return outputs[(outputs[["first", "second"]] == measures["label"][0]).any(axis=1)]
+
+
+def all_that_hold(notes: dict[str, Any]) -> Array:
+    """Per row, the notes whose conditions hold, joined."""
+    kind = sum(np.asarray(holds, bool) << place for place, holds in enumerate(notes.values()))
+    kinds, kind = np.unique(kind, return_inverse=True)
+    joined = ["; ".join(x for place, x in enumerate(notes) if one >> place & 1) for one in kinds]
+    return np.array(joined, object)[kind]
+
+
+def why_not_corrected(sampling: str) -> str:
+    return NOT_CORRECTED.get(sampling, TOO_FEW_LABELS)
+
+
+def values(
+    frame: pd.DataFrame, rows: pd.DataFrame, column: str = "answer", counted: Counted = ()
+) -> Array:
+    """A column of answers as values from 0 to 1. For a pair that is the first system's share of the
+    win, of which a tie, `both` or `neither` gives half."""
+    task, measures, answers = task_of(frame), measures_of(frame, counted), rows[column].to_numpy()
+    if measures["kind"][0] == "failures":
+        return task.flagged(rows, column, measures["label"][0])
+    if task.shape == "verdicts":
+        return np.select(
+            [answers == FIRST, answers == SECOND, answers > SECOND], [1, 0, 0.5], np.nan
         )
+    if (measures["kind"] == "mean").all():
+        return task.rescaled(rows, column)
+    label = task.labels.get_indexer(measures["label"])[codes(rows["axis"])]
+    flags = np.where(np.isnan(answers), np.nan, answers == label)
+    return flags if (label >= 0).all() else np.where(label < 0, task.rescaled(rows, column), flags)
 
 
-def why_not_corrected(reference: Reference | None) -> str:
-    if reference is None:
-        return "no item has a trusted answer"
-    return NOT_RANDOM.get(reference.sampling, "too few items are labelled")
+@shared
+def judged_values(frame: pd.DataFrame, counted: Counted = ()) -> Array:
+    """Per row of the answers, its value. A pair's is the mean of the judge's calls."""
+    answers, measure = answers_of(frame), measures_of(frame, counted).iloc[0]
+    if measure["kind"] == "failures":
+        return flags_of(task_of(frame), answers, measure["label"])
+    if measure["kind"] == "wins":
+        return mean_by(calls_of(frame)["rating"], first_wins(frame))
+    return values(frame, answers, "answer", counted)
 
 
-def occurrence(panel: Panel, name: str) -> Quantity:
-    """How often a label occurs, or a system fails."""
-    measure = f"share of “{name}”" if panel.shape == "labels" else f"failure rate of “{name}”"
-    return Quantity(panel, name, panel.axis, measure, panel.flags(name), true_flags(panel, name))
+@shared
+def first_wins(frame: pd.DataFrame) -> Array:
+    """Per call, the first system's share of the vote: the judge's probability if it gave one."""
+    calls = calls_of(frame)
+    won = values(frame, calls)
+    if "p_a" not in frame:
+        return won
+    for_a = frame["p_a"].to_numpy(float)[calls["row"]]
+    return np.where(np.isnan(for_a), won, np.where(calls["swapped"], 1 - for_a, for_a))
 
 
-def mean_scores(panel: Panel) -> Iterator[Quantity]:
-    for axis, answers in panel.answers.items():
-        judged, truth = panel.rescaled(answers), _true_values(panel, axis, panel.rescaled)
-        yield Quantity(panel, axis, axis, "mean score", judged, truth, panel.low, panel.high)
+def predicted(outputs: pd.DataFrame, truth: Any, columns: Array, group: Array) -> Array:
+    """Per output, a guess at `truth` from these predictors, with slopes for each group."""
+    category = numbered(outputs["category"]) if "category" in outputs else 0 * group
+    weight, cluster = outputs["weight"].to_numpy(), outputs["cluster"].to_numpy()
+    return judgestats.predict(np.asarray(truth), weight, columns, category, group, cluster)
 
 
-def outcomes(panel: Panel) -> list[Quantity]:
-    """What systems are compared on. For labels it is the target; failing that the mean grade, a
-    label such as `pass`, or else the commonest label."""
-    if panel.shape == "scores":
-        return list(mean_scores(panel))
-    if panel.shape == "verdicts":
-        return [_wins(panel)]
-    if panel.target:
-        return [occurrence(panel, panel.target)]
-    if panel.labels.empty:
-        raise NotApplicable("no judge gave a readable answer")
-    numeric = all(label.removeprefix("-").isdecimal() for label in panel.labels)
-    if len(panel.labels) > 2 and (numeric or panel.study.ordered):
-        return [_grade(panel, numeric)]
-    answers = panel.answers[panel.axis]
-    good = [label for label in panel.labels if fold(label) in GOOD_LABELS]
-    uses = np.bincount(answers[answers >= 0].astype(int), minlength=len(panel.labels))
-    return [occurrence(panel, good[0] if good else panel.labels[int(uses.argmax())])]
-
-
-def opinion(panel: Panel, quantity: Quantity) -> Values:
-    """The judges' mean on each item."""
-    return Values(quantity.mean, panel.sample.cluster, np.ones(panel.n_items))
-
-
-def corrected(panel: Panel, quantity: Quantity, reference: Reference, group: Array) -> Values:
-    """A random sample's labels, and for every item a prediction that suits its `group`."""
-    cluster, weight, prediction = panel.sample.cluster, 1 / reference.chance, None
-    if 0 < np.isnan(quantity.truth).sum() < panel.n_items:
-        columns, category = predictors(panel, quantity), panel.categories[0]
-        prediction = predict(quantity.truth, weight, columns, category, group, cluster)
-    return Values(quantity.truth, cluster, weight, prediction)
-
-
-def involves(panel: Panel, name: str) -> Array:
-    """The items that a quantity is about: with verdicts, those that show the system."""
-    if panel.shape != "verdicts":
-        return np.ones(panel.n_items, bool)
-    return np.asarray((panel.item_systems == panel.pairs.systems.get_loc(name)).any(axis=0))
-
-
-def system_numbers(panel: Panel) -> Array:
-    """Per item, a number for its system; 0 if it has none."""
-    if "system" not in panel.calls:
-        return np.zeros(panel.n_items, int)
-    return np.asarray(panel.items["system"].cat.codes.to_numpy(int) + 1)
-
-
-def predictors(panel: Panel, quantity: Quantity) -> Array:
-    """A row per item: the judges' mean, and whatever else in their answers may tell the truth."""
-    mean = _filled(quantity.mean)
-    columns = [mean]
-    if panel.sample.clustered:
-        cluster = panel.sample.cluster
-        columns.append(mean_by(cluster, mean)[cluster])
-    answered = ~np.isnan(quantity.judged)
+def predictors(frame: pd.DataFrame, axis: int, counted: Counted = ()) -> Array:
+    """A row per output: the judges' mean, and whatever else in their answers may tell the gold."""
+    task, everything = task_of(frame), outputs_of(frame, counted)
+    outputs, answers = on_axis(everything, axis), on_axis(answers_of(frame), axis)
+    unit, judge = answers["unit"].to_numpy() - outputs.index[0], numbered(answers["judge"])
+    judged, mean = judged_values(frame, counted)[answers.index], _filled(outputs["judges"])
+    columns, answered = [mean], ~np.isnan(judged)
+    if outputs["cluster"].duplicated().any():
+        columns.append(mean_by(outputs["cluster"], mean)[outputs["cluster"]])
     if not answered.all():
-        columns.append(panel.item_mean(answered.astype(float)))
-    columns += [_filled(panel.item_mean(other)) for other in _other_answers(panel, quantity)]
-    if 1 < len(panel.judges) <= MOST_JUDGES:
-        by_judge = np.tile(mean, (len(panel.judges), 1))
-        judge, item = panel.rating_judge[answered], panel.rating_item[answered]
-        by_judge[judge, item] = quantity.judged[answered]
+        columns.append(mean_by(unit, answered))
+    if task.shape == "scores":
+        for other in np.delete(np.arange(len(task.axes)), axis)[:MOST_OTHER_ANSWERS]:
+            by_thing = on_axis(everything, other).set_index("thing")["judges"]
+            columns.append(_filled(by_thing.reindex(outputs["thing"])))
+    labels = task.labels[task.offered[axis]]
+    if task.shape == "labels" and 2 < len(labels) <= MOST_OTHER_ANSWERS:
+        for label in labels.drop(measures_of(frame, counted)["label"][axis], errors="ignore"):
+            columns.append(_filled(mean_by(unit, task.flagged(answers, "answer", label))))
+    if 0 < judge.max() < MOST_JUDGES:
+        by_judge = np.tile(mean, (judge.max() + 1, 1))
+        by_judge[judge[answered], unit[answered]] = judged[answered]
         columns.extend(by_judge)
     return np.array(columns).T
 
 
-def first_share(answers: Array) -> Array:
-    """What the first system gets of a pair's answer. A tie, `both` or `neither` is half a win."""
-    return np.select([answers == FIRST, answers == SECOND, answers > SECOND], [1, 0, 0.5], np.nan)
+def system_numbers(outputs: pd.DataFrame) -> Array:
+    return numbered(outputs["system"]) if "system" in outputs else np.zeros(len(outputs), int)
 
 
-def call_wins(panel: Panel) -> Array:
-    """Per call, the first system's share of the vote: the judge's probability if it gave one."""
-    won = first_share(panel.pairs.answer)
-    if "p_a" not in panel.calls:
-        return won
-    for_a = panel.calls["p_a"].to_numpy(float)
-    return np.where(np.isnan(for_a), won, np.where(panel.pairs.swapped, 1 - for_a, for_a))
+def _from_both_sides(pairs: pd.DataFrame, columns: Array) -> Array:
+    """Each comparison is predicted for both its systems, so that each has its own correction."""
+    truth, system = np.append(pairs["gold"], 1 - pairs["gold"]), [pairs["first"], pairs["second"]]
+    both = pd.concat([pairs, pairs]), truth, np.vstack([columns, 1 - columns])
+    for_first, for_second = predicted(*both, numbered(pd.concat(system))).reshape(2, -1)
+    return np.asarray(for_first + 1 - for_second) / 2
 
 
-def _wins(panel: Panel) -> Quantity:
-    judged = mean_by(panel.call_rating, panel.once(call_wins))
-    truth = _true_values(panel, panel.axis, first_share)
-    return Quantity(panel, panel.axis, panel.axis, "win rate", judged, truth)
+def _filled(means: Any) -> Array:
+    """With their own mean in each gap."""
+    means = pd.Series(means, copy=False)
+    return means.fillna(np.nan_to_num(means.mean())).to_numpy()
 
 
-def _grade(panel: Panel, numeric: bool) -> Quantity:
-    grades = panel.labels.astype(float).to_numpy() if numeric else np.arange(len(panel.labels))
-    rescaled = np.append((grades - grades.min()) / np.ptp(grades), np.nan)
-
-    def graded(answers: Array) -> Array:
-        return rescaled[np.nan_to_num(answers, nan=-1).astype(int)]
-
-    measure = "mean label"
-    if not numeric:
-        measure += f" (“{panel.labels[0]}” is 0, “{panel.labels[-1]}” is {grades[-1]})"
-    axis = panel.axis
-    judged, truth = graded(panel.answers[axis]), _true_values(panel, axis, graded)
-    return Quantity(panel, axis, axis, measure, judged, truth, grades.min(), grades.max())
+def label_uses(frame: pd.DataFrame) -> Array:
+    """Axes × labels: how often the judges gave each."""
+    answers, shape = answers_of(frame).dropna(subset="answer"), task_of(frame).offered.shape
+    cell = np.ravel_multi_index((codes(answers["axis"]), answers["answer"].to_numpy(int)), shape)
+    return np.bincount(cell, minlength=shape[0] * shape[1]).reshape(shape)
 
 
-def _true_values(panel: Panel, axis: str, value_of: Callable[[Array], Array]) -> Array:
-    truth = value_of(true_answers(panel, axis))
-    return or_raters_mean(panel, truth, lambda raters: value_of(raters.answers[axis]))
+def _usually_counted(frame: pd.DataFrame) -> Counted:
+    task = task_of(frame)
+    if task.shape != "labels":
+        return (None,) * len(task.axes)
+    if task.labels.empty:
+        raise NotApplicable("no judge gave a readable answer")
+    is_word = ~task.labels.str.fullmatch(r"-?\d+")
+    has_order = task.study.ordered | ~(task.offered & is_word).any(axis=1)
+    is_graded = has_order & (task.offered.sum(axis=1) > 2)
+    is_good = task.offered & task.labels.map(fold).isin(GOOD_LABELS)
+    usual = np.where(is_good.any(axis=1), is_good.argmax(axis=1), label_uses(frame).argmax(axis=1))
+    label = np.where(is_graded, np.array(None), task.labels[usual])
+    return tuple(np.where(task.has_target, np.array(task.target), label))
 
 
-def _other_answers(panel: Panel, quantity: Quantity) -> list[Array]:
-    """Per rating: the scores on the other axes, or with three or more labels, which was given."""
-    if panel.shape == "scores":
-        others = [axis for axis in panel.answers if axis != quantity.axis][:MOST_OTHER_ANSWERS]
-        return [panel.rescaled(panel.answers[axis]) for axis in others]
-    if panel.shape == "labels" and 2 < len(panel.labels) <= MOST_OTHER_ANSWERS:
-        return [panel.flags(label) for label in panel.labels if label != quantity.name]
-    return []
-
-
-def _filled(values: Array) -> Array:
-    """With the mean in each gap."""
-    missing = np.isnan(values)
-    if not missing.any():
-        return values
-    return np.where(missing, np.nan_to_num(mean_of_known(values)), values)
+def _in_words(task: Task, axis: int, kind: str, label: str) -> str:
+    if kind != "mean":
+        counts = {"share": f"share of “{label}”", "failures": f"failure rate of “{label}”"}
+        return counts.get(kind, "win rate")
+    if task.shape == "scores":
+        return "mean score"
+    first, last = task.labels[task.offered[axis]][[0, -1]]
+    if pd.notna(pd.to_numeric(first, errors="coerce")):
+        return "mean label"
+    return f"mean label (“{first}” is {task.low[axis]:g}, “{last}” is {task.high[axis]:g})"

@@ -5,18 +5,27 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from judgelab import metrics
-from judgelab.analyses import quantities
-from judgelab.analyses.core import rows
-from judgelab.analyses.core.panel import Panel
-from judgelab.analyses.core.questions import questions_of
-from judgelab.analyses.core.reference import reference_if_any
-from judgelab.analyses.disagreements import item_spreads
-from judgelab.analyses.standings import clusters_are_prompts
+import judgestats
+from judgelab.analyses.core.answers import answers_of
+from judgelab.analyses.core.calls import units_of
+from judgelab.analyses.core.gold_sample import gold_by_axis
+from judgelab.analyses.core.groups import as_text
+from judgelab.analyses.core.pairs import INCONSISTENT
+from judgelab.analyses.core.shared import with_settings
+from judgelab.analyses.core.task import task_of
+from judgelab.analyses.quantities import (
+    involving,
+    judged_values,
+    measures_of,
+    on_axis,
+    outputs_of,
+    predicted,
+    predictors,
+    system_numbers,
+)
+from judgelab.analyses.standings import prompt_column
 from judgelab.errors import InputError
-from judgelab.metrics import Array, mean_of_known, ratio
-from judgelab.metrics.draws import chances_in_proportion, systematic_sample
-from judgelab.metrics.prediction import predict
+from judgestats import Array, ratio
 
 # How much likelier the more disputed items are to be drawn, when they are favoured.
 FAVOUR = 3
@@ -40,14 +49,8 @@ def draw_sample(
     """
     if budget < 1 or seed < 0:
         raise InputError("--budget must be at least 1, and --seed at least 0.")
-    panels = _panels(frame, **settings)
-    outputs = pd.concat(
-        _outputs(panel, favour_disagreements).assign(error=_expected_error(panel))
-        for panel in panels
-    )
-    if len(panels) > 1:
-        ids = [name for name in ("prompt", "item", "system") if name in outputs]
-        outputs = outputs.groupby(ids, as_index=False, dropna=False).max()
+    frame = with_settings(frame, **settings)
+    outputs = _outputs(frame, favour_disagreements, _expected_error(frame))
     # Gold on everything needs no queue, so whoever asks for one means to label afresh.
     if outputs["labelled"].all() and "gold_chance" not in frame:
         outputs["labelled"] = False
@@ -60,9 +63,9 @@ def draw_sample(
     prompts = open_outputs.groupby("prompt", sort=True)[["priority", "error"]].mean()
     error = ratio(prompts["error"].to_numpy(), prompts["error"].mean(), 1)
     priority = prompts["priority"].to_numpy() * np.sqrt(EVEN_PART + (1 - EVEN_PART) * error)
-    chance = chances_in_proportion(priority, min(budget, len(prompts)))
+    chance = judgestats.chances_in_proportion(priority, min(budget, len(prompts)))
     rng = np.random.default_rng(seed)
-    drawn = systematic_sample(chance, rng)
+    drawn = judgestats.systematic_sample(chance, rng)
 
     names = [name for name in ("item", "system") if name in outputs]
     chosen = pd.DataFrame({"prompt": prompts.index[drawn], "chance": chance[drawn]})
@@ -76,8 +79,8 @@ def draw_sample(
 
 def what_labels_buy(frame: pd.DataFrame, sample: pd.DataFrame) -> str:
     """How precise the sample's labels will make the results, before anyone gives them."""
-    panel = _panels(frame)[0]
-    outputs = _outputs(panel, favour_disagreements=False)
+    frame = with_settings(frame)
+    task, outputs = task_of(frame), _outputs(frame, favour_disagreements=False)
     drawn = outputs.merge(sample.drop(columns="round"), how="left")
     n_before = outputs["prompt"][outputs["round"] > 0].nunique()
 
@@ -87,7 +90,7 @@ def what_labels_buy(frame: pd.DataFrame, sample: pd.DataFrame) -> str:
         return float(ratio(weight.sum() ** 2, (weight**2).sum(), 0))
 
     def margin(p: float, n: float) -> str:
-        interval = metrics.share(p * n, n)
+        interval = judgestats.share(p * n, n)
         return f"±{50 * (interval.high - interval.low):.1f} points"
 
     n, n_drawn = worth(drawn) + n_before, drawn.dropna(subset="chance")["prompt"].nunique()
@@ -101,65 +104,80 @@ def what_labels_buy(frame: pd.DataFrame, sample: pd.DataFrame) -> str:
         f"{what} will give {result} to within {margin(0.5, n)} at worst, and "
         f"{margin(0.9, n)} near 10% or 90%."
     )
-    if panel.target and np.isfinite(p := mean_of_known(panel.flags(panel.target))):
-        about = drawn[quantities.involves(panel, panel.target)].dropna(subset="chance")
-        if panel.shape == "labels":
+    counted = (task.target,) * len(task.axes)
+    flags = pd.Series(judged_values(frame, counted) if task.target else [np.nan])
+    if task.target and len(task.axes) == 1 and np.isfinite(p := flags.mean()):
+        about = involving(drawn, measures_of(frame, counted)).dropna(subset="chance")
+        if task.shape == "labels":
             sentence += (
-                f" For “{panel.target}”, at the judges' rate of {p:.1%}, that is {margin(p, n)}."
+                f" For “{task.target}”, at the judges' rate of {p:.1%}, that is {margin(p, n)}."
             )
         elif len(about):
             sentence += (
-                f" For “{panel.target}”, at the judges' rate of {p:.1%} and with {len(about):,} "
+                f" For “{task.target}”, at the judges' rate of {p:.1%} and with {len(about):,} "
                 f"labels about it, that is {margin(p, worth(about))}."
             )
-    if panel.n_clusters < outputs["prompt"].nunique():
+    if units_of(frame)["cluster"].nunique() < outputs["prompt"].nunique():
         sentence += " Expect wider margins where the items of a cluster are alike."
     return sentence + " The better the judges, the more their answers narrow a rate further."
 
 
-def _outputs(panel: Panel, favour_disagreements: bool) -> pd.DataFrame:
-    """Per item of the panel: its ids, what it has by way of labels, and how much it needs one."""
-    outputs = panel.items.astype("str")
-    prompt = outputs["item"]
-    if clusters_are_prompts(panel):
-        prompt = panel.of_items("cluster").astype("str").fillna(prompt)
-    golds = [
-        name for name in panel.calls.columns if name.partition(".")[0] in ("gold", "gold_chance")
-    ]
-    labelled = np.zeros(panel.n_items, bool)
-    for name in golds:
-        labelled |= panel.of_items(name).notna().to_numpy()
-    round_drawn = np.where(labelled & ("gold_chance" in golds), 1.0, 0.0)
-    if "gold_round" in panel.calls:
-        round_drawn = panel.of_items("gold_round").fillna(0).to_numpy(float)
-    priority = np.ones(panel.n_items)
-    if favour_disagreements:
-        spread = item_spreads(panel).max(axis=0)
-        priority[spread > (np.median(spread) if panel.shape == "scores" else 0)] = FAVOUR
-    return outputs.assign(prompt=prompt, labelled=labelled, round=round_drawn, priority=priority)
+def _outputs(frame: pd.DataFrame, favour_disagreements: bool, error: Any = 0.0) -> pd.DataFrame:
+    """Per thing judged: its ids, what it has by way of labels, and how much it needs one."""
+    units = units_of(frame)
+    gold = frame.filter(regex=r"^gold(_chance)?($|\.)").take(units["row"])
+    labelled = gold.notna().any(axis=1).to_numpy()
+    round_drawn = 1.0 * (labelled & ("gold_chance" in frame))
+    if "gold_round" in frame:
+        round_drawn = frame["gold_round"].fillna(0).to_numpy(float)[units["row"]]
+    spread = _spreads(frame) if favour_disagreements else 0.0
+    facts = pd.DataFrame(
+        {"labelled": labelled, "round": round_drawn, "spread": spread, "error": error}
+    )
+    # One label answers all of a call's scores, while each question has its own.
+    is_scores = task_of(frame).shape == "scores"
+    how = dict.fromkeys(facts, "max") | {"error": "sum" if is_scores else "max"}
+    facts = facts.groupby(units["thing"]).agg(how).reset_index(drop=True)
+    is_disputed = facts["spread"] > (facts["spread"].median() if is_scores else 0)
+
+    things = units.drop_duplicates("thing").sort_values("thing")
+    outputs = as_text(things.filter(["item", "system", "first", "second"]))
+    outputs["prompt"] = outputs["item"]
+    if prompt_column(frame) == "cluster":
+        outputs["prompt"] = as_text(frame[["cluster"]].take(things["row"]))["cluster"].fillna(
+            outputs["item"]
+        )
+    return outputs.join(facts).assign(priority=np.where(is_disputed, FAVOUR, 1.0))
 
 
-def _expected_error(panel: Panel) -> Array:
-    """Per item, the squared error to be expected of its prediction, given the labels so far.
+def _spreads(frame: pd.DataFrame) -> Array:
+    """Per unit, from 0 for unanimous to 1. Rounded, so that equal spreads compare as equal."""
+    task, n = task_of(frame), len(units_of(frame))
+    answers = answers_of(frame).dropna(subset="answer")
+    unit = answers["unit"].to_numpy()
+    if task.shape == "scores":
+        spread = judgestats.iai(task.rescaled(answers), unit, judgestats.Sample.independent(n))
+    else:
+        labels = answers["answer"].to_numpy(int)
+        spread = judgestats.disagreement(labels, unit, n, INCONSISTENT)[1]
+    return np.nan_to_num(spread).round(14)
+
+
+def _expected_error(frame: pd.DataFrame) -> Array:
+    """Per unit, the squared error to be expected of its prediction, given the labels so far.
 
     Drawing in proportion to its root gives the narrowest interval (Zrnic and Candès 2024).
     """
-    reference, system = reference_if_any(panel), quantities.system_numbers(panel)
-    expected = np.zeros(panel.n_items)
-    if reference is None or not reference.is_random:
+    expected = np.zeros(len(units_of(frame)))
+    if gold_by_axis(frame).empty:
         return expected
-    for quantity in quantities.outcomes(panel):
-        values = quantities.corrected(panel, quantity, reference, system)
-        if values.prediction is None:
+    for axis in measures_of(frame).query("is_random").index:
+        rows = on_axis(outputs_of(frame), axis)
+        if rows["gold"].notna().all():
             continue
-        guess, squares = values.prediction, (values.truth - values.prediction) ** 2
+        columns, system = predictors(frame, axis), system_numbers(rows)
+        guess = predicted(rows, rows["gold"], columns, system)
         # A guess near the middle of the scale has most room to be wrong.
-        columns = np.column_stack([4 * guess * (1 - guess), quantities.predictors(panel, quantity)])
-        category = panel.categories[0]
-        expected += predict(squares, values.weight, columns, category, system, values.cluster)
+        columns = np.column_stack([4 * guess * (1 - guess), columns])
+        expected[rows.index] = predicted(rows, (rows["gold"] - guess) ** 2, columns, system)
     return expected
-
-
-def _panels(frame: pd.DataFrame, **settings: Any) -> list[Panel]:
-    asked = questions_of(rows.checked(frame)).values() or [frame]
-    return [Panel.of(question, **settings) for question in asked]

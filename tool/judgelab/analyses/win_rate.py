@@ -5,46 +5,53 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from judgelab import metrics
-from judgelab.analyses.core.contests import Contests, first_run_totals
-from judgelab.analyses.core.panel import Panel
-from judgelab.analyses.core.questions import per_question
-from judgelab.analyses.quantities import call_wins
-from judgelab.analyses.standings import Systems
+import judgestats
+from judgelab.analyses.core.answers import answers_of
+from judgelab.analyses.core.calls import calls_of
+from judgelab.analyses.core.groups import grouped, sum_by
+from judgelab.analyses.core.notes import first_that_holds
+from judgelab.analyses.core.shared import with_settings
+from judgelab.analyses.core.task import task_of
+from judgelab.analyses.quantities import first_wins
+from judgelab.analyses.standings import baseline_second
 
 ONE_ORDER = "read in one order only, so slot and system cannot be told apart"
 
 
-@per_question
 def win_rate(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     """Per judge and pair: how often `system` beats `opponent`, with both orders weighed alike.
 
     A tie, `both` and `neither` count as half a win. `raw_win_rate` leaves the orders unbalanced.
     A baseline is always the `opponent`; other pairs are in the order of their names.
     """
-    panel = Panel.of(frame, **settings)
-    panel.need("verdicts")
-    pairs, contests = panel.pairs, Contests.of(panel)
-    system, opponent = panel.once(Systems).baseline_second(contests.first, contests.second)
-    turned = (system != contests.first)[contests.of_rating[panel.call_rating]]
-    first_won = panel.once(call_wins)
-    read, won = ~np.isnan(first_won), np.nan_to_num(np.where(turned, 1 - first_won, first_won))
+    frame = with_settings(frame, **settings)
+    task = task_of(frame)
+    task.need("verdicts")
+    answers, calls = answers_of(frame), calls_of(frame)
+    table, contest = grouped(answers, "axis", "judge", "first", "second")
+    first, second = (task.systems.get_indexer(table.pop(side)) for side in ("first", "second"))
+    system, opponent = baseline_second(frame, first, second)
 
-    def rate(weight: Any) -> metrics.Estimate:
-        hits, trials = first_run_totals(panel, weight * won), first_run_totals(panel, weight * read)
-        return metrics.rate(hits, trials, sample=panel.rating_sample, group=contests.of_rating)
+    # A row for each order and a column for each answer. Only the first run counts.
+    won, counts = np.full((2, len(answers)), np.nan), calls["first_run"].to_numpy()
+    won[calls["variant"][counts], calls["rating"][counts]] = first_wins(frame)[counts]
+    readable = ~np.isnan(won)
+    won = np.nan_to_num(np.where((system == first)[contest], won, 1 - won))
+    sample = judgestats.Sample(answers["cluster"], contest)
 
-    balanced = rate(1 if panel.study.shuffled else contests.balance)
-    n = np.bincount(contests.of_rating, first_run_totals(panel, read) > 0).astype(int)
-    notes = np.select([n == 0, np.isnan(balanced.value)], ["no readable verdict", ONE_ORDER], "")
-    return pd.DataFrame(
-        {
-            "judge": panel.judges[contests.judge],
-            "system": pairs.systems[system],
-            "opponent": pairs.systems[opponent],
-            "n": n,
-            **balanced.columns("win_rate"),
-            **rate(1).columns("raw_win_rate"),
-            "note": notes,
-        }
+    def rate(weight: Any) -> judgestats.Estimate:
+        return judgestats.rate((weight * won).sum(axis=0), (weight * readable).sum(axis=0), sample)
+
+    sizes = np.array([sum_by(contest, in_this_order) for in_this_order in readable])
+    even = np.where(sizes.all(axis=0), sizes.mean(axis=0), 0)
+    raw = rate(1)
+    balanced = raw if task.study.shuffled else rate(judgestats.ratio(even, sizes, 0)[:, contest])
+    table = table.assign(
+        system=task.systems[system],
+        opponent=task.systems[opponent],
+        n=sum_by(contest, readable.any(axis=0)),
+        **balanced.columns("win_rate"),
+        **raw.columns("raw_win_rate"),
     )
+    notes = {"no readable verdict": table["n"] == 0, ONE_ORDER: table["win_rate"].isna()}
+    return task.without_lone_axis(table.assign(note=first_that_holds(notes)))

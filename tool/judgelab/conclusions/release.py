@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from math import isnan
 
 from judgelab.analyses.core.rows import find
-from judgelab.analyses.systems import NOT_CONNECTED
+from judgelab.analyses.system_differences import NOT_CONNECTED
 from judgelab.conclusions.evidence import Evidence
 from judgelab.conclusions.gate import Gate, left_out
 from judgelab.conclusions.steps import LABEL_A_SAMPLE

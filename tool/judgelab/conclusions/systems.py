@@ -7,8 +7,8 @@ from typing import Any
 
 import pandas as pd
 
-from judgelab.analyses.quantities import BAD_LABELS, GOOD_LABELS, NOT_RANDOM
-from judgelab.analyses.systems import ONE_SLOT, UNBOUNDED
+from judgelab.analyses.quantities import BAD_LABELS, GOOD_LABELS, NOT_CORRECTED
+from judgelab.analyses.system_scores import ONE_SLOT, UNBOUNDED
 from judgelab.conclusions.evidence import Evidence
 from judgelab.conclusions.steps import ASK_BOTH_ORDERS, GET_LABELS, SAY_IF_RANDOM
 from judgelab.conclusions.words import (
@@ -188,7 +188,7 @@ def _on_one_axis(board: Leaderboard) -> str:
 
 def how_to_correct(scores: pd.DataFrame, otherwise: str) -> str:
     """The next step for scores that are the judges' opinion: labels may be there, but unused."""
-    may_be_random = scores["note"].str.contains(NOT_RANDOM["unknown"], regex=False).any()
+    may_be_random = scores["note"].str.contains(NOT_CORRECTED["unknown"], regex=False).any()
     return SAY_IF_RANDOM if may_be_random else otherwise
 
 

@@ -1,0 +1,53 @@
+"""One system's headline score."""
+
+from typing import Any
+
+import pandas as pd
+
+from judgelab.analyses.core.calls import units_of
+from judgelab.analyses.core.groups import codes, sum_by
+from judgelab.analyses.core.notes import TOO_FEW_CLUSTERS
+from judgelab.analyses.core.shared import with_settings
+from judgelab.analyses.core.task import task_of
+from judgelab.analyses.quantities import (
+    all_that_hold,
+    averaged,
+    measures_of,
+    on_scale,
+    predicted_outputs,
+)
+from judgelab.analyses.system_differences import whose_opinion
+from judgelab.errors import NotApplicable
+
+
+def overall(frame: pd.DataFrame, *, target: str | None = None, **settings: Any) -> pd.DataFrame:
+    """Per axis: the `score` over all `n` items that have an answer, with its interval.
+
+    `measure` says what it is: the mean score, the target's share, or what `system_scores` would
+    take. Where `corrected` is true, a random sample of `n_labelled` gold labels corrects it.
+    Otherwise it is only the judges' opinion, as `judges_score` always is.
+    """
+    frame = with_settings(frame, target=target, **settings)
+    task_of(frame).need("labels", "scores")
+    if "system" in frame and units_of(frame)["system"].nunique() > 1:
+        raise NotApplicable("needs one system, and this data has several: see `system_scores`")
+    measures, outputs = measures_of(frame), predicted_outputs(frame)
+    axis, n_axes, scale = codes(outputs["axis"]), len(measures), [measures["span"], measures["low"]]
+
+    table = measures[["axis"]].assign(
+        n=sum_by(axis, outputs["judges"].notna(), n_axes),
+        n_labelled=sum_by(axis, outputs["gold"].notna(), n_axes),
+    )
+    corrected = measures["is_random"] & (table["n_labelled"] >= 2)
+    score = opinion = on_scale(averaged(outputs, "judges", axis, n_axes), "score", *scale)
+    if corrected.any():
+        by_gold = averaged(outputs, "gold", axis, n_axes, measures["looks"].to_numpy())
+        score = on_scale(by_gold, "score", *scale).where(corrected, opinion, axis="index")
+    table = table.join([score, opinion.add_prefix("judges_")])
+    notes = {
+        "no readable answer": table["score"].isna(),
+        TOO_FEW_CLUSTERS: table["score_low"].isna() & table["score"].notna(),
+    }
+    opinions = measures["sampling"][~corrected].map(lambda x: whose_opinion(frame, x))
+    notes |= {note: opinions.reindex(table.index) == note for note in opinions.unique()}
+    return table.assign(corrected=corrected, measure=measures["measure"], note=all_that_hold(notes))
