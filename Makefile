@@ -38,9 +38,10 @@ export JUPYTER_PREFER_ENV_PATH := 1
 
 NOTEBOOKS := $(sort $(filter notebooks/%.ipynb,$(wildcard notebooks/[0-9][0-9]_*.ipynb)))
 DUE := $(NOTEBOOKS:notebooks/%.ipynb=build/due/%)
-SOURCE := $(filter-out tool/judgelab/cli/% tool/judgelab/collect/% tool/judgelab/publish/report/%, \
-	$(shell find src tool -name '*.py'))
-RECORDS := $(filter-out %.md %.py %/__pycache__,$(wildcard data/reconstructed/* data/simulated/*))
+SOURCE := $(filter-out tool/judgelab/cli/% tool/judgelab/collect/%, \
+	$(shell find src tool -name '*.py' -o -name '*.toml'))
+RECORDS := $(filter-out %.md %.py %/__pycache__,$(wildcard data/reconstructed/* data/simulated/*)) \
+	$(wildcard data/published/*.csv data/public/*.csv)
 
 # What the last run wrote. If any of it has been deleted or edited, everything runs again.
 WRITTEN := $(filter-out figures/claims.csv,$(shell cat build/figures.txt 2>/dev/null))
@@ -57,11 +58,11 @@ build/figures.txt: $(DUE)
 
 figures/claims.csv paper/paper.pdf: ;
 
-build/claims.done: figures/claims.csv $(wildcard paper/*.py data/published/*) $(RECORDS) $(SOURCE) $(READY)
+build/claims.done: figures/claims.csv $(wildcard paper/*.py) $(RECORDS) $(SOURCE) $(READY)
 	$(RUN) paper/check_claims.py
 	@mkdir -p $(@D) && touch $@
 
-build/paper.done: paper/paper.pdf build/figures.txt build/claims.done $(wildcard paper/*.typ paper/*.bib paper/*.csl data/public/*.csv)
+build/paper.done: paper/paper.pdf build/figures.txt build/claims.done $(wildcard paper/*.typ paper/*.bib paper/*.csl)
 	$(RUN) paper/build.py
 	@touch $@
 

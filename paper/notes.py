@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from results import Results, count, fixed, interval, listed, percent, points, span, times
 
-from judgelab import Study, metrics
-from judgelab.metrics.intervals import Z
+import judgestats
+from judgelab import Study
 
 Words = dict[str, str]
 
@@ -30,7 +30,7 @@ def power(results: Results) -> Words:
     sizes = results["mde_table"].query("judge == 'cloud'")
     wanted = results["power"].query("judge == 'cloud' and design == 'independent'").iloc[0]
     variance = 2 * sizes.p * (1 - sizes.p)
-    at_2se = metrics.power(
+    at_2se = judgestats.power(
         sizes.mde_2se, sizes.n_per_group, variance, variance - sizes.mde_2se**2 / 2
     )
     return {
@@ -52,7 +52,7 @@ def noise(results: Results) -> Words:
     def needed(flip: float) -> str:
         p, seen = flip + (1 - 2 * flip) * TRUE_RATE, (1 - 2 * flip) * effect
         variance = 2 * p * (1 - p)
-        return count(round(metrics.items_needed(seen, variance, variance - seen**2 / 2), -2))
+        return count(round(judgestats.items_needed(seen, variance, variance - seen**2 / 2), -2))
 
     return {
         "true_rate": f"{TRUE_RATE:.0%}",
@@ -82,7 +82,7 @@ def correlations(results: Results) -> pd.DataFrame:
     """Strongest first, with Fisher's interval, which needs only r and the number of items."""
     pairs = results["axis_correlations"].sort_values("r", ascending=False)
     # Digits beyond the three that are printed belong to the reconstruction.
-    z, margin = np.arctanh(pairs.r.round(3)), Z / np.sqrt(pairs.n_items - 3)
+    z, margin = np.arctanh(pairs.r.round(3)), judgestats.Z / np.sqrt(pairs.n_items - 3)
     return pairs.assign(
         pair=pairs.axis_a + "–" + pairs.axis_b,
         fisher_low=np.tanh(z - margin),

@@ -8,11 +8,14 @@ import subprocess
 import sys
 from pathlib import Path
 
+import nbformat
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 QUIET = "--disable-background-networking --disable-component-update --disable-sync --disable-quic"
 OFFLINE = "--LabApp.news_url=None --LabApp.extension_manager=readonly"
+WALKTHROUGH = "notebooks/00_walkthrough.ipynb"
+BUSY = "import time\nwhile not Path('go on').exists(): time.sleep(0.1)"
 PATIENCE = 180_000  # milliseconds
 
 
@@ -22,6 +25,11 @@ def lab(root, checkout):
     if not chromium or os.name != "posix":
         pytest.skip("the browser tests need chromium on PATH")
     shutil.copy(root / "Makefile", checkout)
+    # The walkthrough as far as its first slider, and then a cell that runs until it is let go.
+    notebook = nbformat.read(checkout / WALKTHROUGH, 4)
+    first = next(at for at, cell in enumerate(notebook.cells) if "slide(" in cell.source)
+    notebook.cells[first + 1 :] = [nbformat.v4.new_code_cell(BUSY)]
+    nbformat.write(notebook, checkout / WALKTHROUGH)
     tools = Path(sys.executable).parent
     path = [folder for folder in os.get_exec_path() if not Path(folder, "judgelab").exists()]
     private = {
@@ -41,9 +49,9 @@ def lab(root, checkout):
         address, token = next(filter(None, found)).groups()
         with sync_playwright() as playwright:
             browser = playwright.chromium.launch(executable_path=chromium, args=QUIET.split())
-            page = browser.new_page(viewport={"width": 1280, "height": 20_000})
+            page = browser.new_page(viewport={"width": 1280, "height": 4_000})
             page.set_default_timeout(PATIENCE)
-            page.goto(f"{address}/tree/notebooks/00_walkthrough.ipynb{token}")
+            page.goto(f"{address}/tree/{WALKTHROUGH}{token}")
             page.get_by_text("| Idle").wait_for()
             yield page
     finally:
@@ -57,7 +65,7 @@ def choose(page, menu, *items):
         page.locator(".lm-Menu").get_by_text(item, exact=True).click()
 
 
-def test_a_slider_still_redraws_after_the_page_is_reloaded(lab):
+def test_a_slider_redraws_while_cells_run_and_after_the_page_is_reloaded(lab, checkout):
     def move_the_first_slider():
         picture = lab.locator("img.widget-image").first
         before = picture.get_attribute("src")
@@ -66,17 +74,17 @@ def test_a_slider_still_redraws_after_the_page_is_reloaded(lab):
         return picture.evaluate("async image => (await fetch(image.src)).text()")
 
     choose(lab, "Run", "Run All Cells")
-    expect(lab.locator("img.widget-image")).to_have_count(3, timeout=PATIENCE)
-    # A move that is made while cells are still running is now and then not drawn.
+    assert "If 10% of items fail" in move_the_first_slider()
+    assert "If 20% of items fail" in move_the_first_slider()
+    (checkout / "notebooks/go on").touch()
     expect(lab.locator(".jp-InputPrompt", has_text="[*]")).to_have_count(0, timeout=PATIENCE)
-    assert "If 6% of items fail" in move_the_first_slider()
     with lab.expect_response(
         lambda response: response.request.method == "PUT" and ".ipynb" in response.url
     ):
         choose(lab, "File", "Save Notebook")
     lab.on("dialog", lambda dialog: dialog.accept())
     lab.reload()
-    assert "If 7% of items fail" in move_the_first_slider()
+    assert "If 35% of items fail" in move_the_first_slider()
 
 
 def test_the_terminal_finds_judgelab(lab, checkout):

@@ -23,7 +23,8 @@ FILES = {
     "notebooks/02_b copy.ipynb": "",
 }
 EMPTY = """data/reconstructed/pilot2.jsonl data/simulated/second.jsonl data/simulated/study.toml
-src/judgestats/a.py tool/judgelab/frame.py tool/judgelab/cli/report.py paper/paper.typ figures/a.svg log"""
+src/judgestats/a.py tool/judgelab/frame.py tool/judgelab/cli/report.py paper/paper.typ
+figures/a.svg log"""
 
 
 @pytest.fixture
@@ -83,19 +84,12 @@ def test_a_failed_notebook_stops_the_build_and_is_tried_again(make, tmp_path):
     assert make() == {"b", "build"}
 
 
-@pytest.mark.parametrize(("command", "out"), [("report", "report"), ("paper", "build/paper")])
+@pytest.mark.parametrize(("command", "out"), [("report", "report --execute"), ("paper", "build/paper")])
 def test_your_own_data_goes_to_a_folder_of_its_own(command, out, root, tmp_path):
     shutil.copy(root / "Makefile", tmp_path)
     (tmp_path / "paper").mkdir()
     (tmp_path / "my run.csv").touch()
     dry_run = ["make", "-ns", command, "READY=", "DATA=my run.csv", "ARGS=--scale 1 5"]
     printed = subprocess.run(dry_run, cwd=tmp_path, capture_output=True, text=True, check=True)
-    assert shlex.split(printed.stdout)[1:] == [
-        command,
-        "my run.csv",
-        "--out",
-        out,
-        "--scale",
-        "1",
-        "5",
-    ]
+    expected = f"{command} 'my run.csv' --out {out} --scale 1 5"
+    assert shlex.split(printed.stdout)[1:] == shlex.split(expected)

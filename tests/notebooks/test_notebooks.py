@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 
@@ -5,11 +6,12 @@ import nbformat
 import pandas as pd
 import pytest
 
+import judgelab
 from judgelab.analyses import ANALYSES, TABLES
 from judgelab.runner import main
 
 SKELETON = ["A toy case", "The records", "By hand", "The table", "The figure", "What to do"]
-SHARED_TAGS = ["parameters", "imports", "records"]
+TAGS = ["parameters", "imports", "records"]
 
 
 @pytest.fixture(scope="module")
@@ -39,17 +41,18 @@ def test_a_committed_table_and_its_figure_are_what_the_data_gives(name, root, fr
 
 
 @pytest.mark.parametrize("analysis", ANALYSES, ids=lambda one: one.name)
-def test_a_notebook_follows_the_skeleton_and_tags_only_its_own_tables(analysis, root):
+def test_a_notebook_follows_the_skeleton(analysis, root):
     cells = nbformat.read(root / f"notebooks/{analysis.notebook}.ipynb", 4).cells
     lines = [line for c in cells if c.cell_type == "markdown" for line in c.source.splitlines()]
     assert [line[3:] for line in lines if line.startswith("## ")] == SKELETON
-    tags = {tag for cell in cells for tag in cell.metadata.get("tags", [])}
-    own = {f"report:{table.__name__}" for table in analysis.tables + analysis.item_tables}
-    assert (
-        {"parameters", "imports", "records", f"report:{analysis.name}"}
-        <= tags
-        <= {*SHARED_TAGS, *own, "report:verdict"}
-    )
+    assert [tag for cell in cells for tag in cell.metadata.get("tags", [])] == TAGS
+
+
+def test_notebooks_use_only_public_names(root):
+    for path in root.glob("notebooks/*.ipynb"):
+        code = "\n".join(c.source for c in nbformat.read(path, 4).cells if c.cell_type == "code")
+        assert set(re.findall(r"judgelab\.(\w+)", code)) <= {*judgelab.__all__, "plots"}, path.name
+        assert set(re.findall(r"\bplots\.(\w+)", code)) <= set(judgelab.plots.__all__), path.name
 
 
 def test_the_papermill_command_sets_a_parameter_and_stops_at_a_misspelt_one(root, tmp_path):

@@ -1,5 +1,7 @@
 """A reader edits a notebook, with the kernel in notebooks/ as JupyterLab has it."""
 
+import re
+
 import pandas as pd
 import pytest
 from nbformat.v4 import new_code_cell
@@ -32,7 +34,7 @@ def play(checkout):
 def test_dropping_a_judge_in_one_cell_changes_every_result_below(play):
     shown = play("02", cell='frame = frame[frame.judge != "judge-1"]')
     assert "and so κ = 0.397" in shown  # by hand
-    assert "0.397 [" in shown  # the table
+    assert re.search(r"R +40 +\S+ +0\.397", shown)  # the table
     assert "κ = 0.40" in shown  # the findings
     assert "0.312" not in shown
 
@@ -58,11 +60,24 @@ def test_a_setting_that_the_cell_did_not_declare_is_used_and_any_other_name_is_r
     assert "“colour” is not a setting" in shown
 
 
-def test_an_error_is_its_message_alone_in_python_s_spelling(play, checkout):
+def test_a_stop_gives_the_line_for_the_parameters_cell(play, checkout):
     (checkout / "five.csv").write_text("item,judge,score\n1,a,5\n1,b,4\n")
-    with pytest.raises(InputError, match=r"scale=\[") as caught:
+    with pytest.raises(InputError, match=r"parameters cell.*\s+scale = \[") as caught:
         play("02", 'data = "five.csv"')
-    assert "--scale" not in str(caught.value)
+    assert "--scale" not in str(caught.value) and "read(" not in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("typed", "form"),
+    [
+        ("settings = 'target=unsafe'", 'settings = {"target": "unsafe"}'),
+        ("out = True", 'out = "results"'),
+        ("data = None", 'data = "judgments.jsonl"'),
+    ],
+)
+def test_a_parameter_in_the_wrong_form_is_shown_the_right_one(play, typed, form):
+    with pytest.raises(InputError, match=re.escape(form)):
+        play("00", typed, start="parameters")
 
 
 @pytest.mark.parametrize("folder", [".", "notebooks"])
@@ -75,31 +90,13 @@ def test_data_gold_and_out_start_from_one_folder(play, checkout, folder):
     assert pd.read_csv(home / name / "judge_accuracy.csv").accuracy.tolist() == [0.75]
 
 
-def test_a_caption_cites_a_csv_only_if_it_was_written(play, checkout):
-    assert ".csv" not in play("01", "in_report = True")
-    assert "consensus_items.csv has them all" in play("01", "out = 'saved'; in_report = True")
-    assert (checkout / "saved/consensus_items.csv").exists()
-
-
 def test_a_notebook_that_does_not_fit_says_so(play):
     with pytest.raises(InputError, match="needs labels or scores, and the data has verdicts"):
         play("02", "data = 'data/reconstructed/router.jsonl'")
     shown = play("10", "data = 'data/reconstructed/pilot.jsonl'")
-    assert "Nothing was analysed" in shown and "calls for a remark" not in shown
+    assert "No ablation table: it needs" in shown
 
 
 def test_the_walkthrough_s_last_section_runs_alone_on_one_judge(play, checkout):
     (checkout / "alone.csv").write_text("item,judge,label\n1,a,y\n2,a,n\n")
     assert "Read alone.csv." in play("00", 'data = "alone.csv"', start="parameters")
-
-
-def test_tables_without_a_defined_value_are_not_called_unremarkable(play, checkout):
-    (checkout / "apart.csv").write_text("item,judge,label\n1,a,y\n2,b,n\n")
-    shown = play("01", 'data = "apart.csv"')
-    assert "too little data" in shown and "calls for a remark" not in shown
-
-
-def test_advice_is_in_python_s_spelling(play, checkout):
-    (checkout / "no-gold.csv").write_text("item,judge,label\n1,a,y\n1,b,y\n2,a,n\n2,b,y\n")
-    shown = play("11", 'data = "no-gold.csv"')
-    assert "gold=…" in shown and "--gold" not in shown

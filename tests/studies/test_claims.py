@@ -6,7 +6,7 @@ import shutil
 import pandas as pd
 import pytest
 
-from judgelab import metrics
+import judgestats
 
 
 @pytest.fixture
@@ -58,8 +58,8 @@ def test_one_altered_score_fails_the_check(data, check):
 
 
 def test_sample_variance_fails_the_check(check, monkeypatch):
-    population = metrics.iai
-    monkeypatch.setattr(metrics, "iai", lambda r: population(r) * metrics.ratio(r.n, r.n - 1))
+    population = judgestats.iai
+    monkeypatch.setattr(judgestats, "iai", lambda *x, **y: population(*x, **y) * 3 / 2)
     status, named = check()
     assert status == 1
     assert named == {

@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 
 from judgelab.plots.agreement import axis_kappa, category_disagreement, kappa_by_bins, noise_floor
 from judgelab.plots.axes import ablation, axis_correlations, iai_distribution, list_position
+from judgelab.plots.canvas import blank
 from judgelab.plots.comparisons import drift, judge_differences, length_bias, self_preference
 from judgelab.plots.judges import judge_profile, verdict
 from judgelab.plots.reference import (
@@ -28,6 +29,7 @@ __all__ = [
     "alt_text",
     "axis_correlations",
     "axis_kappa",
+    "blank",
     "category_accuracy",
     "category_disagreement",
     "confusion",

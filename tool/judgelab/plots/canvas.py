@@ -1,5 +1,7 @@
 """The room that a plot draws in: its panels, row names, title, legend and notes."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from math import ceil
 
 import numpy as np
@@ -10,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.transforms import offset_copy
 
 from judgelab.plots.names import shortened
-from judgelab.plots.style import GREY, SMALL, Chart, small_print, wrapped
+from judgelab.plots.style import GREY, SMALL, Chart, footnote, small_print, style, wrapped
 
 MAX_ROWS = 40
 
@@ -102,6 +104,18 @@ class Canvas:
         notes = wrapped(" ".join(self.notes), self.width)
         self.ax.annotate(notes, (0, -0.3), xycoords=under, va="top", size=SMALL, color=GREY)
         return self.figure
+
+
+@contextmanager
+def blank(title: str, note: str | None = None) -> Iterator[Axes]:
+    """Empty axes to draw on, in the look of the other figures. Afterwards, show `ax.figure`."""
+    with style():
+        canvas = Canvas(None, title)
+        (ax,) = canvas.panels()
+        yield ax
+        if legend := ax.get_legend():  # the canvas puts its own under the title
+            legend.remove()
+        footnote(canvas.finish(), note)
 
 
 def naming(table: pd.DataFrame, *names: str) -> list[str]:

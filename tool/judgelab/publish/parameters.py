@@ -3,14 +3,12 @@
 import ast
 from collections.abc import Iterable, Mapping
 from dataclasses import fields
-from difflib import get_close_matches
 from typing import Any
 
 from judgelab.errors import InputError
 from judgelab.study import Study, suggest
 
 SETTINGS = [field.name for field in fields(Study)] + ["study"]  # the keywords of `judgelab.read`
-OWN = ["data", "out", "in_report", "settings"]  # what an analysis notebook takes besides
 FRAME_FILE = "judgelab-frame.pickle"  # as `data`: a frame that a report has read already
 
 
@@ -57,37 +55,3 @@ def refuse_unknown(given: Iterable[str], known: list[str], notebook: str) -> Non
         if name not in known:
             hint = suggest(name, known) if known else "It takes none."
             raise InputError(f"{notebook} has no parameter {name!r}. {hint}")
-
-
-def typed_parameters(history: list[str]) -> list[str]:
-    """The names that a kernel was given as parameters, from the code of the cells that it has run.
-
-    They come from the last parameters cell, and from any cell of plain values run since, such as
-    the one that papermill adds. A misspelt setting is refused.
-    """
-    names: list[str] = []
-    for source in history:
-        assigned = list(assignments(source))
-        if source.startswith("# Parameters\n"):
-            refuse_unknown(assigned, list(dict.fromkeys(names + OWN + SETTINGS)), "This notebook")
-            names += assigned
-        elif {"data", "settings"} <= set(assigned):
-            names = assigned
-        elif names and assigned and _holds_only_values(source):
-            names += assigned
-    for name in names:
-        near = get_close_matches(name.casefold(), OWN + SETTINGS, n=1, cutoff=0.75)
-        if near and name != near[0]:
-            raise InputError(
-                f"This notebook has no parameter {name!r}. Did you mean {near[0]!r}? "
-                "Rename it, and run the notebook again from its parameters cell."
-            )
-    return [name for name in dict.fromkeys(names) if name not in OWN]
-
-
-def _holds_only_values(source: str) -> bool:
-    tree = ast.parse(source)
-    computes = any(
-        isinstance(node, ast.Call | ast.Subscript | ast.BinOp) for node in ast.walk(tree)
-    )
-    return not computes and all(isinstance(statement, ast.Assign) for statement in tree.body)
