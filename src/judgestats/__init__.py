@@ -61,7 +61,7 @@ from judgestats.sample import FEWEST_CLUSTERS, Sample
 from judgestats.sample_size import growth_to_settle, items_needed, mde_2se, mde_80, power
 from judgestats.scores import Scores
 from judgestats.significance import exact_mcnemar_p, fisher_exact_p, holm, looks_paid, sign_flip_p
-from judgestats.spread import iai, iai_ceiling, icc, judge_offsets, mean_iai, offset_iai
+from judgestats.spread import iai, iai_ceiling, iai_ends, icc, judge_offsets, mean_iai, offset_iai
 from judgestats.two_judges import (
     chance_agreement,
     cohen_kappa,

@@ -27,11 +27,11 @@ def pearson(
     x, y = (values - sample.per_row(sample.mean(values, weight)) for values in (x, y))
     variances = [sample.mean(values * values, weight) for values in (x, y)]
     defined = (np.minimum(*variances) > ROUNDING**2) & (sample.total(weight > 0) > 2)
+    return of_moments(r_of_sums, x, y, x * x, x, weight, sample, defined)
 
-    def r(n: Any, x: Any, y: Any, xx: Any, yy: Any, xy: Any) -> Any:
-        return (n * xy - x * y) / np.sqrt((n * xx - x**2) * (n * yy - y**2))
 
-    return of_moments(r, x, y, x * x, x, weight, sample, defined)
+def r_of_sums(n: Any, x: Any, y: Any, xx: Any, yy: Any, xy: Any) -> Any:
+    return (n * xy - x * y) / np.sqrt((n * xx - x**2) * (n * yy - y**2))
 
 
 def halo(

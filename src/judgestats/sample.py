@@ -48,6 +48,18 @@ class Sample:
         """n rows, each a cluster of its own."""
         return cls(np.arange(n), group, n_groups)
 
+    @classmethod
+    def counted(
+        cls, count: Array, group: Array, n_groups: int, cluster: Array | None = None
+    ) -> Self:
+        """Rows that each stand for `count` items: independent ones, or all in the row's cluster."""
+        sample = cls.independent(len(count), group, n_groups)
+        sample.count = count.astype(float)
+        if cluster is not None:
+            sample._row = np.repeat(sample._row, count)
+            sample._cluster = cluster[sample._row]
+        return sample
+
     def __len__(self) -> int:
         return len(self.group)
 
@@ -79,6 +91,30 @@ class Sample:
         sample = Sample(self.group, group, n_groups, self.fewest_clusters)
         sample.count, sample._cluster, sample._row = self.count, self._cluster, self._row
         return sample
+
+    def take(self, rows: Array, group: Array, n_groups: int) -> "Sample":
+        """The sample of entries that are each about one of these rows, at most once in a group.
+
+        Two estimates on it cannot be subtracted if the rows were `merged`.
+        """
+        if len(self._row) == len(self):
+            return Sample(self.for_each_row(self._cluster)[rows], group, n_groups)
+        sample = Sample.counted(self.count[rows], group, n_groups)
+        if self.is_clustered:
+            entries = np.ones(len(self._row), bool), (self._row, np.arange(len(self._row)))
+            items = scipy.sparse.csr_array(entries)[rows].tocoo()
+            sample._row, sample._cluster = items.row, self._cluster[items.col]
+        return sample
+
+    def for_each_item(self, per_row: Array) -> Array:
+        """Each row's value, given to all the items that it stands for."""
+        return per_row[self._row]
+
+    def for_each_row(self, per_item: Array) -> Array:
+        """The value of one of each row's items."""
+        per_row = np.empty(len(self), per_item.dtype)
+        per_row[self._row] = per_item
+        return per_row
 
     def merged(self, kind: ArrayLike) -> tuple[Array, "Sample"]:
         """One row of each kind, and the sample in which it stands for all such rows of its group.

@@ -43,24 +43,24 @@ def iai_ceiling(judges: Any) -> Any:
 
 
 def mean_iai(
-    scores: ArrayLike,
-    item: ArrayLike | None = None,
-    sample: Sample | None = None,
-    composite: Array | None = None,
+    scores: ArrayLike, item: ArrayLike | None = None, sample: Sample | None = None
 ) -> Estimate:
-    """The mean of the items' IAI, or of their `composite` over several axes, if that is given.
-
-    One pseudo-item is unanimous, and the other evenly split between the tails of these scores.
+    """The mean of the items' IAI.
 
     >>> print(round(mean_iai([[0.4, 0.5, 0.6], [0, 0.5, 1]]).value, 4))
     0.3467
     """
     scores, item, sample = flattened(scores, item, sample)
+    ends = iai_ends(scores, item, sample)
+    return mean(iai(scores, item, sample), sample, bounds=(0, 1), ends=ends)
+
+
+def iai_ends(scores: Array, item: Array, sample: Sample) -> Array:
+    """The IAI of two pseudo-items: a unanimous one, and one split between the scores' tails."""
     low, high = score_tails(scores, item, sample)
     apart = np.where(high - low > ROUNDING, np.minimum(high - low, 1), 1)
     size = panel_size(np.bincount(item, minlength=len(sample)), sample)
-    values = iai(scores, item, sample) if composite is None else composite
-    return mean(values, sample, bounds=(0, 1), ends=(0, iai_ceiling(size) * apart**2))
+    return np.array([0 * apart, iai_ceiling(size) * apart**2])
 
 
 def judge_offsets(scores: Array, item: Array, judge: Array, sample: Sample) -> Array:

@@ -23,7 +23,6 @@ from judgelab.analyses.confusion import (
     system_accuracy,
 )
 from judgelab.analyses.core.answers import answers, calls
-from judgelab.analyses.core.grouped import rate_by
 from judgelab.analyses.corrected_rate import corrected_rate
 from judgelab.analyses.covariate_effects import covariate_effects
 from judgelab.analyses.disagreements import disagreements
@@ -42,6 +41,7 @@ from judgelab.analyses.option_usage import option_usage
 from judgelab.analyses.overall import overall
 from judgelab.analyses.panel_worth import panel_worth
 from judgelab.analyses.position_split import position_split
+from judgelab.analyses.rate_by import rate_by
 from judgelab.analyses.system_differences import system_differences
 from judgelab.analyses.system_scores import judge_rankings, system_scores
 from judgelab.analyses.win_rate import win_rate

@@ -5,29 +5,37 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from judgelab import metrics
-from judgelab.analyses.axis_kappa import axis_pairs
+import judgestats
 from judgelab.analyses.core import alarms
-from judgelab.analyses.core.panel import Panel
-from judgelab.metrics import Estimate
+from judgelab.analyses.core.answers import answers_of, need_panel
+from judgelab.analyses.core.axes import axis_pairs, by_thing, side_by_side, things_of
+from judgelab.analyses.core.groups import codes, first_rows, mean_by, numbered
+from judgelab.analyses.core.notes import TOO_FEW_CLUSTERS, first_that_holds
+from judgelab.analyses.core.ratings import ratings_of
+from judgelab.analyses.core.shared import with_settings
+from judgelab.analyses.core.task import task_of
+from judgestats import Array, Estimate, Sample
+from judgestats.many_pairs import halo_of_pairs, pearson_of_pairs
+
+# Past this many rows for all pairs together, the sums are taken as matrix products.
+MOST_ROWS = 500_000
 
 
 def axis_correlations(
     frame: pd.DataFrame, *, correlation_flag: float | None = None, **settings: Any
 ) -> pd.DataFrame:
     """Per pair of axes: Pearson's `r` over the items' judge means, `flagged` above the flag."""
-    panel = Panel.of(frame, correlation_flag=correlation_flag, **settings)
-    rows = []
-    for a, b in axis_pairs(panel):
-        n, r = correlation(panel, a, b)
-        flagged: Any = abs(r.value) > panel.study.correlation_flag
-        note = metrics.TOO_FEW_CLUSTERS if np.isnan(r.low) else ""
-        if np.isnan(r.value):
-            flagged = pd.NA
-            note = "fewer than three items have both scores" if n < 3 else "an axis does not vary"
-        row = {"axis_a": a, "axis_b": b, "n_items": n, **r.columns("r")}
-        rows.append(row | {"flagged": flagged, "note": note})
-    return pd.DataFrame(rows).astype({"flagged": "boolean"})
+    frame = with_settings(frame, correlation_flag=correlation_flag, **settings)
+    task = task_of(frame)
+    table, _, _ = axis_pairs(task)
+    n, r = correlations(frame)
+    notes = {
+        "fewer than three items have both scores": n < 3,
+        "an axis does not vary": np.isnan(r.value),
+        TOO_FEW_CLUSTERS: np.isnan(r.low),
+    }
+    flagged = pd.arrays.BooleanArray(abs(r.value) > task.study.correlation_flag, np.isnan(r.value))
+    return table.assign(n_items=n, **r.columns("r"), flagged=flagged, note=first_that_holds(notes))
 
 
 def halo_screen(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
@@ -36,27 +44,58 @@ def halo_screen(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     A pair is `suspected` if the excess is above 0.05 and beyond chance for this many pairs. A halo
     gives such an excess, but so does a judge's own taste: only `ablation` tells them apart.
     """
-    panel = Panel.of(frame, **settings)
-    rows, p_values = [], []
-    for a, b in axis_pairs(panel, judges=2):
-        first, second = panel.ratings_on_both(a, b)
-        within, across, excess = metrics.halo(first, second)
-        why = "an axis does not vary, or too few items have both scores from two judges"
-        rows.append(
-            {"axis_a": a, "axis_b": b, "n_items": first.n_paired}
-            | within.columns("r_within")
-            | across.columns("r_across")
-            | excess.columns("excess")
-            | {"note": why if np.isnan(excess.value) else ""}
-        )
-        p_values.append(metrics.p_from_interval(excess))
-    screen = pd.DataFrame(rows)
+    frame = with_settings(frame, **settings)
+    table, a, b = axis_pairs(need_panel(frame, "scores"))
+    scores, item, judge, cluster = _scores_of_calls(frame)
+    if len(a) * len(item) > MOST_ROWS:
+        n, within, across, excess = halo_of_pairs(scores, item, judge, cluster)
+    else:
+        sample = _for_each_pair(cluster, len(a))
+        x, y = scores[a].ravel(), scores[b].ravel()
+        item = (item + len(cluster) * np.arange(len(a))[:, None]).ravel()
+        within, across, excess = judgestats.halo(x, y, item, np.tile(judge, len(a)), sample)
+        n = sample.total(np.bincount(item, ~np.isnan(x + y), len(sample)) > 1).astype(int)
+    why = "an axis does not vary, or too few items have both scores from two judges"
     # A halo pushes a correlation away from zero, whichever way the two axes point.
-    outward = screen["excess"] * np.sign(screen["r_within"])
-    return screen.assign(suspected=alarms.raised(p_values) & (outward > alarms.MATERIAL))
+    outward = excess.value * np.sign(within.value)
+    return table.assign(
+        n_items=n,
+        **within.columns("r_within"),
+        **across.columns("r_across"),
+        **excess.columns("excess"),
+        note=np.where(np.isnan(excess.value), why, ""),
+        suspected=alarms.raised(excess.p_value()) & (outward > alarms.MATERIAL),
+    )
 
 
-def correlation(panel: Panel, a: str, b: str) -> tuple[int, Estimate]:
-    """The number of items with a score on both axes, and r between their means."""
-    x, y, sample = panel.means_on_both(a, b)
-    return int(sample.weight @ ~np.isnan(x + y)), metrics.pearson(x, y, sample)
+def correlations(frame: pd.DataFrame) -> tuple[Array, Estimate]:
+    """Per pair of axes: the number of items with a score on both, and r between their means."""
+    (answers, units), cluster = ratings_of(frame), things_of(frame)["cluster"].to_numpy()
+    _, a, b = axis_pairs(task_of(frame))
+    means = mean_by(answers["unit"], answers["answer"], n_groups=len(units))
+    means = by_thing(frame, units.for_each_item(means))
+    if len(a) * len(cluster) > MOST_ROWS:
+        return pearson_of_pairs(means, cluster)
+    n = np.isfinite(means[a] + means[b]).sum(axis=1)
+    return n, judgestats.pearson(
+        means[a].ravel(), means[b].ravel(), _for_each_pair(cluster, len(a))
+    )
+
+
+def _scores_of_calls(frame: pd.DataFrame) -> tuple[Array, Array, Array, Array]:
+    """Axes × one judge's scores of one thing, for the things that two judges saw. With it come
+    each column's item (numbered anew) and judge, and each item's cluster."""
+    answers = answers_of(frame)
+    call = numbered(answers["thing"], answers["judge"])
+    calls = answers[["thing", "judge", "cluster"]].take(first_rows(call))
+    shape = len(task_of(frame).axes), len(calls)
+    scores = side_by_side(answers["answer"].to_numpy(), codes(answers["axis"]), call, shape)
+    has_partner = np.bincount(calls["thing"])[calls["thing"]] > 1
+    if not has_partner.all():
+        calls, scores = calls[has_partner], scores[:, has_partner]
+    item = numbered(calls["thing"])
+    return scores, item, codes(calls["judge"]), calls["cluster"].to_numpy()[first_rows(item)]
+
+
+def _for_each_pair(cluster: Array, n_pairs: int) -> Sample:
+    return Sample(np.tile(cluster, n_pairs), np.arange(n_pairs).repeat(len(cluster)), n_pairs)

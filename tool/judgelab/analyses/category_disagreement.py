@@ -1,24 +1,27 @@
 """In which categories do the judges split, and which items would a consensus rule keep?"""
 
 from collections.abc import Sequence
-from itertools import combinations
-from math import ceil
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from judgelab import metrics
-from judgelab.analyses.core.panel import Panel
-from judgelab.analyses.core.questions import per_question
+import judgestats
+from judgelab.analyses.core.answers import answers_of, judges_per_axis, need_panel, of_panels
+from judgelab.analyses.core.calls import units_of
+from judgelab.analyses.core.groups import codes, grouped, numbered
+from judgelab.analyses.core.notes import TOO_FEW_CLUSTERS, first_that_holds
+from judgelab.analyses.core.ratings import ratings_from
 from judgelab.analyses.core.rows import find
+from judgelab.analyses.core.shared import shared, with_settings
+from judgelab.analyses.core.task import task_of
 from judgelab.errors import NotApplicable
-from judgelab.metrics import Array, Ratings, ratio
+from judgestats import Array, Sample, ratio
 
 MOST_COMPARED = 30
+STATUSES = pd.Index(["kept", "rejected", "incomplete"])
 
 
-@per_question
 def category_disagreement(
     frame: pd.DataFrame, *, consensus: float | None = None, **settings: Any
 ) -> pd.DataFrame:
@@ -32,45 +35,38 @@ def category_disagreement(
     `overall_chance` is the `distance`, or else the `pairwise_rate`, of two answers drawn at random
     from all categories.
     """
-    panel = Panel.of(frame, consensus=consensus, **settings)
-    ratings, category, names = _by_category(panel)
-    complete, split = _complete_and_split(panel, ratings)
-
-    def count(items: Array) -> Array:
-        return np.bincount(category, ratings.sample.weight * items).astype(int)
-
-    def rate(hits: Array, trials: Array) -> metrics.Estimate:
-        return metrics.rate(hits, trials, sample=ratings.sample, group=category)
-
-    pairwise, needed = rate(ratings.disagreement, ratings.paired), _votes_needed(panel)
-    columns = {
-        "category": names,
-        "n_items": count(complete),
-        "n_split": count(split),
-        **rate(split, complete).columns("rate"),
-        "chance_rate": _split_by_chance(ratings.where(complete[ratings.item]), category, needed),
-        "n_paired": count(ratings.paired),
-        **pairwise.columns("pairwise_rate"),
-        "chance_pairwise_rate": _differ_by_chance(ratings.only_paired, category),
-        "n_incomplete": count(~complete),
-        "overall_chance": _overall_chance(ratings.only_paired),
-    }
-    if panel.level == "ordinal" and ratings.only_paired.has_levels(2):
-        distance, columns["overall_chance"] = _rank_distance(ratings.only_paired)
-        columns |= rate(distance, ratings.paired).columns("distance")
-    columns["note"] = np.select(
-        [count(ratings.paired) == 0, count(complete) == 0, np.isnan(pairwise.low)],
-        [
-            "no item has two answers",
-            "no item was answered by every judge",
-            metrics.TOO_FEW_CLUSTERS,
-        ],
-        "",
+    frame = with_settings(frame, consensus=consensus, **settings)
+    task = need_panel(frame, "labels")
+    table, answers, items, sample = _by_category(frame)
+    axis = task.axes.get_indexer(table["axis"])
+    paired = answers[items["paired"].to_numpy()[answers["unit"]]]
+    complete = answers[items["complete"].to_numpy()[answers["unit"]]]
+    table = table.assign(
+        n_items=sample.total(items["complete"]).astype(int),
+        n_split=sample.total(items["split"]).astype(int),
+        **judgestats.rate(items["split"], items["complete"], sample).columns("rate"),
+        chance_rate=_split_by_chance(complete, _votes_needed(frame)[axis]),
+        n_paired=sample.total(items["paired"]).astype(int),
+        **judgestats.rate(items["differing"], items["paired"], sample).columns("pairwise_rate"),
+        chance_pairwise_rate=_differ_by_chance(paired).reindex(table.index),
+        n_incomplete=sample.total(~items["complete"]).astype(int),
+        overall_chance=_overall_chance(paired).to_numpy()[axis],
     )
-    return pd.DataFrame(columns)
+    if task.level == "ordinal" and table["overall_chance"].notna().any():
+        distance, overall = _rank_distance(
+            paired, sample.regrouped(axis[sample.group], len(task.axes))
+        )
+        table["overall_chance"] = overall[axis]
+        known = items["paired"] & ~np.isnan(overall[axis[sample.group]])
+        table = table.assign(**judgestats.rate(distance, known, sample).columns("distance"))
+    notes = {
+        "no item has two answers": table["n_paired"] == 0,
+        "no item was answered by every judge": table["n_items"] == 0,
+        TOO_FEW_CLUSTERS: table["pairwise_rate_low"].isna(),
+    }
+    return task.without_lone_axis(of_panels(frame, table.assign(note=first_that_holds(notes))))
 
 
-@per_question
 def category_differences(
     frame: pd.DataFrame,
     *,
@@ -82,118 +78,138 @@ def category_differences(
 
     It compares the 30 largest categories, or those named in `between`.
     """
-    panel = Panel.of(frame, consensus=consensus, **settings)
-    ratings, category, names = _by_category(panel)
-    sizes = pd.Series(np.bincount(category, ratings.sample.weight * ratings.paired), names)
-    chosen = [find(name, names, "The category") for name in between]
-    chosen = chosen or sorted(sizes.nlargest(MOST_COMPARED).index)
-    if len(chosen) < 2:
+    frame = with_settings(frame, consensus=consensus, **settings)
+    task = need_panel(frame, "labels")
+    table, _, items, sample = _by_category(frame)
+    table = table.assign(size=sample.total(items["paired"])).reset_index(names="group")
+    if between:
+        names = [find(name, table["category"].unique(), "The category") for name in between]
+        chosen = pd.DataFrame({"category": names}).merge(table)
+    else:
+        largest = table.sort_values("size", ascending=False, kind="stable").groupby("axis")
+        chosen = largest.head(MOST_COMPARED).sort_index()
+    chosen = of_panels(frame, chosen).reset_index(names="place")
+    pairs = chosen.merge(chosen, on="axis", suffixes=("_a", "_b")).query("place_a < place_b")
+    if pairs.empty:
         raise NotApplicable("needs at least two categories")
-    complete, split = _complete_and_split(panel, ratings)
-
-    def rates(hits: Array, trials: Array) -> dict[str, metrics.Estimate]:
-        inside = {name: category == names.get_loc(name) for name in chosen}
-        return {
-            name: metrics.rate(hits * own, trials * own, sample=ratings.sample)
-            for name, own in inside.items()
-        }
-
-    splits, pairwise = rates(split, complete), rates(ratings.disagreement, ratings.paired)
-    return pd.DataFrame(
-        {"category_a": a, "category_b": b}
-        | metrics.difference(splits[a], splits[b]).columns("difference")
-        | metrics.difference(pairwise[a], pairwise[b]).columns("pairwise_difference")
-        for a, b in combinations(chosen, 2)
+    groups, a, b = (
+        chosen["group"].to_numpy(),
+        pairs["place_a"].to_numpy(),
+        pairs["place_b"].to_numpy(),
     )
+    splits = judgestats.rate(items["split"], items["complete"], sample)[groups]
+    pairwise = judgestats.rate(items["differing"], items["paired"], sample)[groups]
+    table = pairs[["axis", "category_a", "category_b"]].assign(
+        **splits.between(a, b).columns("difference"),
+        **pairwise.between(a, b).columns("pairwise_difference"),
+    )
+    return task.without_lone_axis(table.reset_index(drop=True))
 
 
-@per_question
 def consensus_items(
     frame: pd.DataFrame, *, consensus: float | None = None, **settings: Any
 ) -> pd.DataFrame:
     """Per item: its `status` (kept, rejected or incomplete) and, if kept, its consensus `label`."""
-    panel = Panel.of(frame, consensus=consensus, **settings)
-    panel.need("labels", judges=2)
-    ratings = panel.ratings(panel.axis)
-    complete, split = _complete_and_split(panel, ratings)
-    winning = ratings.where(
-        (complete & ~split)[ratings.item] & (ratings.votes * 2 > len(panel.judges))
+    frame = with_settings(frame, consensus=consensus, **settings)
+    task = need_panel(frame, "labels")
+    _, answers, items, sample = _by_category(frame)
+    leading = answers[answers["votes"] == items["n_votes"].to_numpy()[answers["unit"]]]
+    label = np.full(len(items), -1)
+    label[leading["unit"]] = leading["answer"]
+    status = np.select([~items["complete"], items["split"]], [2, 1], 0)
+    named, each = pd.Categorical.from_codes, sample.for_each_item
+    table = _with_category(units_of(frame)).filter(["axis", "item", "system", "category"])
+    table = table.assign(
+        status=named(each(status), STATUSES),
+        label=named(each(np.where(status == 0, label, -1)), task.labels),
+        n_votes=each(items["n_votes"].to_numpy()),
+        n_answers=each(items["n_answers"].to_numpy()),
     )
-    label = np.full(len(ratings.n), -1)
-    label[winning.item] = winning.value
-    status = np.select([~complete, split], [2, 1], 0)
-    named, each = pd.Categorical.from_codes, ratings.sample.for_each_item
-    return panel.items.assign(
-        category=named(*panel.categories),
-        status=named(each(status), pd.Index(["kept", "rejected", "incomplete"])),
-        label=named(each(label), panel.labels),
-        n_votes=each(ratings.most_votes),
-        n_answers=each(ratings.n),
+    return task.without_lone_axis(of_panels(frame, table))
+
+
+@shared
+def _by_category(frame: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame, Sample]:
+    """A row per axis and category; the answers; a row per unit; and the units by category."""
+    units = _with_category(units_of(frame))
+    table, group = grouped(units, "axis", "category")
+    answers, sample = ratings_from(answers_of(frame), Sample(units["cluster"], group))
+    unit, label = answers["unit"].to_numpy(), answers["answer"].to_numpy(int)
+    same = numbered(unit, label)
+    answers = answers.assign(
+        group=sample.group[unit], count=sample.count[unit], votes=np.bincount(same)[same]
     )
+    n, differing = judgestats.disagreement(label, unit, len(sample))
+    most = np.zeros(len(sample), int)
+    np.maximum.at(most, unit, answers["votes"].to_numpy())
+    axis = task_of(frame).axes.get_indexer(table["axis"])[sample.group]
+    items = pd.DataFrame({"n_answers": n, "n_votes": most, "differing": differing, "paired": n > 1})
+    items["complete"] = n == judges_per_axis(frame)[axis]
+    items["split"] = items["complete"] & (most < _votes_needed(frame)[axis])
+    return table, answers, items, sample
 
 
-def _by_category(panel: Panel) -> tuple[Ratings, Array, pd.Index]:
-    """The labels, each item's category, and the categories' names."""
-    panel.need("labels", judges=2)
-    category, names = panel.categories
-    ratings = panel.ratings_of(panel.answers[panel.axis], by=category).as_labels()
-    return ratings, ratings.sample.for_each_row(category), names
+def _with_category(units: pd.DataFrame) -> pd.DataFrame:
+    if "category" not in units:
+        return units.assign(category=pd.Categorical(["all items"]).repeat(len(units)))
+    category = units["category"]
+    category = category.cat.set_categories(category.cat.categories.union(["(no category)"]))
+    return units.assign(category=category.fillna("(no category)").cat.remove_unused_categories())
 
 
-def _votes_needed(panel: Panel) -> int:
-    """How many judges must agree. Half a percent of slack lets 0.67 mean two of three."""
-    judges, share = len(panel.judges), panel.study.consensus
-    return judges if share == 1 else max(ceil((share - 0.005) * judges), judges // 2 + 1)
+def _votes_needed(frame: pd.DataFrame) -> Array:
+    """Per axis, how many judges must agree. Half a percent of slack lets 0.67 mean two of three."""
+    judges, share = judges_per_axis(frame), task_of(frame).study.consensus
+    return judges if share == 1 else np.maximum(np.ceil((share - 0.005) * judges), judges // 2 + 1)
 
 
-def _complete_and_split(panel: Panel, ratings: Ratings) -> tuple[Array, Array]:
-    complete = ratings.n == len(panel.judges)
-    return complete, complete & (ratings.most_votes < _votes_needed(panel))
+def _overall_chance(paired: pd.DataFrame) -> "pd.Series[float]":
+    """Per axis, the chance that two answers differ; NaN if none do."""
+    uses = paired.groupby(["axis", "answer"])["count"].sum()
+    same = (uses**2).groupby("axis", observed=False).sum()
+    differ = 1 - same / uses.groupby("axis", observed=False).sum() ** 2
+    return differ.where(differ > 0)
 
 
-def _overall_chance(paired: Ratings) -> float:
-    if not paired.has_levels(2):
-        return np.nan
-    counts = np.bincount(paired.codes, paired.answer_weight)
-    return 1 - counts @ counts / counts.sum() ** 2
+def _rank_distance(paired: pd.DataFrame, by_axis: Sample) -> tuple[Array, Array]:
+    """The mean squared distance between two answers to each unit, and per axis between any two."""
+    unit, axis = paired["unit"].to_numpy(), codes(paired["axis"])
+    ranks = pd.Series(judgestats.mid_ranks(paired["answer"].to_numpy(), unit, by_axis))
+    ranks /= ranks.groupby(axis).transform("max") - ranks.groupby(axis).transform("min")
+    n, mean, variance = judgestats.items.moments(ranks.to_numpy(), unit, len(by_axis))
+    overall = by_axis.mean(variance + mean**2, n) - by_axis.mean(mean, n) ** 2
+    overall[by_axis.total(n) == 0] = np.nan
+    return np.nan_to_num(ratio(2 * variance * n, n - 1, 0), posinf=0), 2 * overall
 
 
-def _rank_distance(paired: Ratings) -> tuple[Array, float]:
-    """The mean squared distance between two answers to each item, and between any two answers."""
-    ranks = metrics.mid_ranks(paired)
-    ranks = ranks.with_values(ranks.value / np.ptp(ranks.value))
-    overall = np.cov(ranks.value, aweights=ranks.answer_weight, ddof=0)
-    return ratio(2 * ranks.variance * ranks.n, ranks.n - 1, 0), 2 * float(overall)
-
-
-def _label_counts(ratings: Ratings, category: Array) -> "pd.Series[float]":
+def _label_counts(answers: pd.DataFrame) -> "pd.Series[float]":
     """How often each judge gives each label in each category."""
-    keys = {"category": category[ratings.item], "label": ratings.value, "judge": ratings.judge}
-    return pd.DataFrame(keys | {"n": ratings.answer_weight}).groupby(list(keys))["n"].sum()
+    return answers.groupby(["group", "answer", "judge"])["count"].sum()
 
 
-def _differ_by_chance(paired: Ratings, category: Array) -> Array:
+def _differ_by_chance(paired: pd.DataFrame) -> "pd.Series[float]":
     """Per category, the chance that an answer differs from another judge's answer to any item."""
 
     def pairs(counts: "pd.Series[float]", by: list[str]) -> "pd.Series[float]":
         between_judges = counts.groupby(by).sum() ** 2 - (counts**2).groupby(by).sum()
-        return between_judges.groupby("category").sum()
+        return between_judges.groupby("group").sum()
 
-    counts = _label_counts(paired, category)
-    everything = pairs(counts.groupby(["category", "judge"]).sum(), ["category"])
-    differing = 1 - pairs(counts, ["category", "label"]) / everything
-    return differing.reindex(range(category.max() + 1)).to_numpy()
+    counts = _label_counts(paired)
+    everything = pairs(counts.groupby(["group", "judge"]).sum(), ["group"])
+    return 1 - pairs(counts, ["group", "answer"]) / everything
 
 
-def _split_by_chance(complete: Ratings, category: Array, needed: int) -> Array:
+def _split_by_chance(complete: pd.DataFrame, needed: Array) -> Array:
     """Per category, the chance that no label gets the votes, adding one judge at a time."""
-    counts = _label_counts(complete, category)
-    shares = (counts / counts.groupby(["category", "judge"]).transform("sum")).unstack(fill_value=0)
+    counts = _label_counts(complete)
+    shares = (counts / counts.groupby(["group", "judge"]).transform("sum")).unstack(fill_value=0)
+    may_dissent = shares.shape[1] - needed[shares.index.get_level_values("group")]
     # dissent[k] is, for each category and label, the chance that k judges so far gave another.
-    dissent = np.zeros((max(shares.shape[1] - needed, 0) + 1, len(shares)))
+    dissent = np.zeros((int(may_dissent.max(initial=0)) + 1, len(shares)))
     dissent[0] = 1
     for share in shares.to_numpy().T:
         dissent[1:] = dissent[1:] * share + dissent[:-1] * (1 - share)
         dissent[0] *= share
-    kept = pd.Series(dissent.sum(axis=0), shares.index).groupby("category").sum()
-    return (1 - kept).clip(lower=0).reindex(range(category.max() + 1)).to_numpy()
+    kept = dissent.sum(axis=0, where=np.arange(len(dissent))[:, None] <= may_dissent)
+    split = 1 - pd.Series(kept, shares.index).groupby("group").sum()
+    return split.clip(lower=0).reindex(range(len(needed))).to_numpy()

@@ -5,47 +5,58 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from judgelab.analyses.core.panel import Panel
-from judgelab.analyses.core.questions import per_question
-from judgelab.analyses.core.reference import judges_split
-from judgelab.analyses.iai_distribution import item_iai
-from judgelab.metrics import Array
+import judgestats
+from judgelab.analyses.core.answers import answers_of, need_panel
+from judgelab.analyses.core.calls import units_of
+from judgelab.analyses.core.pairs import INCONSISTENT
+from judgelab.analyses.core.ratings import ratings_of
+from judgelab.analyses.core.shared import with_settings
+from judgelab.analyses.core.task import task_of
+from judgestats import Array
 
 MOST_COLUMNS = 50
 
 
-@per_question
 def disagreements(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     """The items on which the judges differ, widest `spread` first, with each judge's answer.
 
     `spread` is the share of judge pairs that differ, or for scores the IAI of the worst `axis`.
     This is a list to read. To measure accuracy, label a random sample from `queue` instead.
     """
-    panel = Panel.of(frame, **settings)
-    panel.need("labels", "scores", "verdicts", judges=2)
-    spreads = item_spreads(panel)
-    spread, worst = spreads.max(axis=0), spreads.argmax(axis=0)
-    listing = panel.items
-    if "category" in panel.calls:
-        listing = listing.assign(category=panel.of_items("category"))
-    axes = pd.Categorical.from_codes(worst, pd.Index(list(panel.answers)))
-    listing = listing.assign(spread=spread, axis=axes)[judges_split(panel)]
+    frame = with_settings(frame, **settings)
+    task, answers = need_panel(frame, "labels", "scores", "verdicts"), answers_of(frame)
+    units = units_of(frame).assign(spread=spreads(frame))
+    contradicts_itself = (
+        answers["unit"][answers["answer"] == INCONSISTENT] if task.shape == "verdicts" else []
+    )
+    units = units[(units["spread"] > 0) | units.index.isin(contradicts_itself)]
+    if task.shape == "scores":
+        units = units.loc[units.groupby("thing")["spread"].idxmax()]
+    listing = units.filter(["item", "system", "category", "spread", "axis"])
 
-    by_axis = np.array(list(panel.answers.values()))
-    on_worst_axis = by_axis[worst[panel.rating_item], np.arange(by_axis.shape[1])]
-    answers = pd.Series(panel.answer_names(on_worst_axis, panel.rating_item), panel.rating_item)
-    if len(panel.judges) > MOST_COLUMNS:
-        said = panel.judges[panel.rating_judge] + ": " + answers.astype(str)
-        listing["answers"] = said[answers.notna()].groupby(level=0).agg("; ".join)
+    answers = answers[answers["unit"].isin(units.index)].dropna(subset="answer")
+    answers = answers.assign(said=task.names(answers))
+    judges = answers["judge"].cat.categories
+    if len(judges) > MOST_COLUMNS:
+        said = answers["judge"].astype(str) + ": " + answers["said"].astype(str)
+        listing["answers"] = said.groupby(answers["unit"]).agg("; ".join)
     else:
-        for judge, own in zip(panel.judges, panel.judges_ratings, strict=True):
-            listing[f"answer.{judge}"] = answers.iloc[own].reindex(listing.index)
-    return listing.sort_values("spread", ascending=False, kind="stable", ignore_index=True)
+        by_judge = answers.pivot(index="unit", columns="judge", values="said")
+        listing = listing.join(by_judge.reindex(columns=judges).add_prefix("answer."))
+    by = ["axis", "spread"] if task.has_questions else ["spread"]
+    return listing.sort_values(
+        by, ascending=[x == "axis" for x in by], kind="stable", ignore_index=True
+    )
 
 
-def item_spreads(panel: Panel) -> Array:
-    """Axes × items, from 0 for unanimous to 1."""
-    if panel.shape == "scores":
-        return np.nan_to_num(item_iai(panel))
-    ratings = panel.ratings(panel.axis)
-    return np.array([ratings.sample.for_each_item(ratings.disagreement.round(14))])
+def spreads(frame: pd.DataFrame) -> Array:
+    """Per unit, from 0 for unanimous to 1."""
+    task, (answers, units) = task_of(frame), ratings_of(frame)
+    unit = answers["unit"].to_numpy()
+    if task.shape == "scores":
+        spread = np.nan_to_num(judgestats.iai(task.rescaled(answers), unit, units))
+    else:
+        _, spread = judgestats.disagreement(
+            answers["answer"].to_numpy(), unit, len(units), INCONSISTENT
+        )
+    return units.for_each_item(spread.round(14))

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from judgelab import metrics
-from judgelab.analyses.axis_kappa import ALPHA, why_undefined
+from judgelab.analyses.axis_kappa import why_undefined
 from judgelab.analyses.core.graded import Graded, was_asked
+from judgelab.analyses.core.notes import first_that_holds
 from judgelab.analyses.core.panel import Panel
 from judgelab.analyses.core.questions import per_question
 from judgelab.analyses.core.reference import People, labelling_chance, others_answers, people_of
@@ -31,7 +32,7 @@ def human_ceiling(
     people, rows = _several_people(panel), []
     for axis in panel.answers:
         ratings = people.panel.ratings(axis)
-        alpha = ALPHA[panel.level](ratings)
+        alpha = getattr(metrics, f"{panel.level}_alpha")(ratings)
         person = _held_out(people, axis, labelling_chance(panel))
         row = {
             "axis": axis,
@@ -46,7 +47,8 @@ def human_ceiling(
         if panel.possible_order is not None:
             ranks = ratings.with_values(panel.possible_order[ratings.value])
             row["alpha_if_ordered"] = metrics.ordinal_alpha(ranks).value
-        rows.append(row | {"note": why_undefined(ratings, alpha)})
+        why = why_undefined(pd.DataFrame([{"n_items": ratings.n_paired} | alpha.columns("alpha")]))
+        rows.append(row | {"note": str(first_that_holds(why)[0])})
     return pd.DataFrame(rows)
 
 

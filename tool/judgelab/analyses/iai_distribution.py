@@ -5,9 +5,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from judgelab import metrics
-from judgelab.analyses.core.panel import Panel
-from judgelab.metrics import Array, Ratings, Sample
+import judgestats
+from judgelab.analyses.core.answers import need_panel
+from judgelab.analyses.core.axes import by_thing, things_of
+from judgelab.analyses.core.groups import codes
+from judgelab.analyses.core.ratings import ratings_of
+from judgelab.analyses.core.shared import shared, with_settings
+from judgelab.analyses.core.task import task_of
+from judgestats import Array, Sample
+from judgestats.items import panel_size
 
 
 def iai_distribution(
@@ -19,24 +25,30 @@ def iai_distribution(
     from steady offsets between judges, plus `rest_part`. Where the offsets are the larger part,
     `alpha_without_offsets` is what α would be if they were taken away.
     """
-    panel = Panel.of(frame, iai_gate=iai_gate, **settings)
-    panel.need("scores", judges=2)
-    scaled = {axis: _rescaled(panel, axis) for axis in panel.answers}
-    rows, any_gap = [], np.zeros(panel.n_items, bool)
-    for axis, ratings in scaled.items():
-        gap = ratings.n < len(panel.judges)
-        any_gap |= ratings.sample.for_each_item(gap)
-        row = _row(panel, axis, metrics.iai(ratings), ratings.sample, like=ratings)
-        offset = metrics.offset_iai(ratings)
-        rest = max(row["mean"] - offset, 0)
-        parts = {"offset_part": offset, "rest_part": rest, "alpha_without_offsets": np.nan}
-        if _offsets_outweigh(ratings, offset, rest):
-            calibrated = metrics.without_offsets(ratings)
-            parts["alpha_without_offsets"] = metrics.interval_alpha(calibrated).value
-        rows.append(row | {"n_incomplete": ratings.count(gap)} | parts)
-    widest = max(scaled.values(), key=lambda ratings: ratings.sample.weight @ ratings.variance)
-    composite = _row(panel, "composite", np.fmax.reduce(item_iai(panel)), panel.sample, like=widest)
-    table = pd.DataFrame([*rows, composite | {"n_incomplete": any_gap.sum()}])
+    frame = with_settings(frame, iai_gate=iai_gate, **settings)
+    task = need_panel(frame, "scores")
+    answers, units = ratings_of(frame)
+    scores, unit = task.rescaled(answers), answers["unit"].to_numpy()
+    n = np.bincount(unit, minlength=len(units))
+    has_gap = by_thing(frame, units.for_each_item(n < len(answers["judge"].cat.categories)), True)
+    ends, ceiling = (
+        judgestats.iai_ends(scores, unit, units),
+        judgestats.iai_ceiling(panel_size(n, units)),
+    )
+
+    by_axis = iai_by_thing(frame)
+    table = _distribution(frame, by_axis, _iai(frame), units, ends)
+    table = table.assign(axis=task.axes, ceiling=ceiling, n_incomplete=has_gap.sum(axis=1))
+    table = table.assign(**_offsets(answers, scores, units, table["mean"].to_numpy()))
+
+    # The composite takes its pseudo-items and its ceiling from the axis with the most spread.
+    widest, largest = np.nansum(by_axis, axis=1).argmax(), np.fmax.reduce(by_axis)
+    things = Sample(things_of(frame)["cluster"])
+    composite = _distribution(frame, largest[None], largest, things, ends[:, widest]).assign(
+        axis="composite", ceiling=ceiling[widest], n_incomplete=has_gap.any(axis=0).sum()
+    )
+    table = pd.concat([table, composite], ignore_index=True)
+    table.insert(0, "axis", table.pop("axis"))
     return table.assign(note=np.where(table["n_items"] == 0, "no item has two answers", ""))
 
 
@@ -45,56 +57,59 @@ def iai(frame: pd.DataFrame, *, iai_gate: float | None = None, **settings: Any) 
 
     The composite is the largest of the `iai.<axis>` columns. Of level axes the first is named.
     """
-    panel = Panel.of(frame, iai_gate=iai_gate, **settings)
-    panel.need("scores", judges=2)
-    by_axis = item_iai(panel)
+    frame = with_settings(frame, iai_gate=iai_gate, **settings)
+    task, by_axis = need_panel(frame, "scores"), iai_by_thing(frame)
     composite = np.fmax.reduce(by_axis)
     unknown = np.isnan(composite)
     worst = np.where(unknown, -1, (by_axis == composite).argmax(axis=0))
-    return panel.items.assign(
-        iai=composite,
-        worst_axis=pd.Categorical.from_codes(worst, pd.Index(list(panel.answers))),
-        ambiguous=pd.arrays.BooleanArray(composite > panel.study.iai_gate, unknown),
-        **{f"iai.{axis}": values for axis, values in zip(panel.answers, by_axis, strict=True)},
+    table = things_of(frame).filter(["item", "system"])
+    table["iai"] = composite
+    table["worst_axis"] = pd.Categorical.from_codes(worst, task.axes)
+    table["ambiguous"] = pd.arrays.BooleanArray(composite > task.study.iai_gate, unknown)
+    return table.join(pd.DataFrame(by_axis.T, columns="iai." + task.axes))
+
+
+def iai_by_thing(frame: pd.DataFrame) -> Array:
+    """Axes × things."""
+    return by_thing(frame, ratings_of(frame)[1].for_each_item(_iai(frame)))
+
+
+@shared
+def _iai(frame: pd.DataFrame) -> Array:
+    """Per unit of `ratings_of`. Rounded, so that equal spreads compare as equal."""
+    answers, units = ratings_of(frame)
+    return judgestats.iai(task_of(frame).rescaled(answers), answers["unit"], units).round(14)
+
+
+def _distribution(
+    frame: pd.DataFrame, by_axis: Array, values: Array, sample: Sample, ends: Array
+) -> pd.DataFrame:
+    """A row per axis. `values` are those of `by_axis`, as the sample lays them out."""
+    known, above = ~np.isnan(values), values > task_of(frame).study.iai_gate
+    n_items = sample.total(known).astype(int)
+    median = [
+        np.median(x[~np.isnan(x)]) if n else np.nan for x, n in zip(by_axis, n_items, strict=True)
+    ]
+    return pd.DataFrame({"n_items": n_items}).assign(
+        **judgestats.mean(values, sample, bounds=(0, 1), ends=ends).columns("mean"),
+        median=median,
+        max=np.fmax.reduce(by_axis, axis=1),
+        n_above=sample.total(above).astype(int),
+        **judgestats.rate(above, known, sample).columns("share_above"),
     )
 
 
-def item_iai(panel: Panel) -> Array:
-    """Axes × items. Rounded, so that equal spreads compare as equal."""
-    rows = []
-    for ratings in map(panel.ratings, panel.answers):
-        rescaled = metrics.iai(ratings) / (panel.high - panel.low) ** 2
-        rows.append(ratings.sample.for_each_item(rescaled.round(14)))
-    return np.array(rows)
-
-
-def _offsets_outweigh(ratings: Ratings, offset: float, rest: float) -> bool:
-    """After what fitting an offset to each judge would take up by chance."""
-    if not offset > rest:
-        return False
-    fitted = np.count_nonzero(np.bincount(ratings.only_paired.judge)) - 1
-    left = ratings.count(np.maximum(ratings.n - 1, 0)) - fitted
-    return bool(left > 0 and offset > rest * (1 + 2 * fitted / left))
-
-
-def _rescaled(panel: Panel, axis: str) -> Ratings:
-    ratings = panel.ratings(axis)
-    return ratings.with_values(panel.rescaled(ratings.value))
-
-
-def _row(panel: Panel, axis: str, values: Array, sample: Sample, like: Ratings) -> dict[str, Any]:
-    known, above = ~np.isnan(values), values.round(14) > panel.study.iai_gate
-    return {
-        "axis": axis,
-        "n_items": int(sample.weight @ known),
-        **metrics.mean_iai(values, sample, like).columns("mean"),
-        "median": _median(values[known], sample.weight[known]),
-        "max": np.fmax.reduce(values),
-        "n_above": int(sample.weight @ above),
-        **metrics.rate(above, known, sample=sample).columns("share_above"),
-        "ceiling": metrics.iai_ceiling(like.panel_size),
-    }
-
-
-def _median(values: Array, counts: Array) -> float:
-    return float(np.median(np.repeat(values, counts.astype(int)))) if len(values) else np.nan
+def _offsets(answers: pd.DataFrame, scores: Array, units: Sample, mean: Array) -> dict[str, Array]:
+    unit, judge = answers["unit"].to_numpy(), codes(answers["judge"])
+    offsets = judgestats.judge_offsets(scores, unit, judge, units)
+    of_offsets = judgestats.iai(offsets, unit, units)
+    is_paired = ~np.isnan(of_offsets)
+    offset = judgestats.ratio(units.total(np.nan_to_num(of_offsets)), units.total(is_paired))
+    rest, alpha = np.maximum(mean - offset, 0), np.full(len(mean), np.nan)
+    if (offset > rest).any():
+        # Fitting an offset to each judge would take up some of the rest by chance.
+        fitted = answers[is_paired[unit]].groupby("axis", observed=False)["judge"].nunique() - 1
+        left = units.total(np.maximum(np.bincount(unit, minlength=len(units)) - 1, 0)) - fitted
+        outweigh = (left > 0) & (offset > rest * (1 + 2 * fitted / left))
+        alpha[outweigh] = judgestats.interval_alpha(scores - offsets, unit, units).value[outweigh]
+    return {"offset_part": offset, "rest_part": rest, "alpha_without_offsets": alpha}

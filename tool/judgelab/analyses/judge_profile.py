@@ -1,171 +1,255 @@
 """How does each judge differ from the others, and from itself?"""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import scipy
 
-from judgelab import metrics
+import judgestats
 from judgelab.analyses.axis_kappa import ALPHA
-from judgelab.analyses.core.comparison import compared_ratings, in_one_order
-from judgelab.analyses.core.panel import Panel, is_label
-from judgelab.analyses.core.questions import per_question
-from judgelab.analyses.core.reference import Reference, reference_if_any, true_answers, true_flags
-from judgelab.analyses.core.rows import run_numbers
+from judgelab.analyses.core.answers import answers_of, by_judge, flags_of, judges_per_axis
+from judgelab.analyses.core.calls import calls_of
+from judgelab.analyses.core.compared import compared_by_slot, in_one_order
+from judgelab.analyses.core.groups import codes, first_rows, mean_by, numbered, sum_by
+from judgelab.analyses.core.pairs import INCONSISTENT
+from judgelab.analyses.core.ratings import (
+    Ratings,
+    bin_of,
+    is_fine_grained,
+    labels_of,
+    ratings_from,
+    ratings_of,
+    units_by_axis,
+)
+from judgelab.analyses.core.shared import shared, with_settings
+from judgelab.analyses.core.task import task_of
 from judgelab.errors import NotApplicable
-from judgelab.metrics import Array, Estimate, Ratings, Sample, ratio
-from judgelab.metrics.groups import first_per, mean_by
+from judgestats import Array, Estimate, Sample
+from judgestats.agreement import score_tails
 
 
-@dataclass(frozen=True)
-class _Measure:
-    """What a judge can give more or less of."""
-
-    name: str
-    span: float  # the range of its values
-    of_ratings: Array
-    of_reference: Array  # per item
-
-
-@per_question
 def judge_profile(
     frame: pd.DataFrame, *, target: str | None = None, **settings: Any
 ) -> pd.DataFrame:
     """Per axis and judge: leniency, agreement with the others, and agreement with itself.
 
-    `leniency` is the judge's `measure` (a score, an ordered label's place, or one label's share)
+    `leniency` is the judge's `measure` (a score, an ordered label's value, or one label's share)
     minus the other judges' on the same items, and `off_reference` is the same against the
     reference. `with_panel` is its r with the others' mean, or for labels its κ with one of them.
     `odd_one_out` is how often it differs from a majority of three or more, which says nothing
-    about who is right. `self_agreement` and `self_alpha` compare its first two runs.
+    about who is right. `constant` is the one score that it always gives, where most of the others'
+    differ from that. `self_agreement` and `self_alpha` compare its first two runs.
     """
-    panel = Panel.of(frame, target=target, **settings)
-    if len(panel.judges) < 2 and "run" not in panel.calls:
+    frame = with_settings(frame, target=target, **settings)
+    task, rows, has_runs = task_of(frame), answers_of(frame), "run" in frame
+    if judges_per_axis(frame).max() < 2 and not has_runs:
         raise NotApplicable("needs at least two judges, or repeated runs")
-    reference, parts = reference_if_any(panel), []
-    for axis, answers in panel.answers.items():
-        measure = _measure(panel, axis)
-        ratings = compared_ratings(panel)[0] if in_one_order(panel) else panel.ratings(axis)
-        columns = {"judge": panel.judges, "axis": axis, "n": panel.judge_totals(~np.isnan(answers))}
-        columns |= {"measure": measure.name} | _leniency(panel, axis, measure).columns("leniency")
-        if reference and axis in reference.answers and measure.name:
-            columns["off_reference"] = _off_reference(panel, measure, reference)
-        columns |= _with_panel(panel, ratings.only_paired).columns("with_panel")
-        columns |= _odd_one_out(panel, panel.as_labels(axis)).columns("odd_one_out")
-        part = pd.DataFrame(columns)
-        parts.append(part.join(_with_itself(panel, axis)) if "run" in panel.calls else part)
-    return pd.concat(parts, ignore_index=True)
+    judges, (answers, units) = rows["judge"].cat.categories, ratings_of(frame)
+    table = pd.DataFrame({"axis": task.axes}).merge(pd.DataFrame({"judge": judges}), how="cross")
+    axis = np.arange(len(task.axes)).repeat(len(judges))
+    table["n"] = sum_by(_place(answers), units.count[answers["unit"]], len(table)).astype(int)
 
-
-def _measure(panel: Panel, axis: str) -> _Measure:
-    answers, truth = panel.answers[axis], true_answers(panel, axis)
-    if target := panel.target:
-        name = "failure rate for" if panel.shape == "verdicts" else "share of"
-        return _Measure(f"{name} “{target}”", 1, panel.flags(target), true_flags(panel, target))
-    if panel.shape == "scores":
-        return _Measure("score", panel.span, answers, truth)
-    if panel.level == "ordinal":
-        return _Measure("place in the label order", panel.span, answers, truth)
-    if panel.shape == "verdicts" or np.isnan(answers).all():
-        return _Measure("", 1, np.full(len(answers), np.nan), truth)
-    label = _least_evenly_used(panel.ratings(axis))
-    name = f"share of “{panel.labels[label]}”"
-    return _Measure(name, 1, is_label(answers, label), is_label(truth, label))
-
-
-def _least_evenly_used(ratings: Ratings) -> int:
-    counts = np.zeros((ratings.judge.max() + 1, len(ratings.levels)))
-    np.add.at(counts, (ratings.judge, ratings.codes), ratings.answer_weight)
-    answers = counts.sum(axis=1, keepdims=True)
-    even = answers * counts.sum(axis=0) / counts.sum()
-    unevenness = ratio((counts - even) ** 2, answers, 0).sum(axis=0).round(9)
-    return ratings.levels[::-1][unevenness[::-1].argmax()]
-
-
-def _against_others(panel: Panel, paired: Ratings) -> Iterator[tuple[Array, Array, Sample]]:
-    """For each judge, over the items that it shares: its values, and the others' means."""
-    totals, others = paired.n * paired.mean, paired.n - 1
-    for own, items, sample in paired.each_judge(len(panel.judges)):
-        values = paired.value[own].astype(float, copy=False)
-        yield values, (totals[items] - values) / others[items], sample
-
-
-def _leniency(panel: Panel, axis: str, measure: _Measure) -> Estimate:
-    is_answer = measure.of_ratings is panel.answers[axis]
-    ratings = panel.ratings(axis) if is_answer else panel.ratings_of(measure.of_ratings)
-    size = np.ptp(ratings.extremes)
-    return Estimate.stack(
-        [
-            metrics.paired_difference(own - others, sample, size=size, span=measure.span)
-            for own, others, sample in _against_others(panel, ratings.only_paired)
-        ]
+    measures = _measures(frame)
+    table = table.assign(
+        measure=measures["words"].to_numpy()[axis], **_leniency(frame).columns("leniency")
     )
-
-
-def _off_reference(panel: Panel, measure: _Measure, reference: Reference) -> Array:
-    error = measure.of_ratings - measure.of_reference[panel.rating_item]
-    return mean_by(panel.rating_judge, error, 1 / reference.chance[panel.rating_item])
-
-
-def _with_panel(panel: Panel, paired: Ratings) -> Estimate:
-    if panel.level != "nominal":
-        return Estimate.stack([metrics.pearson(*one) for one in _against_others(panel, paired)])
-    # Cohen's κ with a colleague drawn at random, whose votes are the item's less the judge's own.
-    labels, matchable = len(paired.levels), paired.matchable.astype(float)
-    counts = scipy.sparse.csr_array(
-        (matchable, (paired.item, paired.codes)), (len(paired.n), labels + 1)
+    if rows["reference"].notna().any() and measures["words"].any():
+        error = _amounts(frame, rows, "answer") - _amounts(frame, rows, "reference")
+        table["off_reference"] = mean_by(_place(rows), error, rows["weight"], len(table))
+    with_panel = (
+        _kappa_with_a_colleague(frame) if task.level == "nominal" else _r_with_the_rest(frame)
     )
-    found = []
-    for own, items, sample in paired.each_judge(len(panel.judges)):
-        label, matches = paired.codes[own], matchable[own]
-        others, votes = paired.n[items] - 1, counts[items]
-        weight = ratio(sample.weight, sample.weight.sum())
-        own_shares = np.bincount(label, weight * matches, labels + 1)
-        their_shares = votes.T @ (weight / others)
-        their_shares -= np.bincount(label, weight * matches / others, labels + 1)
-        own_share_of_theirs = (votes @ own_shares - matches * own_shares[label]) / others
-        chance = matches * their_shares[label] + own_share_of_theirs - own_shares @ their_shares
-        agreement = (paired.votes[own] - 1) / others
-        cohen = metrics.kappa_of_items(agreement, chance, labels, sample, np.ones(len(own)))
-        found.append(cohen.kappa)
-    return Estimate.stack(found)
-
-
-def _odd_one_out(panel: Panel, labels: Ratings) -> Estimate:
-    most, n = labels.most_votes[labels.item], labels.n[labels.item]
-    counted = labels.matchable & (n > 2)
-    outvoted = counted & (2 * most > n) & (labels.votes < most)
-    return Estimate.stack(
-        [
-            metrics.rate(outvoted[own], counted[own], sample=sample)
-            for own, _, sample in labels.each_judge(len(panel.judges))
-        ]
+    table = table.assign(
+        **with_panel.columns("with_panel"), **_odd_one_out(frame).columns("odd_one_out")
     )
+    if task.shape == "scores":
+        table["constant"] = _constant(frame, table["with_panel"].isna().to_numpy())
+    if has_runs:
+        table = table.assign(**_with_itself(frame, len(table)))
+    if task.has_questions:
+        table = table[(judges_per_axis(frame) > 1)[axis] | has_runs].merge(by_judge(frame)[0])
+    return table
 
 
-def _with_itself(panel: Panel, axis: str) -> pd.DataFrame:
-    """Each judge's first two readable runs of an item, in one order, as if they were two judges."""
-    answers, run, rating = panel.call_answers[axis], run_numbers(panel.calls), panel.call_rating
-    left = np.flatnonzero(~np.isnan(answers))
-    runs = np.full((len(panel.rating_item), 2), np.nan)
-    for turn in range(2):
-        calls = left[first_per(rating[left], panel.variant[left], run[left])]
-        runs[rating[calls], turn] = answers[calls]
-        variant = np.zeros(len(runs), int)
-        variant[rating[calls]] = panel.variant[calls]
-        left = np.setdiff1d(left[panel.variant[left] == variant[rating[left]]], calls, True)
-    found = []
-    for own in panel.judges_ratings:
-        repeated = own[~np.isnan(runs[own, 1])]
-        exact = binned = Ratings.from_table(runs[repeated], panel.rating_sample.cluster[repeated])
-        if panel.is_fine_grained(axis):
-            binned = exact.with_values(panel.bin_of(exact.value, panel.study.bins))
-        found.append(
-            {"n_repeated": exact.n_paired}
-            | metrics.raw_agreement(binned).columns("self_agreement")
-            | ALPHA[panel.level](exact).columns("self_alpha")
+def _place(rows: pd.DataFrame) -> Array:
+    """Each row's place in the table, which has every judge on every axis."""
+    return codes(rows["axis"]) * np.int64(len(rows["judge"].cat.categories)) + codes(rows["judge"])
+
+
+def _by_judge(ratings: Ratings, fewest: int = 2) -> tuple[pd.DataFrame, Array, Sample]:
+    """The answers to units with so many, the number of the others, and their sample by judge."""
+    answers, units = ratings
+    others = np.bincount(answers["unit"])[answers["unit"]] - 1
+    if (others < fewest - 1).any():
+        answers, others = answers[others >= fewest - 1], others[others >= fewest - 1]
+    n_groups = units.n_groups * len(answers["judge"].cat.categories)
+    return answers, others, units.take(answers["unit"].to_numpy(), _place(answers), n_groups)
+
+
+@shared
+def _measures(frame: pd.DataFrame) -> pd.DataFrame:
+    """Per axis, what a judge can give more or less of: in `words`, and the `label` if it is one."""
+    task = task_of(frame)
+    measures = pd.DataFrame({"words": "", "label": np.nan}, range(len(task.axes)))
+    if task.shape == "scores":
+        return measures.assign(words="score")
+    if task.shape == "verdicts":
+        return measures.assign(words=f"failure rate for “{task.target}”" if task.target else "")
+    if task.level == "ordinal":
+        is_places = (task.grades == np.arange(len(task.labels))).all()
+        measures["words"] = "place in the label order" if is_places else "label"
+    elif len(ratings_of(frame)[0]):
+        measures["label"] = _least_evenly_used(*ratings_of(frame))
+    if task.target:
+        measures.loc[task.has_target, "label"] = task.labels.get_loc(task.target)
+    labels = measures["label"].dropna().astype(int)
+    measures.loc[labels.index, "words"] = [f"share of “{task.labels[x]}”" for x in labels]
+    return measures
+
+
+def _least_evenly_used(answers: pd.DataFrame, units: Sample) -> "pd.Series[float]":
+    """Per axis, the label whose share differs most between judges; of level ones, the last."""
+    uses = answers.assign(axis=codes(answers["axis"]), n=units.count[answers["unit"]])
+    uses = uses.groupby(["axis", "judge", "answer"])["n"].sum()
+    by_label = uses.groupby(["axis", "answer"])
+    # Σ over judges of (uses − even)² / answers, multiplied out so that unused labels need no row.
+    squares = (uses**2 / uses.groupby(["axis", "judge"]).transform("sum")).groupby(
+        ["axis", "answer"]
+    )
+    uneven = (squares.sum() - by_label.sum() ** 2 / uses.groupby("axis").sum()).round(7)
+    return uneven.sort_values(kind="stable").reset_index().groupby("axis")["answer"].last()
+
+
+def _amounts(frame: pd.DataFrame, rows: pd.DataFrame, column: str) -> Array:
+    """A column's answers on each axis's measure."""
+    task = task_of(frame)
+    if task.shape == "verdicts" and task.target:
+        is_own = column == "answer"
+        return (
+            flags_of(task, rows, task.target) if is_own else task.flagged(rows, column, task.target)
         )
-    return pd.DataFrame(found)
+    answers = rows[column].to_numpy()
+    if task.shape == "scores":
+        return answers
+    label = _measures(frame)["label"].to_numpy()[codes(rows["axis"])]
+    is_label = np.where(np.isnan(answers + label), np.nan, answers == label)
+    return (
+        np.where(np.isnan(label), task.values(answers), is_label)
+        if task.level == "ordinal"
+        else is_label
+    )
+
+
+@shared
+def _own_and_others(frame: pd.DataFrame, on_measure: bool) -> tuple[Array, Array, Sample]:
+    """Each answer's value or amount, the mean of the others' on its unit, and their sample."""
+    task, ratings = task_of(frame), ratings_of(frame)
+    if task.shape == "verdicts":
+        rows = answers_of(frame)
+        ratings = ratings_from(rows, units_by_axis(frame), _amounts(frame, rows, "answer"))
+    answers, others, sample = _by_judge(ratings)
+    own = answers["answer"].to_numpy()
+    if task.shape == "labels":
+        own = _amounts(frame, answers, "answer") if on_measure else task.values(own)
+    return own, (np.bincount(answers["unit"], own)[answers["unit"]] - own) / others, sample
+
+
+def _leniency(frame: pd.DataFrame) -> Estimate:
+    task, (answers, units) = task_of(frame), ratings_of(frame)
+    own, others, sample = _own_and_others(frame, task.shape != "scores")
+    span = size = np.ones(len(task.axes))
+    if task.level != "nominal":
+        is_share = _measures(frame)["label"].notna().to_numpy()
+        low, high = score_tails(task.values(answers["answer"]), answers["unit"].to_numpy(), units)
+        span = np.where(is_share, 1, task.span)
+        size = np.where(is_share | (high - low < 1e-9), span, np.minimum(high - low, span))
+    size, span = (x.repeat(sample.n_groups // len(x)) for x in (size, span))
+    return judgestats.paired_difference(own - others, sample, size=size, span=span)
+
+
+def _r_with_the_rest(frame: pd.DataFrame) -> Estimate:
+    return judgestats.pearson(*_own_and_others(frame, False))
+
+
+def _kappa_with_a_colleague(frame: pd.DataFrame) -> Estimate:
+    """Cohen's κ with a colleague drawn at random, from the unit's votes less the judge's own."""
+    ratings = ratings_of(frame)
+    if in_one_order(frame).any():
+        ratings = ratings_from(answers_of(frame), units_by_axis(frame), compared_by_slot(frame)[0])
+    answers, others, sample = _by_judge(ratings)
+    unit, judge, matches = (
+        answers["unit"].to_numpy(),
+        sample.group,
+        answers["answer"].to_numpy() != INCONSISTENT,
+    )
+    label, n_labels = answers["answer"].to_numpy(int).clip(0), max(len(task_of(frame).labels), 1)
+    weight = sample.count / sample.per_row(sample.total(np.ones(len(sample))))
+
+    def by_label(values: Array, rows: Array, n_rows: int) -> Any:
+        return scipy.sparse.csr_array((values * matches, (rows, label)), (n_rows, n_labels))
+
+    votes = by_label(np.ones(len(unit)), unit, len(ratings[1]))[unit]
+    votes = scipy.sparse.diags_array(1 / others) @ (
+        votes - by_label(np.ones(len(unit)), np.arange(len(unit)), len(unit))
+    )
+    votes = votes.tocoo()  # per answer, its colleagues' share for each label
+    own_shares, their_shares = np.zeros((2, sample.n_groups, n_labels))
+    np.add.at(own_shares, (judge, label), weight * matches)
+    np.add.at(their_shares, (judge[votes.row], votes.col), weight[votes.row] * votes.data)
+    agreement = (
+        np.bincount(votes.row, votes.data * (votes.col == label[votes.row]), len(unit)) * matches
+    )
+    chance = matches * their_shares[judge, label] - (own_shares * their_shares).sum(axis=1)[judge]
+    chance += np.bincount(
+        votes.row, votes.data * own_shares[judge[votes.row], votes.col], len(unit)
+    )
+    in_use = np.count_nonzero(own_shares + their_shares, axis=1).clip(1)
+    return judgestats.kappa_of_items(agreement, chance, in_use, sample, np.ones(len(unit)))
+
+
+def _odd_one_out(frame: pd.DataFrame) -> Estimate:
+    answers, others, sample = _by_judge(labels_of(frame), fewest=3)
+    unit, matches = answers["unit"].to_numpy(), answers["answer"].to_numpy() != INCONSISTENT
+    same = numbered(unit, pd.factorize(answers["answer"])[0])
+    in_majority = matches & (2 * np.bincount(same)[same] > others + 1)
+    has_majority = np.bincount(unit, in_majority)[unit] > 0
+    return judgestats.rate(matches & has_majority & ~in_majority, matches, sample)
+
+
+def _constant(frame: pd.DataFrame, is_suspect: Array) -> Array:
+    answers, units = ratings_of(frame)
+    if not is_suspect.any():
+        return np.full(len(is_suspect), np.nan)
+    uses = answers.assign(n=units.count[answers["unit"]], place=_place(answers))
+    uses = uses.groupby(["axis", "place", "answer"])["n"].sum().reset_index()
+    others = uses.groupby("axis")["n"].transform("sum") - uses["n"]
+    alike = uses.groupby(["axis", "answer"])["n"].transform("sum") - uses["n"]
+    is_stuck = ~uses["place"].duplicated(keep=False) & (2 * alike < others)
+    return uses[is_stuck].set_index("place")["answer"].reindex(range(len(is_suspect))).to_numpy()
+
+
+def _with_itself(frame: pd.DataFrame, n_rows: int) -> dict[str, Array]:
+    """Each judge's first two readable runs of a unit, in one order, as if they were two judges."""
+    task, calls = (
+        task_of(frame),
+        calls_of(frame)[["axis", "judge", "cluster", "rating", "variant", "answer"]],
+    )
+    calls = calls.dropna(subset="answer")
+    calls = calls.take(np.argsort(numbered(calls["rating"], calls["variant"]), kind="stable"))
+    rating, variant = calls["rating"].to_numpy(), calls["variant"].to_numpy()
+    first = first_rows(numbered(rating))
+    first = first[np.append((np.diff(rating) == 0) & (np.diff(variant) == 0), False)[first]]
+    repeated, runs = (
+        calls.take(first),
+        calls["answer"].to_numpy()[np.column_stack([first, first + 1])],
+    )
+    sample, labels = Sample(repeated["cluster"], _place(repeated), n_rows), runs
+    if is_fine_grained(frame).any():
+        in_bins = bin_of(task.rescaled(calls), task.study.bins)[np.column_stack([first, first + 1])]
+        labels = np.where(is_fine_grained(frame)[codes(repeated["axis"]), None], in_bins, runs)
+    return {
+        "n_repeated": sample.total(np.ones(len(sample))).astype(int),
+        **judgestats.raw_agreement(labels, sample=sample).columns("self_agreement"),
+        **ALPHA[task.level](runs, sample=sample).columns("self_alpha"),
+    }

@@ -5,18 +5,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from judgelab import metrics
+import judgestats
+from judgelab.analyses.core.answers import answers_of, by_judge, flags_of
+from judgelab.analyses.core.calls import units_of
+from judgelab.analyses.core.groups import codes, mean_by
+from judgelab.analyses.core.notes import TOO_FEW_CLUSTERS, first_that_holds
 from judgelab.analyses.core.pairs import SECOND
-from judgelab.analyses.core.panel import Panel, is_label
-from judgelab.analyses.core.questions import per_question
-from judgelab.analyses.core.reference import reference_if_any, true_flags
+from judgelab.analyses.core.ratings import units_by_axis
+from judgelab.analyses.core.shared import shared, with_settings
+from judgelab.analyses.core.task import Task, task_of
 from judgelab.errors import NotApplicable
-from judgelab.metrics import Array, ratio
+from judgestats import Array, Sample, ratio
 
 GROUP_SIZES = (100, 240, 480)
 
 
-@per_question
 def mde_table(frame: pd.DataFrame, *, target: str | None = None, **settings: Any) -> pd.DataFrame:
     """Per judge and group size: the smallest difference by the 2·SE rule, and for 80% power.
 
@@ -24,26 +27,32 @@ def mde_table(frame: pd.DataFrame, *, target: str | None = None, **settings: Any
     for two groups that share this judge's items. In clusters like these, a group's items are worth
     `design_effect` times fewer independent ones.
     """
-    panel = Panel.of(frame, target=target, **settings)
-    panel.need("labels", "verdicts")
-    sizes = pd.DataFrame(
-        {"judge": row["judge"], "p": row["p"], "n_per_group": n}
-        | {"half_the_data": n == row["n"] // 2, "design_effect": row["design_effect"]}
-        for row in _rates(panel).to_dict("records")
-        for n in sorted({*GROUP_SIZES, row["n"] // 2})
+    frame = with_settings(frame, target=target, **settings)
+    task = task_of(frame)
+    task.need("labels", "verdicts")
+    rates = _rates(frame)
+    sizes = pd.concat([rates.assign(n_per_group=n) for n in (*GROUP_SIZES, rates["n"] // 2)])
+    sizes = (
+        sizes.drop_duplicates()
+        .sort_values("n_per_group")
+        .sort_index(kind="stable", ignore_index=True)
     )
     p, n = sizes["p"].to_numpy(), (sizes["n_per_group"] / sizes["design_effect"]).to_numpy()
-    sizes = sizes.assign(mde_2se=metrics.mde_2se(p, n), mde_80=metrics.mde_80(p, n))
+    table = sizes[["axis", "judge", "p", "n_per_group"]].assign(
+        half_the_data=sizes["n_per_group"] == sizes["n"] // 2,
+        design_effect=sizes["design_effect"],
+        mde_2se=judgestats.mde_2se(p, n),
+        mde_80=judgestats.mde_80(p, n),
+    )
     notes = {
         "no readable answer": np.isnan(p),
         "the answers do not vary": (p == 0) | (p == 1),
-        metrics.TOO_FEW_CLUSTERS: np.isnan(n),
-        "too few items for this rate": sizes["mde_80"].isna(),
+        TOO_FEW_CLUSTERS: np.isnan(n),
+        "too few items for this rate": table["mde_80"].isna(),
     }
-    return sizes.assign(note=np.select(list(notes.values()), list(notes), ""))
+    return task.without_lone_axis(table.assign(note=first_that_holds(notes)))
 
 
-@per_question
 def power(
     frame: pd.DataFrame,
     *,
@@ -59,104 +68,117 @@ def power(
     effect by `attenuation`, and the columns that end in `_with_error` allow for it. For scores the
     effect is on the panel's mean, out of 100.
     """
-    panel = Panel.of(frame, effect=effect, target=target, discordance=discordance, **settings)
-    if panel.study.effect is None:
+    frame = with_settings(frame, effect=effect, target=target, discordance=discordance, **settings)
+    task = task_of(frame)
+    if task.study.effect is None:
         raise NotApplicable("needs the effect to look for: give --effect POINTS")
-    rates = _means(panel) if panel.shape == "scores" else _rates(panel)
-    if attenuation := _attenuation(panel):
-        rates["attenuation"] = rates.iloc[:, 0].map(attenuation).astype(float)
-    wanted, parts = panel.study.effect / 100, []
+    rates = _means(frame) if task.shape == "scores" else _rates(frame)
+    attenuation, wanted, parts = pd.Series(_attenuation(frame)), task.study.effect / 100, []
     for design, n in (("independent", rates["n"] // 2), ("paired", rates["n"])):
-        part = rates.filter(["judge", "axis", "p"]).assign(design=design, effect=wanted, n=n)
+        part = rates.filter(["axis", "judge", "p"]).assign(design=design, effect=wanted, n=n)
         part["design_effect"] = rates["design_effect"]
-        part["power"], part["n_needed"] = _power(panel, rates, design, n, wanted)
-        if attenuation:
-            part["attenuation"] = rates["attenuation"]
-            seen = wanted * rates["attenuation"].where(rates["attenuation"] > 0)
-            with_error = _power(panel, rates, design, n, seen)
-            part["power_with_error"], part["n_needed_with_error"] = with_error
-        why = "the answers do not vary, or leave no room for an effect of this size"
-        unknown = [rates["design_effect"].isna(), part["power"].isna()]
-        parts.append(part.assign(note=np.select(unknown, [metrics.TOO_FEW_CLUSTERS, why], "")))
-    return pd.concat(parts).sort_index(kind="stable").reset_index(drop=True)
+        part["power"], part["n_needed"] = _power(task, rates, design, n, wanted)
+        if len(attenuation):
+            part["attenuation"], seen = attenuation, wanted * attenuation.where(attenuation > 0)
+            part["power_with_error"], part["n_needed_with_error"] = _power(
+                task, rates, design, n, seen
+            )
+        notes = {
+            TOO_FEW_CLUSTERS: rates["design_effect"].isna() & (rates["n"] > 0),
+            "the answers do not vary, or leave no room for an effect of this size": part[
+                "power"
+            ].isna(),
+        }
+        parts.append(part.assign(note=first_that_holds(notes)))
+    table = pd.concat(parts).sort_index(kind="stable").reset_index(drop=True)
+    return table if task.shape == "scores" else task.without_lone_axis(table)
 
 
-def _power(panel: Panel, rates: pd.DataFrame, design: str, n: Any, effect: Any) -> tuple[Any, Any]:
+def _power(task: Task, rates: pd.DataFrame, design: str, n: Any, effect: Any) -> tuple[Any, Any]:
     """The power with n items, and the items needed for 80%."""
     null = variance = 2 * rates["variance"]
-    if panel.shape != "scores" and design == "paired":
+    if task.shape != "scores" and design == "paired":
         null = rates["discordance"].where(rates["discordance"] > effect)
         variance = null - effect**2
-    elif panel.shape != "scores":
+    elif task.shape != "scores":
         null = null.where(effect < 2 * np.minimum(rates["p"], 1 - rates["p"]))
         variance = null - effect**2 / 2
     variance = variance.where((variance > 0) & (n > 0))
     null, variance = null * rates["design_effect"], variance * rates["design_effect"]
-    needed = pd.array(metrics.items_needed(effect, null, variance), "Int64")
-    return metrics.power(effect, n, null, variance), needed
+    needed = pd.array(judgestats.items_needed(effect, null, variance), "Int64")
+    return judgestats.power(effect, n, null, variance), needed
 
 
-def _rates(panel: Panel) -> pd.DataFrame:
+@shared
+def _rates(frame: pd.DataFrame) -> pd.DataFrame:
     """Per judge. With no target, clustering is read off the most common answer."""
-    answers = panel.answers[panel.axis]
-    if panel.target:
-        flags = panel.flags(panel.target)
-    else:
-        counts = np.bincount(answers[answers >= 0].astype(int), minlength=1)
-        flags = is_label(answers, int(counts.argmax()))
+    task, answers, (table, sample) = task_of(frame), answers_of(frame), by_judge(frame)
+    axis, answer = codes(answers["axis"]), answers["answer"].to_numpy()
+    uses = np.zeros((len(task.axes), len(task.labels) + 1), int)
+    np.add.at(uses, (axis[answer >= 0], answer[answer >= 0].astype(int)), 1)
+    flags = np.where(np.isnan(answer), np.nan, answer == uses.argmax(axis=1)[axis])
+    if task.target:
+        flags = np.where(task.has_target[axis], flags_of(task, answers, task.target), flags)
     known = ~np.isnan(flags)
-    found, n = panel.judge_rates(np.nan_to_num(flags), known), panel.judge_totals(known)
-    p = found.value if panel.target else np.where(n > 0, 0.5, np.nan)
+    n = sample.total(known).astype(int)
+    has_target = task.has_target[task.axes.get_indexer(table["axis"])]
+    p = np.where(has_target | (n == 0), ratio(sample.total(np.nan_to_num(flags)), n), 0.5)
     # Pairs differ where a verdict names a winner. Labels are taken as unrelated: no gain.
     differ = 2 * p * (1 - p)
-    if panel.shape == "verdicts":
-        orders = panel.pairs.by_order
-        decisive, read = ((x & known[:, None]).sum(axis=1) for x in (orders <= SECOND, orders >= 0))
-        differ = ratio(panel.judge_totals(decisive), panel.judge_totals(read))
-    return pd.DataFrame({"judge": panel.judges, "n": n, "p": p, "variance": p * (1 - p)}).assign(
-        design_effect=_planned(found), discordance=panel.study.discordance or differ
+    if task.shape == "verdicts":
+        orders = answers[["in_order", "in_reverse"]].to_numpy().T
+        differ = ratio(
+            *(sample.total(known * x.sum(axis=0)) for x in (orders <= SECOND, orders >= 0))
+        )
+    return table.assign(
+        n=n,
+        p=p,
+        variance=p * (1 - p),
+        design_effect=_design_effect(flags, sample),
+        discordance=task.study.discordance or differ,
     )
 
 
-def _means(panel: Panel) -> pd.DataFrame:
-    rows = []
-    for axis, answers in panel.answers.items():
-        means = pd.Series(panel.rescaled(panel.item_mean(answers)))
-        found = metrics.rate(means.fillna(0), means.notna(), sample=panel.sample)
-        row = {"axis": axis, "n": means.count(), "variance": np.round(means.var(), 20)}
-        rows.append(row | {"design_effect": _planned(found)})
-    return pd.DataFrame(rows)
+def _means(frame: pd.DataFrame) -> pd.DataFrame:
+    by_axis = pd.Series(_panel_means(frame)).groupby(units_of(frame)["axis"], observed=False)
+    table = by_axis.agg(n="count", variance="var").round(20).reset_index(drop=True)
+    design_effect = _design_effect(_panel_means(frame), units_by_axis(frame))
+    return table.assign(axis=task_of(frame).axes, design_effect=design_effect)
 
 
-def _planned(found: metrics.Estimate) -> Any:
-    """A design effect below 1 comes from this file's balance, which two new groups may lack."""
-    return np.maximum(found.design.effect, 1)
+@shared
+def _panel_means(frame: pd.DataFrame) -> Array:
+    answers = answers_of(frame)
+    return mean_by(answers["unit"], task_of(frame).rescaled(answers))
 
 
-def _attenuation(panel: Panel) -> dict[str, float]:
-    """By axis, or by judge for the target: how much of a true difference the judges show."""
-    reference = reference_if_any(panel)
-    if reference is None or not reference.is_random:
-        return {}
-    if panel.shape == "scores":
-        return {
-            axis: _slope(panel.item_mean(panel.answers[axis]), truth, reference.chance)
-            for axis, truth in reference.answers.items()
-        }
-    if not panel.target:
-        return {}
-    flags, truth = panel.flags(panel.target), true_flags(panel, panel.target)
-    items = [panel.rating_item[own] for own in panel.judges_ratings]
-    return {
-        judge: _slope(flags[own], truth[item], reference.chance[item])
-        for judge, own, item in zip(panel.judges, panel.judges_ratings, items, strict=True)
-    }
+def _design_effect(values: Array, sample: Sample) -> Any:
+    """One below 1 comes from this file's balance, which two new groups may lack."""
+    if not sample.is_clustered:
+        return 1.0
+    return np.maximum(
+        judgestats.rate(np.nan_to_num(values), ~np.isnan(values), sample).design_effect, 1
+    )
 
 
-def _slope(judged: Array, truth: Array, chance: Array) -> float:
-    """How far the judged value moves per unit of truth: sensitivity + specificity − 1 for flags."""
-    known = ~np.isnan(judged + truth)
-    if not known.any() or np.ptp(truth[known]) == 0:
-        return np.nan
-    covariance = np.cov(judged[known], truth[known], aweights=1 / chance[known])
-    return covariance[0, 1] / covariance[1, 1]
+def _attenuation(frame: pd.DataFrame) -> Array:
+    """By axis, or by judge for the target: how far the judged value moves per unit of the gold.
+
+    For flags that slope is sensitivity + specificity − 1. It is empty without a random sample.
+    """
+    task, answers = task_of(frame), answers_of(frame)
+    if answers["reference"].isna().all() or not (task.target or task.shape == "scores"):
+        return np.empty(0)
+    if task.target:
+        judged, gold = (
+            flags_of(task, answers, task.target),
+            task.flagged(answers, "reference", task.target),
+        )
+        weight, sample = answers["weight"].to_numpy(), by_judge(frame)[1]
+    else:
+        units = answers.drop_duplicates("unit")
+        judged, gold = _panel_means(frame), task.rescaled(units, "reference")
+        weight, sample = units["weight"].to_numpy(), units_by_axis(frame)
+    weight, judged, gold = (np.where(np.isnan(judged + gold), 0, x) for x in (weight, judged, gold))
+    gold = gold - sample.per_row(sample.mean(gold, weight))
+    return ratio(sample.mean(judged * gold, weight), sample.mean(gold * gold, weight).round(20))

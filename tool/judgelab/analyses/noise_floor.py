@@ -1,32 +1,27 @@
 """How often do two judges disagree, and how much of their agreement is chance?"""
 
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
+import scipy
 
-from judgelab import metrics
-from judgelab.analyses.core.comparison import compared, in_one_order, judge_pairs
+import judgestats
+from judgelab.analyses.core.answers import answers_of, need_panel
+from judgelab.analyses.core.calls import units_of
+from judgelab.analyses.core.compared import compared, in_one_order
+from judgelab.analyses.core.groups import codes, first_rows, grouped, numbered, sum_by
+from judgelab.analyses.core.notes import TOO_FEW_CLUSTERS, first_that_holds
 from judgelab.analyses.core.pairs import INCONSISTENT, swap
-from judgelab.analyses.core.panel import Panel
-from judgelab.analyses.core.questions import per_question
+from judgelab.analyses.core.ratings import ratings_from, units_by_axis
+from judgelab.analyses.core.shared import shared, with_settings
 from judgelab.errors import NotApplicable
-from judgelab.metrics import Array, Sample, ratio
+from judgestats import Array, Sample, ratio
+
+# All pairs of 63 judges. Beyond that, the table would grow with the square of the panel.
+MOST_PAIRS = 2000
 
 
-class _TwoJudges(NamedTuple):
-    """Two judges' answers and slots on the items that they share."""
-
-    names: dict[str, str]
-    first: Array
-    second: Array
-    first_slot: Array
-    second_slot: Array
-    sample: Sample
-
-
-@per_question
 def noise_floor(frame: pd.DataFrame, *, target: str | None = None, **settings: Any) -> pd.DataFrame:
     """Per pair of judges: the `floor` (the share of `n` items on which they differ) and Cohen's κ.
 
@@ -35,100 +30,137 @@ def noise_floor(frame: pd.DataFrame, *, target: str | None = None, **settings: A
     For verdicts in one order, the columns that end in `_within_slot` take chance within each slot.
     Of more than 2,000 pairs, those that share the most items are given.
     """
-    panel = Panel.of(frame, target=target, **settings)
-    panel.need("labels", "verdicts", judges=2)
-    return pd.DataFrame([_row(panel, two) for two in _each_two_judges(panel)])
+    frame = with_settings(frame, target=target, **settings)
+    task = need_panel(frame, "labels", "verdicts")
+    table, cells = _cross_tables(frame)
+    axis, sample = task.axes.get_indexer(table["axis"]), _sample(cells, cells["pair"], len(table))
+    a, b = cells["answer_a"].to_numpy(), cells["answer_b"].to_numpy()
+    if not task.target:  # from systems back to the slots that the first judge saw
+        a, b = (swap(answers, cells["slot_a"].to_numpy() == 1) for answers in (a, b))
+    table = table.assign(
+        n=sample.total(np.ones(len(cells))).astype(int),
+        **judgestats.rate(a != b, 1, sample).columns("floor"),
+        **judgestats.rate(a == b, 1, sample).columns("raw_agreement"),
+        chance_agreement=judgestats.chance_agreement(a, b, sample),
+        **judgestats.paired_kappa(a, b, sample).columns("kappa"),
+    )
+    if task.target:
+        table = table.join(_overlap(cells, sample)[task.has_target[axis]])
+    if in_one_order(frame).any():
+        table = table.join(
+            _within_slot(cells, sample, bool(task.target))[in_one_order(frame)[axis]]
+        )
+    notes = {
+        "only one shared item": table["n"] < 2,
+        "the answers do not vary": table["kappa"].isna(),
+        TOO_FEW_CLUSTERS: table["kappa_low"].isna(),
+    }
+    return task.without_lone_axis(table.assign(note=first_that_holds(notes)))
 
 
-@per_question
 def slot_overlap(
     frame: pd.DataFrame, *, target: str | None = None, **settings: Any
 ) -> pd.DataFrame:
     """Per pair of judges and `slot` of the target: the flag columns of `noise_floor`."""
-    panel = Panel.of(frame, target=target, **settings)
-    panel.need("verdicts", judges=2)
-    if not panel.target or panel.both_orders or not in_one_order(panel):
+    frame = with_settings(frame, target=target, **settings)
+    task, answers = need_panel(frame, "verdicts"), answers_of(frame)
+    fits = in_one_order(frame) & (
+        sum_by(answers["axis"], answers["both_orders"], len(task.axes)) == 0
+    )
+    if not task.target or not fits.any():
         raise NotApplicable("needs a target, and verdicts in one known order")
-    rows = []
-    for two in _each_two_judges(panel):
-        for slot, name in enumerate("AB"):
-            here = np.flatnonzero((two.first_slot == slot) & (two.second_slot == slot))
-            sample = two.sample.take(here)
-            counts = _overlap(two.first[here], two.second[here], sample)
-            rows.append(two.names | {"slot": name, "n": int(sample.weight.sum())} | counts)
-    return pd.DataFrame(rows)
+    pairs, cells = _cross_tables(frame)
+    table = pairs.merge(pd.DataFrame({"slot": ["A", "B"]}), how="cross")
+    cells = cells[cells["slot_a"] == cells["slot_b"]]
+    sample = _sample(cells, 2 * cells["pair"] + cells["slot_a"], len(table))
+    table = table.assign(n=sample.total(np.ones(len(cells))).astype(int)).join(
+        _overlap(cells, sample)
+    )
+    return task.without_lone_axis(table[table["axis"].isin(task.axes[fits])].reset_index(drop=True))
 
 
-def _each_two_judges(panel: Panel) -> Iterator[_TwoJudges]:
-    answers, slot = compared(panel)
-    # One number holds both, so that they stay together in the ratings.
-    ratings = panel.ratings_of(2 * answers + slot).as_labels()
-    for a, b, own, others in judge_pairs(ratings.item, ratings.judge, len(panel.judges)):
-        first, first_slot = np.divmod(ratings.value[own], 2)
-        second, second_slot = np.divmod(ratings.value[others], 2)
-        names = {"judge_a": panel.judges[a], "judge_b": panel.judges[b]}
-        sample = ratings.sample.take(ratings.item[own])
-        yield _TwoJudges(names, first, second, first_slot, second_slot, sample)
+@shared
+def _cross_tables(frame: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """A row per pair of judges; and per `pair`, the `count` of items with each two answers and
+    slots. Where items share clusters, each `cluster` is counted apart."""
+    (answers, slot), units = compared(frame), units_by_axis(frame)
+    cluster = units_of(frame)["cluster"].to_numpy() if units.is_clustered else None
+    # One number holds the answer and its slot, so that they stay together in the ratings.
+    rows, units = ratings_from(answers_of(frame), units, 2 * answers + slot, apart=cluster)
+    unit, (judges, judge) = rows["unit"].to_numpy(), grouped(rows, "axis", "judge")
+    answer, slot = np.divmod(rows["answer"].to_numpy(int), 2)
+    said = pd.DataFrame({"judge": judge, "answer": answer, "slot": slot})
+    said["answer"] = said["answer"].where(answer != INCONSISTENT)  # NaN agrees with nothing
+    code = numbered(judge, answer - INCONSISTENT, slot)
+
+    def together(left: Array, right: Array, among: Any = slice(None)) -> Any:
+        """How many items have each code on the left with each code on the right."""
+        shape, ones = (len(units), len(unit)), np.ones(len(unit))
+        a = scipy.sparse.csr_array((units.count[unit[among]], (unit[among], left[among])), shape)
+        return (a.T @ scipy.sparse.csr_array((ones, (unit, right)), shape)).tocoo()
+
+    pairs = _largest_pairs(scipy.sparse.triu(together(judge, judge), k=1), judges)
+    left = code
+    if cluster is not None:
+        said["cluster"] = units.for_each_row(cluster)[unit]
+        left = numbered(code, said["cluster"])
+    counts = together(left, code, among=np.isin(judge, pairs["judge_a"]))
+    first = said.take(first_rows(left)[counts.row]).reset_index(drop=True)
+    second = (
+        said[["judge", "answer", "slot"]].take(first_rows(code)[counts.col]).set_axis(first.index)
+    )
+    cells = first.join(second, lsuffix="_a", rsuffix="_b").assign(count=counts.data.astype(int))
+    names = [judges.take(pairs[side]).reset_index(drop=True) for side in ("judge_a", "judge_b")]
+    table = names[0].join(names[1]["judge"], lsuffix="_a", rsuffix="_b")
+    return table, cells.merge(pairs.reset_index(names="pair"))
 
 
-def _row(panel: Panel, two: _TwoJudges) -> dict[str, Any]:
-    first, second, sample = two.first, two.second, two.sample
-    if in_one_order(panel) and not panel.target:
-        # From systems back to the slots that the first judge saw.
-        first, second = swap(first, two.first_slot == 1), swap(second, two.first_slot == 1)
-    n, agree = int(sample.weight.sum()), (first == second) & (first != INCONSISTENT)
-    raw, cohen = metrics.rate(agree, sample=sample), metrics.paired_kappa(first, second, sample)
-    row: dict[str, Any] = {
-        **two.names,
-        "n": n,
-        **metrics.Estimate(1 - raw.value, 1 - raw.high, 1 - raw.low).columns("floor"),
-        **raw.columns("raw_agreement"),
-        "chance_agreement": cohen.chance_agreement,
-        **cohen.kappa.columns("kappa"),
-    }
-    if panel.target:
-        row |= _overlap(first, second, sample)
-    if in_one_order(panel):
-        row |= _within_slot(two, with_flags=bool(panel.target))
-    if np.isnan(cohen.kappa.value):
-        return row | {"note": "only one shared item" if n < 2 else "the answers do not vary"}
-    return row | {"note": metrics.TOO_FEW_CLUSTERS if np.isnan(cohen.kappa.low) else ""}
+def _largest_pairs(shared_items: Any, judges: pd.DataFrame) -> pd.DataFrame:
+    """Per axis, the pairs of judges who share the most items."""
+    if not shared_items.nnz:
+        raise NotApplicable("needs two judges who answered the same item")
+    shared_items = shared_items.tocsr().sorted_indices().tocoo()
+    pairs = pd.DataFrame({"judge_a": shared_items.row, "judge_b": shared_items.col})
+    largest = pairs.take(np.argsort(-shared_items.data, kind="stable"))
+    axis = codes(judges["axis"].astype("category"))[largest["judge_a"]]
+    return largest.groupby(axis).head(MOST_PAIRS).sort_index(ignore_index=True)
 
 
-def _overlap(first: Array, second: Array, sample: Sample) -> dict[str, Any]:
+def _sample(cells: pd.DataFrame, group: "pd.Series[int]", n_groups: int) -> Sample:
+    cluster = cells["cluster"].to_numpy() if "cluster" in cells else None
+    return Sample.counted(cells["count"].to_numpy(), group.to_numpy(), n_groups, cluster)
+
+
+def _overlap(cells: pd.DataFrame, sample: Sample) -> pd.DataFrame:
     """The flag columns, from answers in which 1 is the flag."""
-    in_both, in_either = (first == 1) & (second == 1), (first == 1) | (second == 1)
-    n = int(sample.weight.sum())
-    a, b, both, either = (
-        int(sample.weight @ x) for x in (first == 1, second == 1, in_both, in_either)
+    by_a, by_b = cells["answer_a"] == 1, cells["answer_b"] == 1
+    n, a, b, both, either = (
+        sample.total(x).astype(int)
+        for x in (np.ones(len(cells)), by_a, by_b, by_a & by_b, by_a | by_b)
     )
     expected = ratio(a * b, n)
-    return {
-        "flagged_a": a,
-        "flagged_b": b,
-        "both": both,
-        "only_a": a - both,
-        "only_b": b - both,
-        "neither": n - either,
-        "either": either,
-        **metrics.rate(in_both, in_either, sample=sample).columns("overlap"),
-        "expected_both": expected,
-        "chance_overlap": ratio(expected, a + b - expected),
-        "lift": ratio(both, expected),
-    }
+    return pd.DataFrame({"flagged_a": a, "flagged_b": b, "both": both}).assign(
+        only_a=a - both,
+        only_b=b - both,
+        neither=n - either,
+        either=either,
+        **judgestats.rate(by_a & by_b, by_a | by_b, sample).columns("overlap"),
+        expected_both=expected,
+        chance_overlap=ratio(expected, a + b - expected),
+        lift=ratio(both, expected),
+    )
 
 
-def _within_slot(two: _TwoJudges, with_flags: bool) -> dict[str, Any]:
-    slots, weight = 2 * two.first_slot + two.second_slot, two.sample.weight
-    cohen = metrics.paired_kappa(two.first, two.second, two.sample, strata=slots)
-    columns = {"chance_agreement_within_slot": cohen.chance_agreement}
-    columns |= cohen.kappa.columns("kappa_within_slot")
+def _within_slot(cells: pd.DataFrame, sample: Sample, with_flags: bool) -> pd.DataFrame:
+    a, b, slots = cells["answer_a"], cells["answer_b"], 2 * cells["slot_a"] + cells["slot_b"]
+    chance = judgestats.chance_agreement(a, b, sample, strata=slots)
+    kappa = judgestats.paired_kappa(a, b, sample, strata=slots)
+    table = pd.DataFrame(
+        {"chance_agreement_within_slot": chance} | kappa.columns("kappa_within_slot")
+    )
     if with_flags:
-        a, b = (np.bincount(slots, weight * (answers == 1)) for answers in (two.first, two.second))
-        expected = ratio(a * b, np.bincount(slots, weight), 0).sum()
-        both = weight @ ((two.first == 1) & (two.second == 1))
-        columns |= {
-            "expected_both_within_slot": expected,
-            "lift_within_slot": ratio(both, expected),
-        }
-    return columns
+        stratum = numbered(cells["pair"], slots)
+        share_of_b = judgestats.mean_by(stratum, (b == 1).to_numpy(float), sample.count)
+        table["expected_both_within_slot"] = expected = sample.total((a == 1) * share_of_b[stratum])
+        table["lift_within_slot"] = ratio(sample.total((a == 1) & (b == 1)), expected)
+    return table

@@ -5,20 +5,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from judgelab import metrics
-from judgelab.analyses.core.contests import Contests, first_run_totals
-from judgelab.analyses.core.pairs import SECOND, fails
-from judgelab.analyses.core.panel import Panel
-from judgelab.analyses.core.questions import per_question
+import judgestats
+from judgelab.analyses.core.answers import answers_of, by_judge
+from judgelab.analyses.core.groups import numbered, sum_by
+from judgelab.analyses.core.notes import TOO_FEW_CLUSTERS, first_that_holds
+from judgelab.analyses.core.pairs import FIRST, SECOND
+from judgelab.analyses.core.shared import with_settings
+from judgelab.analyses.core.task import Task, task_of
 from judgelab.errors import NotApplicable
-from judgelab.metrics import Estimate
+from judgestats import Array, Sample, ratio
 
 CONFOUNDED = (
     "each pair of systems was shown in one order only, so slot and system cannot be told apart"
 )
 
 
-@per_question
 def position_split(
     frame: pd.DataFrame, *, target: str | None = None, **settings: Any
 ) -> pd.DataFrame:
@@ -29,71 +30,81 @@ def position_split(
     and the `gap`, B minus A. With both orders: `swap_consistency` over the `n_pairs` readable in
     both, `decisive_consistency` over those that name a winner, and the `n_unpaired` left out.
     """
-    panel = Panel.of(frame, target=target, **settings)
-    panel.need("verdicts")
-    if panel.study.shuffled:
+    frame = with_settings(frame, target=target, **settings)
+    task = task_of(frame)
+    task.need("verdicts")
+    if task.study.shuffled:
         raise NotApplicable("needs the order in which the answers were shown, which was not kept")
-    verdict, contests = panel.pairs.verdict, Contests.of(panel)
-    a, b = (first_run_totals(panel, verdict == slot) for slot in (0, 1))
-    fair_a, fair_b = (
-        first_run_totals(panel, contests.balance * (verdict == slot)) for slot in (0, 1)
+    answers, (table, sample) = answers_of(frame), by_judge(frame)
+
+    # Each of these has a row per order. In reverse, slot A holds the second system.
+    by_order = answers[["in_order", "in_reverse"]].to_numpy().T
+    readable = ~np.isnan(by_order)
+    picks_a, picks_b = by_order == [[FIRST], [SECOND]], by_order == [[SECOND], [FIRST]]
+    contest = numbered(sample.group, answers["first"], answers["second"])
+    balance = _balance(contest, readable)
+    a, b = picks_a.sum(axis=0), picks_b.sum(axis=0)
+    fair_a, fair_b = (balance * picks_a).sum(axis=0), (balance * picks_b).sum(axis=0)
+
+    table = table.assign(
+        n_readable=_count(sample, readable.any(axis=0)),
+        n_a=_count(sample, a),
+        n_b=_count(sample, b),
+        **judgestats.rate(a, a + b, sample).columns("a_share"),
+        **judgestats.rate(fair_a, fair_a + fair_b, sample).columns("balanced_a_share"),
+        p_value=judgestats.sign_flip_p(fair_a - fair_b, sample),
     )
-    balanced = panel.judge_rates(fair_a, fair_a + fair_b)
-    p_values = metrics.sign_flip_p(fair_a - fair_b, panel.rating_judge, panel.rating_sample)
-    n_a, n_b = panel.judge_totals(a), panel.judge_totals(b)
-    plain, swapped = (np.bincount(contests.of_rating, asked) for asked in panel.pairs.asked.T)
-    confounded = np.bincount(contests.judge, np.minimum(plain, swapped)) == 0
-    columns = {
-        "judge": panel.judges,
-        "n_readable": panel.judge_totals(first_run_totals(panel, ~np.isnan(verdict)) > 0),
-        "n_a": n_a,
-        "n_b": n_b,
-        **panel.judge_rates(a, a + b).columns("a_share"),
-        **balanced.columns("balanced_a_share"),
-        "p_value": metrics.holm(np.where(np.isnan(balanced.low), np.nan, p_values)),
-        "confounded": confounded,
-    }
-    if panel.target:
-        columns |= _failures_by_slot(panel, panel.target)
-    if panel.pairs.asked.all(axis=1).any():
-        columns |= _swap_consistency(panel)
+    tested = table["p_value"].where(table["balanced_a_share_low"].notna())
+    table["p_value"] = tested.groupby(table["axis"]).transform(judgestats.holm)
+    asked = answers["asked_twice"].to_numpy() | (answers["swapped"].to_numpy() == [[False], [True]])
+    has_both = np.all([sum_by(contest, in_this_order) > 0 for in_this_order in asked], axis=0)
+    table["confounded"] = sample.total(has_both[contest]) == 0
+    if task.target:
+        table = table.assign(**_failures_by_slot(task, task.target, answers, sample))
+    if answers["asked_twice"].any():
+        table = table.assign(**_swap_consistency(answers, sample))
     notes = {
-        "no verdict names a slot": n_a + n_b == 0,
-        CONFOUNDED: confounded,
-        "one order has no readable verdict": np.isnan(balanced.value),
-        metrics.TOO_FEW_CLUSTERS: np.isnan(balanced.low),
+        "no verdict names a slot": table["n_a"] + table["n_b"] == 0,
+        CONFOUNDED: table["confounded"],
+        "one order has no readable verdict": table["balanced_a_share"].isna(),
+        TOO_FEW_CLUSTERS: table["balanced_a_share_low"].isna(),
     }
-    return pd.DataFrame(columns | {"note": np.select(list(notes.values()), list(notes), "")})
+    return task.without_lone_axis(table.assign(note=first_that_holds(notes)))
 
 
-def _failures_by_slot(panel: Panel, target: str) -> dict[str, Any]:
-    pairs, system = panel.pairs, list(panel.pairs.systems).index(target)
-    failed = fails(pairs.verdict, pairs.slots, system)
+def _balance(contest: Array, readable: Array) -> Array:
+    """Orders × answers: weights that even out the two orders of a contest, which is one judge's
+    calls on one pair of systems. They are 0 where it has only one order."""
+    sizes = np.array([sum_by(contest, in_this_order) for in_this_order in readable])
+    return ratio(np.where(sizes.all(axis=0), sizes.mean(axis=0), 0), sizes, 0)[:, contest]
+
+
+def _failures_by_slot(
+    task: Task, target: str, answers: pd.DataFrame, sample: Sample
+) -> dict[str, Any]:
+    by_order = np.array([task.flagged(answers, x, target) for x in ("in_order", "in_reverse")])
+    by_slot = np.where(answers["first"] == target, by_order, by_order[::-1])
+    failed, shown = by_slot == 1, ~np.isnan(by_slot)
     columns: dict[str, Any] = {}
-    sums = []
-    for name, slot in zip("ab", pairs.slots, strict=True):
-        here = (slot == system) & ~np.isnan(failed)
-        hits, trials = first_run_totals(panel, here & (failed == 1)), first_run_totals(panel, here)
-        columns[f"n_in_{name}"] = panel.judge_totals(trials > 0)
-        columns |= panel.judge_rates(hits, trials).columns(f"fail_in_{name}")
-        sums.append((hits, trials))
-    (a, n_a), (b, n_b) = sums
-    gaps = [
-        metrics.mean_difference(b[own], n_b[own], a[own], n_a[own], panel.rating_sample.take(own))
-        for own in panel.judges_ratings
-    ]
-    return columns | Estimate.stack(gaps).columns("gap")
+    for slot, name in enumerate("ab"):
+        columns[f"n_in_{name}"] = _count(sample, shown[slot])
+        columns |= judgestats.rate(failed[slot], shown[slot], sample).columns(f"fail_in_{name}")
+    gap = judgestats.mean_difference(failed[1], shown[1], failed[0], shown[0], sample)
+    return columns | gap.columns("gap")
 
 
-def _swap_consistency(panel: Panel) -> dict[str, Any]:
-    plain, mirrored = panel.pairs.by_order.T
-    readable, same = ~np.isnan(plain + mirrored), plain == mirrored
-    decisive = readable & (np.minimum(plain, mirrored) <= SECOND)
-    meant_twice = panel.pairs.asked.all(axis=1) | panel.pairs.in_both_orders
+def _swap_consistency(answers: pd.DataFrame, sample: Sample) -> dict[str, Any]:
+    in_order, in_reverse = answers["in_order"], answers["in_reverse"]
+    readable, same = (in_order + in_reverse).notna(), in_order == in_reverse
+    decisive = readable & (np.minimum(in_order, in_reverse) <= SECOND)
     return {
-        "n_pairs": panel.judge_totals(readable),
-        **panel.judge_rates(same, readable).columns("swap_consistency"),
-        "n_decisive": panel.judge_totals(decisive),
-        **panel.judge_rates(same & decisive, decisive).columns("decisive_consistency"),
-        "n_unpaired": panel.judge_totals(meant_twice & ~readable),
+        "n_pairs": _count(sample, readable),
+        **judgestats.rate(same, readable, sample).columns("swap_consistency"),
+        "n_decisive": _count(sample, decisive),
+        **judgestats.rate(same & decisive, decisive, sample).columns("decisive_consistency"),
+        "n_unpaired": _count(sample, (answers["asked_twice"] | answers["both_orders"]) & ~readable),
     }
+
+
+def _count(sample: Sample, per_answer: Any) -> Array:
+    return sample.total(per_answer).astype(int)

@@ -16,6 +16,7 @@ from judgelab.analyses.core.panel import SharedFrame
 from judgelab.analyses.core.rows import is_reference
 from judgelab.analyses.core.shared import with_settings
 from judgelab.analyses.core.task import task_of
+from judgelab.analyses.panel_agreement import panel_agreement
 from judgelab.conclusions import interim
 from judgelab.conclusions.threshold import Row
 from judgelab.conclusions.words import listed
@@ -45,7 +46,7 @@ class Evidence:
         """Raises NotApplicable if the table does not fit the data."""
         if name not in self._tables:
             try:
-                self._tables[name] = (TABLES | {"panel_agreement": interim.panel_agreement})[name](
+                self._tables[name] = (TABLES | {"panel_agreement": panel_agreement})[name](
                     self.frame
                 )
             except NotApplicable as reason:

@@ -8,11 +8,12 @@ import scipy
 
 from judgelab.analyses.core.calls import calls_of, settled, units_of
 from judgelab.analyses.core.gold import gold_of
-from judgelab.analyses.core.groups import codes, first_rows, numbered, with_columns
+from judgelab.analyses.core.groups import codes, first_rows, grouped, numbered, with_columns
 from judgelab.analyses.core.shared import shared, with_settings
 from judgelab.analyses.core.task import Task, task_of
 from judgelab.errors import NotApplicable
-from judgelab.metrics import Array, mean_of_known
+from judgelab.frame import Shape
+from judgestats import Array, Sample, ratio
 
 
 def answers(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
@@ -56,24 +57,41 @@ def answers_of(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 @shared
-def panel_answers(frame: pd.DataFrame) -> pd.DataFrame:
-    """The answers to those questions that were put to at least two judges."""
-    rows, task = answers_of(frame), task_of(frame)
-    if len(rows["judge"].cat.categories) > 1 and not task.has_questions:
-        return rows
-    is_panel = rows.groupby("axis")["judge"].nunique().reindex(task.axes).to_numpy() > 1
-    if not is_panel.any():
+def by_judge(frame: pd.DataFrame) -> tuple[pd.DataFrame, Sample]:
+    """A row per axis and judge, and the answers as a sample that is grouped by those rows."""
+    table, group = grouped(answers_of(frame), "axis", "judge")
+    return table, Sample(answers_of(frame)["cluster"], group)
+
+
+@shared
+def judges_per_axis(frame: pd.DataFrame) -> Array:
+    """The size of the panel. Each question has its own."""
+    task = task_of(frame)
+    if not task.has_questions:
+        return np.full(len(task.axes), len(calls_of(frame)["judge"].cat.categories))
+    return by_judge(frame)[0]["axis"].value_counts().reindex(task.axes, fill_value=0).to_numpy()
+
+
+def need_panel(frame: pd.DataFrame, *shapes: Shape) -> Task:
+    """The task. Raises NotApplicable unless it has one of these shapes, and two judges."""
+    task_of(frame).need(*shapes)
+    if judges_per_axis(frame).max() < 2:
         raise NotApplicable("needs a panel of at least two judges, and this data has one")
-    return rows[is_panel[codes(rows["axis"])]].reset_index(drop=True)
+    return task_of(frame)
+
+
+def of_panels(frame: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
+    """The table without the questions that were put to a single judge."""
+    has_panel = table["axis"].isin(task_of(frame).axes[judges_per_axis(frame) > 1])
+    return table[has_panel].reset_index(drop=True)
 
 
 def flags_of(task: Task, rows: pd.DataFrame, name: str) -> Array:
     """Per answer, 1 if the label occurs or the system fails. Both orders are averaged."""
     if task.shape == "labels":
         return task.flagged(rows, "answer", name)
-    return mean_of_known(
-        np.array([task.flagged(rows, x, name) for x in ("in_order", "in_reverse")])
-    )
+    by_order = [task.flagged(rows, order, name) for order in ("in_order", "in_reverse")]
+    return ratio(np.nansum(by_order, axis=0), np.isfinite(by_order).sum(axis=0))
 
 
 def with_absent(frame: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:

@@ -16,7 +16,7 @@ from judgelab.analyses.core.shared import shared
 from judgelab.analyses.core.task import questions_of, task_of
 from judgelab.errors import InputError
 from judgelab.frame import VERDICTS, study_of
-from judgelab.metrics import Array
+from judgestats import Array
 
 
 def units_of(frame: pd.DataFrame) -> pd.DataFrame:
@@ -117,10 +117,10 @@ def axis_places(frame: pd.DataFrame, axes: pd.Index) -> Array:
 
 def clusters_of(rows: pd.DataFrame) -> Array:
     """Each row's cluster as a number: by the `cluster` column, or else by its item."""
-    item = codes(rows["item"])
+    item = codes(rows["item"].astype("category"))
     if "cluster" not in rows:
         return numbered(item)
-    named = codes(rows["cluster"]).astype(int)
+    named = codes(rows["cluster"].astype("category")).astype(int)
     return numbered(np.where(named < 0, named.max() + 1 + item, named))
 
 

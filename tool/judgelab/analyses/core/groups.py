@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from judgelab.metrics import Array, ratio
+from judgestats import Array, ratio
 
 
 def codes(column: "pd.Series[Any]") -> Array:

@@ -12,8 +12,8 @@ from judgelab.analyses.core.rows import find
 from judgelab.analyses.core.shared import shared
 from judgelab.errors import InputError, NotApplicable
 from judgelab.frame import DRAWS, Shape, names_under, shape_of, study_of
-from judgelab.metrics import Array
 from judgelab.study import Study, fold
+from judgestats import Array
 
 
 @dataclass(frozen=True)
@@ -59,6 +59,15 @@ class Task:
         if self.target and self.shape == "labels":
             return self.offered[:, self.labels.get_loc(self.target)]
         return np.full(len(self.axes), bool(self.target))
+
+    @property
+    def looks_ordered(self) -> Array:
+        """Per axis, whether its labels look ordered (digits, or a list) but were not said to be."""
+        if self.level != "nominal" or self.shape != "labels":
+            return np.zeros(len(self.axes), bool)
+        is_word = ~np.array([x.removeprefix("-").isdecimal() for x in self.labels], bool)
+        has_order = bool(self.study.labels) | ~self.offered[:, is_word].any(axis=1)
+        return np.asarray(has_order & (self.offered.sum(axis=1) > 2))
 
     def values(self, answers: Any) -> Array:
         """Answers as amounts: scores as they are, and labels by their `grades`."""

@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from judgelab import metrics
-from judgelab.analyses.core.rows import sample_of
+import judgestats
+from judgelab.analyses.core.calls import clusters_of
 
 
 def rate_by(rows: pd.DataFrame, column: str, by: str | list[str]) -> pd.DataFrame:
@@ -14,10 +14,6 @@ def rate_by(rows: pd.DataFrame, column: str, by: str | list[str]) -> pd.DataFram
     """
     groups = rows.groupby(by, observed=True, dropna=False)
     values = rows[column].astype(float)
-    found = metrics.rate(
-        values.fillna(0).to_numpy(),
-        values.notna().to_numpy(),
-        sample=sample_of(rows),
-        group=groups.ngroup().to_numpy(),
-    )
+    sample = judgestats.Sample(clusters_of(rows), groups.ngroup())
+    found = judgestats.rate(values.fillna(0), values.notna(), sample)
     return groups[column].count().rename("n").reset_index().assign(**found.columns(column))

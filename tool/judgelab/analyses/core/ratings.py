@@ -1,0 +1,122 @@
+"""The answers as the panel statistics of `judgestats` take them: flat, beside a sample of units.
+
+Units with the same answers are taken once, with a count. That changes no result, and it is what
+keeps a large file quick: three judges on three levels give 27 kinds of unit, however many items.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from judgelab.analyses.core.answers import answers_of
+from judgelab.analyses.core.calls import units_of
+from judgelab.analyses.core.groups import codes
+from judgelab.analyses.core.shared import shared
+from judgelab.analyses.core.task import task_of
+from judgestats import Array, Sample
+
+# More distinct scores than this go into bins before exact matches are counted.
+MOST_LEVELS = 11
+TRIAL_BINS = (2, 3, 4, 5, 7, 10)
+_MOST_LEVELS_MERGED = 1000
+Ratings = tuple[pd.DataFrame, Sample]
+
+
+@shared
+def ratings_of(frame: pd.DataFrame) -> Ratings:
+    """The readable answers (`axis`, `unit`, `judge`, `answer`), and the units grouped by axis."""
+    return ratings_from(answers_of(frame), units_by_axis(frame))
+
+
+@shared
+def labels_of(frame: pd.DataFrame) -> Ratings:
+    """The ratings as κ sees them: fine-grained scores become the numbers of their `bins`."""
+    is_fine, bins = is_fine_grained(frame), task_of(frame).study.bins
+    if not is_fine.any():
+        return ratings_of(frame)
+    if is_fine.all():
+        return binned(frame, bins)
+    answers, units = ratings_of(frame)
+    in_bins = bin_of(task_of(frame).rescaled(answers), bins)
+    return ratings_from(
+        answers, units, answers["answer"].mask(is_fine[codes(answers["axis"])], in_bins)
+    )
+
+
+def binned(frame: pd.DataFrame, bins: int) -> Ratings:
+    """The ratings with each score as the number of its bin, of so many equal parts of the scale."""
+    shared_bins = TRIAL_BINS if bins in TRIAL_BINS else (bins,)
+    answers, units = _rounded_down(frame, shared_bins)
+    return ratings_from(answers, units, answers["answer"] * bins // math.lcm(*shared_bins))
+
+
+def bin_of(rescaled: Array, bins: int) -> Array:
+    # A score on a cut belongs above it, even if 0.3 × 10 should come to 2.9999999999999996.
+    return np.floor(rescaled * bins + 1e-9).clip(max=bins - 1)
+
+
+@shared
+def is_fine_grained(frame: pd.DataFrame) -> Array:
+    """Per axis, whether the scores have too many distinct values to count exact matches."""
+    task, answers = task_of(frame), ratings_of(frame)[0]
+    if task.shape != "scores":
+        return np.zeros(len(task.axes), bool)
+    starts = np.searchsorted(codes(answers["axis"]), np.arange(1, len(task.axes), dtype=np.int16))
+    by_axis = np.split(answers["answer"].to_numpy(), starts)
+    return np.array([_has_more_levels(scores, MOST_LEVELS) for scores in by_axis])
+
+
+@shared
+def units_by_axis(frame: pd.DataFrame) -> Sample:
+    units = units_of(frame)
+    return Sample(units["cluster"], codes(units["axis"]), len(task_of(frame).axes))
+
+
+def ratings_from(
+    answers: pd.DataFrame, units: Sample, values: Any = None, apart: Array | None = None
+) -> Ratings:
+    """Ratings from any answers about these units, or from other `values` in their place.
+
+    The `unit` of the result is a row of its own sample. Units that differ in `apart` stay apart.
+    """
+    answers = answers[["axis", "unit", "judge", "answer"]]
+    answers = answers if values is None else answers.assign(answer=np.asarray(values, float))
+    kind = _kinds(answers, len(units))
+    if kind is not None:
+        kept, units = units.merged(kind if apart is None else kind * (apart.max() + 1) + apart)
+        place = np.full(len(kind), -1)
+        place[kept] = np.arange(len(kept))
+        answers = answers[(place >= 0)[answers["unit"].to_numpy()]]
+        answers = answers.assign(unit=place[answers["unit"].to_numpy()])
+    return (answers.dropna(subset="answer") if answers["answer"].hasnans else answers), units
+
+
+@shared
+def _rounded_down(frame: pd.DataFrame, bins: tuple[int, ...]) -> Ratings:
+    """Each score as the nearest of these bins' cuts below it, in steps of 1 / their lcm."""
+    (answers, units), steps = ratings_of(frame), math.lcm(*bins)
+    cut_below = np.max([np.arange(steps) // (steps // n) * (steps // n) for n in bins], axis=0)
+    step = bin_of(task_of(frame).rescaled(answers), steps).astype(int)
+    return ratings_from(answers, units, cut_below[step])
+
+
+def _kinds(answers: pd.DataFrame, n_units: int) -> Array | None:
+    """Per unit, the judges' answers as the digits of one number; None if too few would repeat."""
+    values, judges = answers["answer"].to_numpy(), len(answers["judge"].cat.categories)
+    if len(pd.unique(values[:10_000])) > _MOST_LEVELS_MERGED:
+        return None
+    digits, levels = pd.factorize(values, size_hint=64)
+    if (len(levels) + 1) ** judges > 2**50:
+        return None
+    digits += 1  # so that a missing answer has the digit 0
+    digits *= ((len(levels) + 1) ** np.arange(judges))[codes(answers["judge"])]
+    kind = np.zeros(n_units, int)
+    np.add.at(kind, answers["unit"].to_numpy(), digits)
+    return kind
+
+
+def _has_more_levels(scores: Array, than: int) -> bool:
+    # The first scores mostly settle it.
+    return len(pd.unique(scores[:1000])) > than or len(pd.unique(scores)) > than

@@ -1,0 +1,119 @@
+"""α between the judges for every shape of data, and what missing answers could make of it."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import scipy
+
+import judgestats
+from judgelab.analyses.axis_kappa import ALPHA, axis_kappa, why_undefined
+from judgelab.analyses.core.answers import (
+    answers_of,
+    by_judge,
+    judges_per_axis,
+    need_panel,
+    of_panels,
+)
+from judgelab.analyses.core.compared import compared_by_slot, in_one_order
+from judgelab.analyses.core.notes import first_that_holds
+from judgelab.analyses.core.pairs import INCONSISTENT
+from judgelab.analyses.core.ratings import ratings_from, units_by_axis
+from judgelab.analyses.core.shared import with_settings
+from judgelab.analyses.core.task import Task
+from judgestats import Array, Estimate, Sample
+
+MOST_LABELS = 12  # that a missing answer is tried as
+
+
+def panel_agreement(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
+    """Per axis: `alpha` and `raw_agreement`, as in `axis_kappa` but for verdicts too.
+
+    Where verdicts were asked in one order, chance is taken `within_slots`. `alpha_worst` is α if
+    every null or absent answer had disagreed with the others on its item.
+    """
+    frame = with_settings(frame, **settings)
+    task, rows = need_panel(frame, "labels", "scores", "verdicts"), answers_of(frame)
+    values, strata = compared_by_slot(frame) if task.shape == "verdicts" else (None, None)
+    if strata is None:
+        table = axis_kappa(frame).filter(
+            regex="^(axis|n_items|note|(alpha|raw_agreement)(_low|_high)?)$"
+        )
+    else:
+        answers, units = ratings_from(rows, units_by_axis(frame), values, apart=strata)
+        label, unit = answers["answer"].to_numpy(), answers["unit"].to_numpy()
+        n_items = units.total(np.bincount(unit, minlength=len(units)) > 1).astype(int)
+        table = pd.DataFrame({"axis": task.axes, "n_items": n_items}).assign(
+            **_alpha(task, label, unit, units, strata).columns("alpha"),
+            **judgestats.raw_agreement(label, unit, units, INCONSISTENT).columns("raw_agreement"),
+        )
+        table = of_panels(frame, table.assign(note=first_that_holds(why_undefined(table))))
+    axis = task.axes.get_indexer(table["axis"])
+    table["within_slots"] = in_one_order(frame)[axis] & bool(task.target or len(task.systems) == 2)
+
+    units = units_by_axis(frame)
+    if rows["answer"].count() == units.total(np.ones(len(units))) @ judges_per_axis(frame):
+        return table.assign(
+            **{f"alpha_worst{x}": table[f"alpha{x}"] for x in ("", "_low", "_high")}
+        )
+    due = _answers_due(frame)
+    answers, units = ratings_from(rows, units, values, due if strata is None else 3 * due + strata)
+    filled = _filled_with_the_worst(task, answers, units, units.for_each_row(due))
+    return table.assign(**_alpha(task, *filled, units, strata)[axis].columns("alpha_worst"))
+
+
+def _alpha(task: Task, answer: Array, unit: Array, units: Sample, strata: Array | None) -> Estimate:
+    if strata is None:
+        return ALPHA[task.level](answer, unit, units)
+    return judgestats.nominal_alpha(answer, unit, units, units.for_each_row(strata), INCONSISTENT)
+
+
+def _answers_due(frame: pd.DataFrame) -> Array:
+    """Per unit, the number of judges who are linked to it by items that they share."""
+    (judges, sample), unit = by_judge(frame), answers_of(frame)["unit"].to_numpy()
+    one_judge = np.empty(unit.max() + 1, int)
+    one_judge[unit] = sample.group
+    links = np.ones(len(unit), bool), (sample.group, one_judge[unit])
+    graph = scipy.sparse.csr_array(links, (len(judges), len(judges)))
+    _, panel = scipy.sparse.csgraph.connected_components(graph, directed=False)
+    return np.bincount(panel)[panel[one_judge]]
+
+
+def _filled_with_the_worst(
+    task: Task, answers: pd.DataFrame, units: Sample, due: Array
+) -> tuple[Array, Array]:
+    """The answers and their units, with each gap in turn given the value furthest from the rest."""
+    answer, unit = answers["answer"].to_numpy(), answers["unit"].to_numpy()
+    n = np.bincount(unit, minlength=len(units))
+    # A unit on which half the answers are such shows no agreement, so more would change little.
+    missing = np.minimum(due - n, np.maximum(n, 2)) * (due > 1)
+    choices = _choices(task, answers, units)[units.group]
+
+    def distances(values: Array, of_unit: Array) -> Array:
+        gaps = np.nan_to_num(choices[of_unit] - values[:, None])
+        return gaps != 0 if task.level == "nominal" else gaps**2
+
+    apart = np.array([np.bincount(unit, x, len(units)) for x in distances(answer, unit).T], float).T
+    apart[np.isnan(choices)] = -1
+    filled = [(answer, unit)]
+    for turn in range(missing.max()):
+        gaps = np.flatnonzero(missing > turn)
+        worst = choices[gaps, apart[gaps].argmax(axis=1)]
+        apart[gaps] += distances(worst, gaps)
+        filled.append((worst, gaps))
+    return np.concatenate([x for x, _ in filled]), np.concatenate([x for _, x in filled])
+
+
+def _choices(task: Task, answers: pd.DataFrame, units: Sample) -> Array:
+    """Axes × what a missing answer might be: an end of the scale, or a common label."""
+    if task.shape == "scores":
+        return np.column_stack([task.low, task.high])
+    given = answers[answers["answer"] != INCONSISTENT]
+    uses = np.where(task.offered, 0.0, -1)
+    cells = units.group[given["unit"]], given["answer"].to_numpy(int)
+    np.add.at(uses, cells, units.count[given["unit"]])
+    if task.shape == "verdicts":  # a draw that nobody gave was perhaps not on offer
+        uses[:, 2:][uses[:, 2:] == 0] = -1
+    commonest = np.argsort(-uses, kind="stable")[:, :MOST_LABELS]
+    choices = np.where(np.take_along_axis(uses, commonest, axis=1) < 0, np.nan, commonest)
+    return np.pad(choices, ((0, 0), (0, 1)), constant_values=np.nan)  # there may be no label
