@@ -109,9 +109,10 @@ def _cross_tables(frame: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     second = (
         said[["judge", "answer", "slot"]].take(first_rows(code)[counts.col]).set_axis(first.index)
     )
-    cells = first.join(second, lsuffix="_a", rsuffix="_b").assign(count=counts.data.astype(int))
+    cells = first.merge(second, left_index=True, right_index=True, suffixes=("_a", "_b"))
+    cells["count"] = counts.data.astype(int)
     names = [judges.take(pairs[side]).reset_index(drop=True) for side in ("judge_a", "judge_b")]
-    table = names[0].join(names[1]["judge"], lsuffix="_a", rsuffix="_b")
+    table = names[0].rename(columns={"judge": "judge_a"}).assign(judge_b=names[1]["judge"])
     return table, cells.merge(pairs.reset_index(names="pair"))
 
 
