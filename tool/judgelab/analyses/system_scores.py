@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 import judgestats
-from judgelab.analyses.core.answers import answers_of, panel_answers
+from judgelab.analyses.core.answers import answers_of, judges_per_axis, need_panel
 from judgelab.analyses.core.calls import calls_of
 from judgelab.analyses.core.groups import codes, grouped, mean_by
 from judgelab.analyses.core.shared import shared, with_settings
@@ -137,7 +137,8 @@ def _of_pairs(frame: pd.DataFrame, axis: int, basis: Basis) -> dict[str, Any]:
 def judge_rankings(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     """Per axis, judge and system: the `score` and `rank` that this judge alone would give."""
     frame = with_settings(frame, **settings)
-    names, asked_of_several = systems_of(frame), panel_answers(frame)["axis"].unique()
+    names, task = systems_of(frame), need_panel(frame, "labels", "scores", "verdicts")
+    asked_of_several = task.axes[judges_per_axis(frame) > 1]
     if task_of(frame).shape == "verdicts":
         table = _strengths_by_judge(frame)
     else:
