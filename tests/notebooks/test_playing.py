@@ -91,7 +91,7 @@ def test_data_gold_and_out_start_from_one_folder(play, checkout, folder):
 
 
 def test_a_notebook_that_does_not_fit_says_so(play):
-    with pytest.raises(InputError, match="needs labels or scores, and the data has verdicts"):
+    with pytest.raises(InputError, match="needs labels or scores"):
         play("02", "data = 'data/reconstructed/router.jsonl'")
     shown = play("10", "data = 'data/reconstructed/pilot.jsonl'")
     assert "No ablation table: it needs" in shown

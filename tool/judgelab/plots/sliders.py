@@ -17,9 +17,9 @@ from judgelab.study import Study
 def slide(plot: Callable[[Any], Figure], label: str, steps: Sequence[float], start: float) -> None:
     """Show a slider and its figure; where there is no kernel, the figure at its `start`.
 
-    Every step is drawn now, and the browser picks among them. A kernel cannot redraw while cells
-    run, and if ipykernel takes a move during one it sends no "idle", for which the slider then
-    waits before it reports any further move.
+    Every step is drawn now, and the browser picks among them. The kernel cannot be asked to redraw:
+    after a move that arrives while a cell runs, ipykernel sends no "idle", and the slider waits
+    for one before it reports another move.
     """
     from IPython.display import display
     from ipywidgets import Image, SelectionSlider, Stack, VBox, jsdlink
