@@ -6,7 +6,7 @@ from email.utils import formatdate
 import pytest
 
 from judgelab.collect import workers
-from judgelab.collect.responses import retry_after
+from judgelab.collect.failures import retry_after
 from judgelab.errors import InputError
 
 KEY = "made-up-key-0123456789"
@@ -51,6 +51,7 @@ def clock(monkeypatch):
         ((*error(429), ("Retry-After", "540")), 540),
         ((*error(429), ("retry-after-ms", "1500")), 1.5),
         ((*error(429), ("Retry-After-Ms", "20500"), ("Retry-After", "21")), 20.5),
+        ((*error(402, 402, "Retry after in-flight requests settle"), ("Retry-After", "30")), 30),
         ((429, [{"error": {"code": 429, "details": [{"retryDelay": "37s"}]}}]), 37),
     ],
 )
@@ -61,7 +62,7 @@ def test_a_wait_holds_back_the_next_call_too_and_is_told_if_long(
     server.answer = lambda _: f"{clock.now}"
     assert project.write(2, [{"retries": 0}]).collect() == 1
     assert [float(record["reply"]) for record in project.records] == [seconds]
-    told = re.findall(r"j1 is waiting (\d+) s after HTTP 429", capsys.readouterr().err)
+    told = re.findall(r"j1 is waiting (\d+) s after HTTP 4", capsys.readouterr().err)
     assert told == ([f"{seconds:.0f}"] if seconds > 5 else [])
 
 

@@ -8,9 +8,11 @@ from unittest.mock import patch
 
 import openai
 
+from judgelab.collect.failures import Transient, Unanswered, Unreachable
+from judgelab.collect.ollama import refuse_cut_prompt
 from judgelab.collect.plan import Judge
 from judgelab.collect.replies import Reply
-from judgelab.collect.responses import Transient, Unanswered, Unreachable, read_response
+from judgelab.collect.responses import read_response
 from judgelab.errors import InputError
 
 SHORTEST_KEY = 8  # local servers take placeholders such as "x", which would match ordinary words
@@ -43,7 +45,8 @@ class Endpoint:
         """The reply, or else raises `Unanswered`. Neither holds the key."""
         request = self._judge.parameters | prompt
         try:
-            reply = read_response(request, *self._post(request))
+            reply = self._send(request)
+            refuse_cut_prompt(request, reply, self._send)
         except Unanswered as error:
             message = self._without_key_parts(str(error))[:LONGEST_MESSAGE].rstrip(". ")
             error.args = ("".join(c if c.isprintable() else " " for c in message),)
@@ -54,12 +57,12 @@ class Endpoint:
             model=reply.model and self._without_key(reply.model),
         )
 
-    def _post(self, request: dict[str, Any]) -> tuple[int, dict[str, str], str]:
-        """The response's status, headers and body."""
+    def _send(self, request: dict[str, Any]) -> Reply:
         try:
             content = self._client.post("/chat/completions", body=request, cast_to=bytes)
         except openai.APIStatusError as error:
-            return error.status_code, dict(error.response.headers), error.response.text
+            response = error.response
+            return read_response(request, response.status_code, response.headers, response.text)
         except openai.APITimeoutError:
             raise Transient(f"no reply within {self._judge.timeout:g} s") from None
         except openai.APIConnectionError as error:
@@ -68,7 +71,7 @@ class Endpoint:
                 message = f"no connection to {self._judge.base_url} ({error.__cause__})"
                 raise Unreachable(message) from None
             raise Transient(f"the connection was lost ({error.__cause__})") from None
-        return 200, {}, content.decode(errors="replace")
+        return read_response(request, 200, {}, content.decode(errors="replace"))
 
     def _without_key(self, text: str) -> str:
         return text.replace(self._key, "[key]") if len(self._key) >= SHORTEST_KEY else text

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from judgelab.collect.design import Call, planned_calls
+from judgelab.collect.failures import Fatal
 from judgelab.collect.items import CARRIED, Item, ItemKey, load_items
 from judgelab.collect.plan import Judge, Plan
 from judgelab.collect.prompts import prompt
 from judgelab.collect.replies import Reason, Reply, read_answer
-from judgelab.collect.responses import Fatal
 from judgelab.collect.rubric import load_rubric
 from judgelab.collect.storage import Line, Storage, encoded
 from judgelab.collect.validation import load_toml

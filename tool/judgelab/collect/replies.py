@@ -40,9 +40,10 @@ class Reason(StrEnum):
 class Reply:
     text: str = ""
     withheld: Reason | None = None  # the endpoint's own reason why the text holds no answer
-    first_token: list[tuple[str, float]] = field(default_factory=list)  # candidates and logprobs
+    first_token: list[tuple[str, float]] = field(default_factory=list)  # of the answer: its odds
     model: str | None = None
     usage: dict[str, int] = field(default_factory=dict)
+    fingerprint: str | None = None  # the server's
 
 
 def read_answer(
@@ -86,10 +87,14 @@ def _fields(
     return fields
 
 
+def after_thinking(reply: str) -> str:
+    # A chat template may supply the opening tag, which leaves the reply only the closing one.
+    return _THINKING_ENDS.split(_THINKING.sub("", reply))[-1]
+
+
 def _without_thinking(reply: str, judged: str) -> list[str]:
     """The reply less its thinking; and the whole reply too, if its tags could be quotations."""
-    # A chat template may supply the opening tag, which leaves the reply only the closing one.
-    final = _THINKING_ENDS.split(_THINKING.sub("", reply))[-1]
+    final = after_thinking(reply)
     opens_with_one_block = (
         _THINKING_STARTS.match(reply.lstrip()) and len(_THINKING_ENDS.findall(reply)) <= 1
     )

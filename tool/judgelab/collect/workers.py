@@ -12,11 +12,11 @@ from tqdm import tqdm
 
 from judgelab.collect.design import Call
 from judgelab.collect.endpoint import Endpoint
+from judgelab.collect.failures import Fatal, Rejected, TooLong, Transient, Unanswered, Unreachable
 from judgelab.collect.journal import Journal
 from judgelab.collect.plan import Judge
 from judgelab.collect.remedies import remedy
 from judgelab.collect.replies import Reason, Reply
-from judgelab.collect.responses import Fatal, Rejected, TooLong, Transient, Unanswered, Unreachable
 
 FIRST_BACKOFF = 0.5  # seconds, doubling with each retry
 LONGEST_BACKOFF = 30
