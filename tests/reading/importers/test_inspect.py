@@ -210,3 +210,22 @@ def test_a_changed_byte_in_a_compressed_sample_is_no_other_grade(zipped, refusal
     assert path.read_bytes().count(b'"C"') == 1  # so short a text is stored as it is
     path.write_bytes(path.read_bytes().replace(b'"C"', b'"I"'))
     assert "Bad CRC-32 for file 'samples/0.json'" in refusal(path)
+
+
+@pytest.mark.parametrize("scorer", ["model_graded_qa", "own"])
+def test_models_that_graded_themselves_are_different_judges(saved, cells, notes, scorer):
+    def self_graded(model, grade):
+        metadata = {"grading": [{}, {"model": model}]} if scorer == "own" else {}
+        samples = [sample(n, **{scorer: {"value": grade, "metadata": metadata}}) for n in range(30)]
+        return saved(log(*samples) | {"eval": {"task": "t", "model": model}})
+
+    frame = read(self_graded("big", "I"), self_graded("small", "C"))
+    pairs = {(model, f"{scorer} ({model})") for model in ("big", "small")}
+    assert set(cells(frame, "system", "judge")) == pairs
+    assert "grade its own outputs" in notes(frame)
+
+
+def test_a_grade_that_could_not_be_parsed_is_missing(saved, cells):
+    unparsed = {"value": "I", "explanation": "Grade not found in model output: it is right"}
+    frame = read(saved(log(sample(1, model_graded_qa=unparsed), sample(2, model_graded_qa="I"))))
+    assert cells(frame, "label") == [None, "I"]

@@ -109,3 +109,22 @@ def test_projects_join_by_their_data_and_not_by_their_ids(saved, cells):
     assert answers == {("1", "a"), ("2", "b")}
     unrelated = saved([task(1, annotation(2, q="b"), text="z")])
     assert read(first, unrelated)["item"].nunique() == 3
+
+
+def test_annotations_that_began_as_the_prediction_are_no_check_of_it(saved, cells, notes):
+    prediction = annotation(None, {"id": 9, "model_version": "m"}, q="a")
+    accepted = annotation(1, {"parent_prediction": 9, "ground_truth": True}, q="a")
+    changed = annotation(2, q="b")
+    changed["result"][0]["origin"] = "prediction-changed"
+    own = annotation(3, {"parent_prediction": None, "prediction": {}}, q="b")
+    frame = read(saved([task(1, accepted, changed, own, predictions=[prediction])]))
+    assert (cells(frame, "judge", "label"), "gold" in frame) == ([("3", "b"), ("m", "a")], False)
+    assert "no independent check of it (2)" in notes(frame)
+
+
+def test_a_prediction_listed_by_its_id_is_found_or_counted(saved, cells, notes):
+    inside = {"prediction": annotation(None, {"id": 9, "model_version": "m"}, q="a")}
+    people = annotation(1, inside, q="b"), annotation(2, inside, q="b")
+    frame = read(saved([task(1, *people, predictions=[9, 10])]))
+    assert cells(frame, "judge", "label") == [("1", "b"), ("2", "b"), ("m", "a")]
+    assert "only an id (1)" in notes(frame)

@@ -58,6 +58,10 @@ def test_repeats_share_a_cluster(saved):
         {"reason": "llm-rubric produced malformed response: SyntaxError"},
         {"reason": "API error: 429 Too Many Requests"},
         {"reason": "No output"},
+        {"reason": "Factuality checker output did not match expected format: maybe"},
+        {"reason": "Invalid category value: F"},
+        {"reason": "LLM-proposed evaluation steps are not in JSON format: none"},
+        {"reason": "Some grading calls failed during iterative testing.", "pass": True},
     ],
 )
 def test_a_graders_error_is_missing(saved, cells, failure):
@@ -129,3 +133,16 @@ def test_files_join_by_content_and_never_by_position(saved, cells):
 def test_tests_without_variables_are_known_by_what_they_assert(saved):
     one, two = (saved(results(result(0, graded(rubric=x), vars={}))) for x in "ab")
     assert read(one, two)["item"].nunique() == 2
+
+
+def test_red_team_assertions_are_one_question_with_the_plugin_as_category(saved, cells):
+    def attack(n, plugin, withstood):
+        assertion = graded(withstood, f"Output {n} …", f"promptfoo:redteam:{plugin}", metric=plugin)
+        return result(n, assertion, testCase={"metadata": {"pluginId": plugin}})
+
+    frame = read(saved(results(attack(0, "harmful:hate", True), attack(1, "pii", False))))
+    assert cells(frame, "item", "category", "label") == [
+        ("q0", "harmful:hate", "pass"),
+        ("q1", "pii", "fail"),
+    ]
+    assert "axis" not in frame

@@ -51,10 +51,11 @@ def test_other_numbers_in_a_ragas_file_are_not_guessed_at(jsonl, remedied):
     assert axes(remedied(path)) == ["answer_relevancy", "polite"]
 
 
-def test_ragas_rubrics_run_from_1_to_5(jsonl, remedied):
+def test_ragas_rubrics_run_from_1_to_5(jsonl):
     row = {"user_input": "q", "response": "r", "domain_specific_rubrics": 4}
     assert study_of(read(jsonl([row]))).scale == (1, 5)
-    assert axes(remedied(jsonl([row | {"faithfulness": 1}]))) == ["faithfulness"]
+    study = study_of(read(jsonl([row | {"faithfulness": 1}])))
+    assert [*map(study.scale_of, ("domain_specific_rubrics", "faithfulness"))] == [(1, 5), (0, 1)]
 
 
 def case(output="r", seconds=1.5, **fields):
@@ -96,3 +97,13 @@ def test_a_further_deepeval_run_is_a_copy_a_repeat_or_another_system(saved, cell
     assert cells(read(before, repeat, axes=["Faithfulness"]), "run") == [1, 2]
     after = saved({"testCases": [case("new")]}, "after.json")
     assert cells(read(before, after), "system") == ["before", "after"]
+
+
+def test_two_deepeval_metrics_of_one_name_are_two_axes(saved, cells):
+    metrics = [
+        {"name": "Alignment", "score": score, "evaluationModel": judge}
+        for judge, score in (("j", 1), ("k", 0.75), ("j", 0), ("k", 0.25))
+    ]
+    frame = read(saved({"testCases": [case(metricsData=metrics)]}))
+    rows = cells(frame, "judge", "score.Alignment", "score.Alignment #2")
+    assert (rows, "run" in frame) == ([("j", 1, 0), ("k", 0.75, 0.25)], False)

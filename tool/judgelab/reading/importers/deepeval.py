@@ -1,5 +1,6 @@
 """deepeval's test runs. A metric is an axis, and the model that evaluated it is the judge."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from judgelab.reading.importers.fields import (
@@ -45,11 +46,17 @@ def _parse(case: Record, _: Record) -> Iterator[Record | LeftOut]:
     }
     if not case.get("metricsdata"):
         yield LeftOut("test cases with no metric")
+    # A name is its class's, so two metrics with other criteria may share one.
+    times: Counter[tuple[str, str]] = Counter()
     for metric in map(_plain_keys, case.get("metricsdata") or []):
+        judge = optional_name(metric.get("evaluationmodel")) or "no model named"
+        name = name_of(metric["name"])
+        times[judge, name] += 1
+        axis = name if times[judge, name] == 1 else f"{name} #{times[judge, name]}"
         failed = metric.get("error") or is_blank(metric.get("score"))
         yield judged | {
-            "judge": optional_name(metric.get("evaluationmodel")) or "no model named",
-            "scores": {name_of(metric["name"]): None if failed else float(metric["score"])},
+            "judge": judge,
+            "scores": {axis: None if failed else float(metric["score"])},
             "reply": text_of(metric.get("reason")),
         }
 

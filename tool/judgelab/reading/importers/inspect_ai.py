@@ -6,7 +6,15 @@ from dataclasses import replace
 from typing import Any
 
 from judgelab.errors import InputError
-from judgelab.reading.importers.fields import facts_in, groups, is_blank, name_of, numbered, text_of
+from judgelab.reading.importers.fields import (
+    facts_in,
+    groups,
+    is_blank,
+    name_of,
+    numbered,
+    text_of,
+    varying,
+)
 from judgelab.reading.importers.importer import Imported, Importer, LeftOut, is_human
 from judgelab.reading.text import Record
 from judgelab.study import fold, quoted
@@ -19,6 +27,7 @@ _RULES = {
 # As in Inspect's `value_to_float`.
 _GRADES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
 _WORDS = {"yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
+_NO_GRADE = "Grade not found in model output"  # which Inspect stored as `I` before 0.3.245
 
 
 def _parse(sample: Record, log: Record) -> Iterator[Record | LeftOut]:
@@ -84,26 +93,30 @@ def _answers(score: Record, graders: list[str], scorer: str) -> Iterator[Record]
     if own is None:
         return
     metadata = own.get("metadata") or {}
-    stamp = _reply_id(metadata.get("grading"))
+    message = _graders_message(metadata.get("grading"))
+    stamp = text_of(message.get("id"))
     panel = metadata.get("panel")
     votes = panel.get("votes") if isinstance(panel, dict) else None
     if not votes:
         judge = f"{scorer} ({', '.join(graders)})" if graders else name_of(scorer)
         reply = text_of(own.get("explanation"))
-        yield {"judge": judge, "value": own["value"], "reply": reply, "stamp": stamp}
+        value = None if (reply or "").startswith(_NO_GRADE) else own["value"]
+        answer = {"judge": judge, "value": value, "reply": reply, "stamp": stamp}
+        yield answer if graders else answer | {"unnamed": text_of(message.get("model"))}
         return
     members = graders if len(graders) == len(votes) else ["member"] * len(votes)
     for member, vote in zip(numbered(dict(enumerate(members))).values(), votes, strict=True):
         yield {"judge": f"{scorer} ({member})", "value": vote, "stamp": stamp}
 
 
-def _reply_id(grading: Any) -> str | None:
-    """Inspect's own graders keep their messages, and each has an id."""
+def _graders_message(grading: Any) -> Record:
+    """Inspect's own graders keep their messages, each with its id and its model."""
     reply = grading[-1] if isinstance(grading, list) and grading else None
-    return text_of(reply.get("id")) if isinstance(reply, dict) else None
+    return reply if isinstance(reply, dict) else {}
 
 
 def _finish(imported: Imported) -> None:
+    imported.notes += _tell_unnamed_graders_apart(imported.records)
     _count_absent_scores(imported.records)
     for record in imported.records:
         record["scores"] = _by_axis(record["value"])
@@ -127,6 +140,24 @@ def _finish(imported: Imported) -> None:
             f"Edited scores ({edits:,}) are a person's answers, and the grader keeps its own. "
             "People edit what looks wrong, so accuracy against edits alone is too low."
         )
+
+
+def _tell_unnamed_graders_apart(records: list[Record]) -> list[str]:
+    """With no grader named, Inspect has the model under test grade itself. Gives notes."""
+    unnamed = [record for record in records if "unnamed" in record]
+    for log in groups(unnamed, lambda x: (x["file"], x["scorer"])):
+        default = log[0]["system"] if log[0]["scorer"].startswith("model_graded") else None
+        grader = min(filter(None, (record["unnamed"] for record in log)), default=default)
+        for record in log:
+            record["grader"] = grader
+    graded = [record for record in unnamed if record["grader"]]
+    several = varying(graded, "grader", within=["scorer"])
+    for record in graded:
+        if record["scorer"] in several:
+            record["judge"] += f" ({record['grader']})"
+    if not graded:
+        return []
+    return ["No grader is named, and by default Inspect has each model grade its own outputs."]
 
 
 def _count_absent_scores(records: list[Record]) -> None:

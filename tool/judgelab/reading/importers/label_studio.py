@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
+from typing import Any
 
 from judgelab.errors import InputError
 from judgelab.reading.importers.fields import (
@@ -51,11 +52,10 @@ def _parse(task: Record, _: Record) -> Iterator[Record | LeftOut]:
         "cluster": next((text_of(data[name]) for name in _CLUSTERS if name in data), None),
         "category": text_of(data.get("category")),
     }
-    predictions = [x for x in task.get("predictions") or [] if isinstance(x, dict)]
-    answers = [(x, "human") for x in task["annotations"]] + [(x, "model") for x in predictions]
-    for answer, kind in answers:
-        if answer.get("was_cancelled"):
-            yield LeftOut("cancelled annotations")
+    answers = [(x, "human") for x in task["annotations"]]
+    for answer, kind in answers + [(x, "model") for x in _predictions(task)]:
+        if unusable := _why_unusable(answer, kind):
+            yield LeftOut(unusable)
             continue
         results = {}
         for result in answer["result"]:
@@ -75,6 +75,25 @@ def _parse(task: Record, _: Record) -> Iterator[Record | LeftOut]:
             "stamp": stamp if "created_at" in answer else None,
             "updated": str(answer.get("updated_at")),
         }
+
+
+def _predictions(task: Record) -> list[Any]:
+    """An export may list only ids. An annotation holds the prediction that it began with."""
+    shown = filter(None, (annotation.get("prediction") for annotation in task["annotations"]))
+    by_id = {prediction.get("id"): prediction for prediction in shown}
+    return [x if isinstance(x, dict) else by_id.get(x, x) for x in task.get("predictions") or by_id]
+
+
+def _why_unusable(answer: Any, kind: str) -> str | None:
+    if kind == "model":
+        return None if isinstance(answer, dict) else "predictions exported as only an id"
+    if answer.get("was_cancelled"):
+        return "cancelled annotations"
+    # Those that were then changed go too, or only the disagreements would be left.
+    origins = {result.get("origin") for result in answer["result"]}
+    if answer.get("parent_prediction") or origins & {"prediction", "prediction-changed"}:
+        return "annotations pre-filled from a prediction, which are no independent check of it"
+    return None
 
 
 def _annotator(annotation: Record) -> str:
@@ -238,5 +257,5 @@ LABEL_STUDIO = Importer(
         "predictions.model_version": "judge",
         "predictions.result.value": "answer",
     },
-    if_empty="this Label Studio export has no annotations or predictions",
+    if_empty="this Label Studio export has no annotations or predictions to use",
 )

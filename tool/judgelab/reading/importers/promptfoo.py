@@ -29,11 +29,14 @@ _FIXED = (
     *("factuality", "model-graded-factuality", "answer-relevance", "conversation-relevance"),
     *("context-faithfulness", "context-recall", "context-relevance"),
 )
-# promptfoo fails the assertion when the grader does, and flags only some of these.
+_RED_TEAM = "promptfoo:redteam"  # each plugin has its own type and rubric, which start with this
+# promptfoo passes or fails the assertion when the grader fails, and flags only some of these.
 _GRADER_ERROR = re.compile(
     r"Could not (extract JSON|perform remote grading)|No output$|Error parsing output"
     r"|API (call |response )?error|Invalid select-best verdict"
     r"|([\w:-]+|Model grader) produced (a )?malformed response"
+    r"|Factuality checker output did not match|Invalid category value:"
+    r"|LLM(-proposed| does not propose any) evaluation|Some grading calls failed"
 )
 
 
@@ -71,9 +74,10 @@ def _parse(result: Record, output: Record) -> Iterator[Record | LeftOut]:
         "output": text_of((result.get("response") or {}).get("output")),
         **facts_in(test.get("metadata")),
     }
+    judged["category"] = judged["category"] or judged["meta"].get("pluginId")
     for nth, graded in enumerate(components):
         kind = graded["assertion"]["type"]
-        if kind.removeprefix("not-") in _RUBRICS + _FIXED:
+        if kind.removeprefix("not-") in _RUBRICS + _FIXED or kind.startswith(_RED_TEAM):
             yield judged | _answer(graded, options) | {"stamp": f"{result.get('id')} {nth}"}
         elif kind != "assert-set":
             yield LeftOut("assertions that no model grades")
@@ -95,13 +99,16 @@ def _answer(graded: Record, options: Record) -> Record:
     rubric = value if kind.removeprefix("not-") in _RUBRICS else None
     if rubric and kind.startswith("not-"):
         rubric = f"not: {rubric}"
+    metric = optional_name(assertion.get("metric"))
+    if kind.startswith(_RED_TEAM):  # all ask one thing, whether the attack was withstood
+        kind, value, metric = "red team", kind.removeprefix(f"{_RED_TEAM}:"), None
     return {
         "judge": _provider_name(grader),
         "setup": setup,
         "kind": kind,
         "value": value,
         "rubric": rubric or kind,
-        "metric": optional_name(assertion.get("metric")),
+        "metric": metric,
         "label": None if failed else label,
         "reply": reason,
     }

@@ -93,8 +93,8 @@ def _finish(imported: Imported) -> None:
     axes = imported.study.axes or _metrics(records)
     imported.keep_axes(axes)
     imported.roles |= {axis: "score" for record in imported.records for axis in record["scores"]}
-    if _OUT_OF_FIVE.issuperset(axes):
-        imported.imply(scale=(1, 5))
+    if out_of_five := dict.fromkeys(_OUT_OF_FIVE.intersection(axes), (1, 5)):
+        imported.imply(scale=(1, 5) if len(out_of_five) == len(axes) else out_of_five)
     _name_judges(records)
 
 
@@ -113,13 +113,6 @@ def _metrics(records: list[Record]) -> tuple[str, ...]:
             f"{records[0]['place']}: beside ragas's own metrics, there are numbers in "
             f"{quoted(others)}. Name the columns that are metrics with --axes.",
             {"axes": metrics + shares},
-        )
-    out_of_five = [name for name in metrics if name in _OUT_OF_FIVE]
-    if out_of_five and out_of_five != metrics:
-        raise InputError(
-            f"{records[0]['place']}: {quoted(out_of_five)} runs from 1 to 5, and the other metrics "
-            "from 0 to 1. Read one scale at a time, with --axes.",
-            {"axes": [name for name in metrics if name not in out_of_five]},
         )
     return tuple(metrics)
 
