@@ -11,6 +11,7 @@ from judgelab.plots.axes import ablation, axis_correlations, iai_distribution, l
 from judgelab.plots.canvas import blank
 from judgelab.plots.comparisons import drift, judge_differences, length_bias, self_preference
 from judgelab.plots.judges import judge_profile, verdict
+from judgelab.plots.planning import designs, variance_parts, width_against_spend
 from judgelab.plots.reference import (
     category_accuracy,
     confusion,
@@ -35,6 +36,7 @@ __all__ = [
     "confusion",
     "corrected_rate",
     "covariate_effects",
+    "designs",
     "drift",
     "figure_of",
     "footnote",
@@ -55,7 +57,9 @@ __all__ = [
     "self_preference",
     "system_scores",
     "to_svg",
+    "variance_parts",
     "verdict",
+    "width_against_spend",
 ]
 
 

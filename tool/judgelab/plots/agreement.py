@@ -37,7 +37,7 @@ def axis_kappa(table: pd.DataFrame, ax: Axes | None = None) -> Figure:
     """Raw agreement, κ and α on each axis."""
     canvas = Canvas(ax, "Agreement, raw and beyond chance")
     series = {"raw_agreement": "Raw agreement", "kappa": "Fleiss’ κ", "alpha": "Krippendorff’s α"}
-    label = "Agreement (1 is perfect), with 95% interval"
+    label = "Agreement (1 is perfect)"
     agreement = Measure(label, series, "coefficient", rule=(0, "Chance, for κ and α"))
     draw_rows(canvas, table.sort_values("alpha", kind="stable"), ["axis"], agreement)
     return canvas.finish()

@@ -106,7 +106,7 @@ def ablation(table: pd.DataFrame, ax: Axes | None = None) -> Figure:
     """Each pair of axes' correlation in the two arms, and the difference."""
     canvas = Canvas(ax, "Correlation between axes, asked together and apart")
     arms = {"r_combined": "Combined arm", "r_isolated": "Isolated arm"}
-    r = Measure("Pearson’s r, with 95% interval", arms, "coefficient")
+    r = Measure("Pearson’s r", arms, "coefficient")
     halo = Measure(
         "Halo: combined − isolated", {"halo": "Difference"}, rule=(0, "No halo"), colour=2
     )

@@ -94,8 +94,8 @@ class Canvas:
         self.figure.set_label(" ".join([title, *self.alt_text, *alt_text]).strip())
         if isinstance(self.figure, Chart):
             _head(self.figure, self.title, legend)
-            for note in self.notes:
-                small_print(self.figure, note)
+            if self.notes:
+                small_print(self.figure, " ".join(self.notes))
             return self.figure
         self.ax.set_title(wrapped(self.title, self.width, 10))
         if legend:

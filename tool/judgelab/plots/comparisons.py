@@ -42,7 +42,7 @@ def drift(table: pd.DataFrame, ax: Axes | None = None) -> Figure:
     worst_first = table.assign(runs=runs).sort_values(
         "difference" if graded else "changed", ascending=graded, kind="stable"
     )
-    series = {"changed": "Changed, with 95% interval"}
+    series = {"changed": "Changed"}
     changed = Measure("Answers that change", series, "percent", bars=True)
     label = "Accuracy, later − earlier (points)"
     accuracy = Measure(label, {"difference": "Difference"}, "points", rule=(0, "No change"))

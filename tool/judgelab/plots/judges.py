@@ -31,7 +31,7 @@ SCOPES = {
 @styled
 def judge_profile(table: pd.DataFrame, ax: Axes | None = None) -> Figure:
     """Each judge's agreement with the others and with itself, and its leniency."""
-    canvas = Canvas(ax, "Judge by judge, with 95% intervals")
+    canvas = Canvas(ax, "Judge by judge")
     series = {"with_panel": "Against the other judges", "self_alpha": "Against its own second run"}
     agreement = Measure("Agreement beyond chance", series, "coefficient", rule=(0, ""))
     measures = table["measure"].unique()

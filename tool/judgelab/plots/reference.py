@@ -14,7 +14,7 @@ from judgelab.study import Study
 
 ACCURACY = Measure(
     "Answers that match the gold",
-    {"accuracy": "Accuracy, with 95% interval"},
+    {"accuracy": "Accuracy"},
     "share",
     bars=True,
     ticks={"baseline": "Best constant answer"},
@@ -81,7 +81,7 @@ def label_accuracy(table: pd.DataFrame, ax: Axes | None = None) -> Figure:
     """Recall and precision for each judge and label."""
     canvas = Canvas(ax, "Recall and precision by label")
     series = {"recall": "Recall", "precision": "Precision"}
-    right = Measure("Share that is right, with 95% interval", series, "share")
+    right = Measure("Share that is right", series, "share")
     draw_rows(canvas, table.sort_values("recall", kind="stable"), ["judge", "label"], right)
     return canvas.finish()
 
@@ -108,9 +108,9 @@ def corrected_rate(
     table = on_own_scale(table, study or Study())
     missed = table.assign(missed=table["judges_rate"] - table["rate"])
     series = {"rate": "Gold and judges", "labels_only": "Gold alone", "judges_rate": "Judges alone"}
-    rate = Measure("Rate, or mean as a share of the scale, with 95% interval", series, "percent")
+    rate = Measure("Rate, or mean as a share of the scale", series, "percent")
     if has_scale:
-        rate = Measure("Mean score, with 95% interval", series)
+        rate = Measure("Mean score", series)
     draw_rows(canvas, marks.largest_first(missed, "missed"), ["quantity"], rate)
     if not has_scale:
         canvas.ax.set_xlim(0, None)

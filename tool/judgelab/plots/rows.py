@@ -11,7 +11,8 @@ from matplotlib.ticker import MaxNLocator
 from judgelab.plots import marks
 from judgelab.plots.canvas import Canvas, name_rows
 
-OBSERVED = "Observed, with 95% interval"
+OBSERVED = "Observed"
+INTERVALS = "Lines are 95% intervals."
 NO_DIFFERENCE = (0, "No difference")
 
 
@@ -30,7 +31,12 @@ class Measure:
 
 
 def draw_rows(
-    canvas: Canvas, table: pd.DataFrame, names: list[str], *wanted: Measure, kept: str = "the worst"
+    canvas: Canvas,
+    table: pd.DataFrame,
+    names: list[str],
+    *wanted: Measure,
+    kept: str = "the worst",
+    lines: str = INTERVALS,
 ) -> pd.DataFrame:
     """Draw the table's first rows, as many as fit, and return them. The alt text covers them all.
 
@@ -42,6 +48,8 @@ def draw_rows(
             measures.append(replace(measure, series=series))
     most_series = max(len(measure.series) for measure in measures)
     shown = name_panels(canvas, table, names, most_series, len(measures))
+    if any(f"{column}_low" in table for measure in measures for column in measure.series):
+        canvas.notes.append(lines)
     canvas.left_out(len(shown), len(table), f"rows: {kept}")
     for panel, measure in zip(canvas.axes, measures, strict=True):
         draw_measure(panel, shown, measure)
@@ -91,6 +99,5 @@ def _described(table: pd.DataFrame, names: list[str], measure: Measure) -> list[
     spec = {"share": ".0%", "percent": ".1%", "points": "points"}.get(measure.scale, ".2f")
     sentences = [f"{measure.label}."]
     for column, entry in {**measure.series, **measure.ticks}.items():
-        what = entry.removesuffix(", with 95% interval")
-        sentences.append(marks.span(table, column, what, *names, spec=spec))
+        sentences.append(marks.span(table, column, entry or OBSERVED, *names, spec=spec))
     return sentences

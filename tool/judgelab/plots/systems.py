@@ -31,7 +31,7 @@ def system_scores(table: pd.DataFrame, ax: Axes | None = None) -> Figure:
         label = "win rate" if "group" in table else "score"
     if len(axes) > 1 and len(whole_axes) == 1:
         label += f" on {axes[0]}"
-    label = f"{label[0].upper()}{label[1:]}, with 95% interval"
+    label = f"{label[0].upper()}{label[1:]}"
     colour = 0 if corrected.any() else 1  # an opinion has the same colour with and without labels
     is_mean = measures[0].startswith("mean")
     score = Measure(label, series, "number" if is_mean else "percent", colour=colour)
