@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from math import isnan
 
 from judgelab.analyses.core.alarms import MATERIAL, raised
-from judgelab.conclusions import steps
 from judgelab.conclusions.evidence import Evidence
+from judgelab.conclusions.grades import Grade
 from judgelab.conclusions.performance import (
     gives_scores,
     is_backwards,
@@ -13,19 +13,38 @@ from judgelab.conclusions.performance import (
     remedy,
     scale_fault,
 )
-from judgelab.conclusions.requirements import Decision, decisions
+from judgelab.conclusions.requirements import decisions
 from judgelab.conclusions.threshold import NOT_GOOD_ENOUGH
 from judgelab.conclusions.words import Finding, counted, decimal, percent, with_interval
 
+CLAIMS = {
+    "worse than chance": "is worse than chance: it ",
+    "no better than a constant": "does no better than a constant answer: it ",
+    "no better than chance": "is not shown to beat chance: it ",
+}
 FEWEST_OF_A_LABEL = 5
 MOST_OF_THEM = 0.75  # a recall below this is worth a sentence
 
 
 def on_accuracy(evidence: Evidence) -> Iterator[Finding]:
-    answered = [one for one in evidence.once(decisions) if one.grade.row["n"]]
-    beyond_chance = raised([evidence.p_value(one.grade.row, "kappa") for one in answered])
-    for one, is_plain in zip(answered, beyond_chance, strict=True):
-        yield _on_scores(one) if gives_scores(one.grade) else _on_labels(one, is_plain)
+    p_values = evidence.estimate(evidence.with_axis("judge_accuracy"), "kappa").p_value()
+    for decision, is_plain in zip(evidence.once(decisions), raised(p_values), strict=True):
+        grade, row = decision.grade, decision.grade.row
+        judge, where = row["judge"], evidence.on(row["axis"])
+        if not row["n"]:
+            continue
+        facts = performance(grade, where, intervals=True)
+        figure, level = f"{percent(row['accuracy'])} right", row["accuracy"]
+        if gives_scores(grade):
+            figure, level = f"r = {decimal(row['r'])}", 0 if isnan(row["r"]) else row["r"]
+        brief = f"{judge} ({figure}{where}{' where it answers' * (row['n'] < row['n_asked'])})"
+        if decision.verdict == NOT_GOOD_ENOUGH and (kind := _uselessness(grade, is_plain)):
+            sentence = f"{judge} {'' if gives_scores(grade) else CLAIMS[kind]}{facts}."
+            yield Finding(kind, judge, sentence, remedy(grade), True, brief, -level)
+        else:
+            step = remedy(grade) if gives_scores(grade) and scale_fault(grade) else ""
+            kind = "offset from the reference" if step else "accuracy"
+            yield Finding(kind, judge, f"{judge} {facts}.", step, False, brief, -level)
 
 
 def on_labels_missed(evidence: Evidence) -> Iterator[Finding]:
@@ -59,8 +78,11 @@ def _on_the_worst(evidence: Evidence, column: str, where: str, step: str) -> Ite
         overall, on=["judge", "axis"], suffixes=("", "_overall")
     )
     lower = table["accuracy"] < table["accuracy_overall"] - MATERIAL
-    plainly = raised(evidence.p_value(table, "accuracy", table["accuracy_overall"].to_numpy()))
-    for row in table[lower & plainly].to_dict("records"):
+    plainly = raised(
+        evidence.estimate(table, "accuracy").p_value(table["accuracy_overall"].to_numpy())
+    )
+    worst = table[lower & plainly].sort_values("accuracy", kind="stable").drop_duplicates("judge")
+    for row in worst.to_dict("records"):
         judge, there = row["judge"], where.format(row[column])
         sentence = (
             f"{judge} is at its worst{evidence.on(row['axis'])} {there}: right on "
@@ -71,39 +93,16 @@ def _on_the_worst(evidence: Evidence, column: str, where: str, step: str) -> Ite
         yield Finding(f"weak {column}", judge, sentence, step, False, brief, -row["accuracy"])
 
 
-def _on_labels(decision: Decision, is_beyond_chance: bool) -> Finding:
-    row, evidence = decision.grade.row, decision.grade.evidence
-    facts = performance(decision.grade, evidence.on(row["axis"]), intervals=True)
-    judge, severity = row["judge"], -row["accuracy"]
-    brief = f"{judge} ({percent(row['accuracy'])} right)"
-    if row["n"] < row["n_asked"]:
-        brief = f"{judge} ({percent(row['accuracy'])} right on the {row['n']:,} that it answered)"
+def _uselessness(grade: Grade, is_beyond_chance: bool) -> str:
+    row = grade.row
+    if gives_scores(grade):
+        blind = "worse than chance" if is_backwards(grade) else "no better than chance"
+        return "" if row["r_low"] > 0 else blind
     # With a rare label, a constant beats the accuracy of a judge that has much to offer.
-    is_weak = not row["agreement"] >= evidence.study.min_alpha / 2
-    is_weak = is_weak and decision.verdict == NOT_GOOD_ENOUGH
-    if is_weak and is_beyond_chance and row["kappa"] < -MATERIAL:
-        kind, claim = "worse than chance", "is worse than chance"
-    elif is_weak and row["accuracy"] <= row["baseline"] + 1e-12:
-        kind, claim = "no better than a constant", "does no better than a constant answer"
-    elif is_weak and row["kappa_low"] <= 0:
-        kind, claim = "no better than chance", "is not shown to beat chance"
-    else:
-        sentence = f"Against the gold, {judge} {facts}."
-        return Finding("accuracy", judge, sentence, brief=brief, severity=severity)
-    sentence = f"{judge} {claim}: it {facts}."
-    return Finding(kind, judge, sentence, steps.CHANGE_THE_JUDGE, True, brief, severity)
-
-
-def _on_scores(decision: Decision) -> Finding:
-    grade = decision.grade
-    row, where = grade.row, grade.evidence.on(grade.row["axis"])
-    judge, severity = row["judge"], 0 if isnan(row["r"]) else -row["r"]
-    sentence = f"{judge} {performance(grade, where, intervals=True)}."
-    brief = f"{judge} (r = {decimal(row['r'])}{where})"
-    if not row["r_low"] > 0 and decision.verdict == NOT_GOOD_ENOUGH:
-        kind = "worse than chance" if is_backwards(grade) else "no better than chance"
-        return Finding(kind, judge, sentence, remedy(grade), True, brief, severity)
-    if scale_fault(grade):
-        kind = "offset from the reference"
-        return Finding(kind, judge, sentence, remedy(grade), False, brief, severity)
-    return Finding("accuracy", judge, sentence, brief=brief, severity=severity)
+    if row["agreement"] >= grade.evidence.study.min_alpha / 2:
+        return ""
+    if is_beyond_chance and row["kappa"] < -MATERIAL:
+        return "worse than chance"
+    if row["accuracy"] <= row["baseline"] + 1e-12:
+        return "no better than a constant"
+    return "no better than chance" if row["kappa_low"] <= 0 else ""

@@ -19,7 +19,6 @@ from judgelab.conclusions.threshold import (
     Test,
 )
 from judgelab.conclusions.words import counted, percent, sentence_case
-from judgestats import FEWEST_CLUSTERS
 
 BY_THE_GOLD = "go by each judge's verdict against the gold."
 
@@ -82,15 +81,12 @@ def with_itself(evidence: Evidence) -> Iterator[Row]:
 def _decide(evidence: Evidence, said: Statement, remedy: str) -> Row:
     if said.test.clears:
         step = BY_THE_GOLD if evidence.accuracy else "check a random sample against gold."
-        return said.row(CONSISTENT, f"Consistent is not yet accurate: {step}") | {"lacks": ""}
+        return said.row(CONSISTENT, f"Consistent is not yet accurate: {step}")
     if said.test.falls_short:
-        found = said.row(INCONSISTENT, remedy)
-    elif said.test.n >= FEWEST_CLUSTERS:
-        step = "Add items whose answers should differ. If they still do not, check the prompt."
-        found = said.undecided("Judge", step)
-    else:
-        found = said.undecided("Judge", "Judge more items: start with 40 or more.")
-    return found | {"lacks": Need.AGREEMENT.value}
+        return said.row(INCONSISTENT, remedy, lacks=Need.AGREEMENT.value)
+    step = "Add items whose answers should differ. If they still do not, check the prompt."
+    cause, step = said.what_would_settle("Judge", step)
+    return said.row(TOO_FEW, step, cause=cause, lacks=Need.AGREEMENT.value)
 
 
 def _alpha(evidence: Evidence, row: Row) -> Statement:
@@ -115,7 +111,7 @@ def _unless_answers_are_missing(said: Statement, row: Row) -> Row:
         "NAME… leaves out a judge that was not meant to."
     )
     reason = f"{said.reason} But {cause}: {figure}."
-    return said.row(TOO_FEW, step, reason, cause) | {"lacks": Need.COMPLETE.value}
+    return said.row(TOO_FEW, step, reason, cause, Need.COMPLETE.value)
 
 
 def _remedy(evidence: Evidence, axis: str) -> str:
@@ -133,7 +129,7 @@ def _on_slots(evidence: Evidence, row: Row, bar: float) -> Row:
     if not row["n_a"] + row["n_b"] and row["n_readable"]:
         reason = f"It names no winner in any of {counted(row['n_readable'], 'item')}."
         step = "If some of these pairs do have a better answer, check its prompt."
-        return bound.row(NO_WINNER, step, reason) | {"lacks": Need.ANSWERS.value}
+        return bound.row(NO_WINNER, step, reason, lacks=Need.ANSWERS.value)
     if row.get("n_pairs", 0) > 0:
         test = Test.of(row, "decisive_consistency", row["n_decisive"], bar)
         why = "it names no winner on the pairs that were asked in both orders"
@@ -144,11 +140,11 @@ def _on_slots(evidence: Evidence, row: Row, bar: float) -> Row:
         return _decide(evidence, bound, ASK_BOTH_ORDERS)
     if not row["n_readable"]:
         cause = "it gave no readable verdict"
-        found = bound.row(TOO_FEW, CHECK_THE_PROMPT, f"{sentence_case(cause)}.", cause)
-        return found | {"lacks": Need.ANSWERS.value}
+        reason = f"{sentence_case(cause)}."
+        return bound.row(TOO_FEW, CHECK_THE_PROMPT, reason, cause, Need.ANSWERS.value)
     why = f", and {row['note']}" if row["note"] else ""
     reason = f"No item has a readable verdict in both orders{why}."
-    return bound.row(ONE_ORDER, ASK_BOTH_ORDERS, reason) | {"lacks": Need.COMPLETE.value}
+    return bound.row(ONE_ORDER, ASK_BOTH_ORDERS, reason, lacks=Need.COMPLETE.value)
 
 
 def _if_it_flips(evidence: Evidence, slots: Row) -> str:

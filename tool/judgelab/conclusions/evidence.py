@@ -1,12 +1,11 @@
 """Every table of one frame, so that a conclusion can be drawn with all of them in view."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, TypeVar
 
-import numpy as np
 import pandas as pd
-from scipy.special import stdtr, stdtrit
 
 import judgestats
 from judgelab.analyses import TABLES
@@ -40,7 +39,7 @@ class Evidence:
         self.bar = self.study.min_alpha if bar is None else bar
         self._tables: dict[str, pd.DataFrame | NotApplicable] = {}
         self._rows: dict[str, list[Row]] = {}
-        self._derived: dict[Callable[[Evidence], Any], Any] = {}
+        self._derived: dict[object, Any] = {}
 
     def __getitem__(self, name: str) -> pd.DataFrame:
         """Raises NotApplicable if the table does not fit the data."""
@@ -81,10 +80,10 @@ class Evidence:
             groups.setdefault(tuple(row[column] for column in by), []).append(row)
         return groups
 
-    def once(self, derive: Callable[["Evidence"], Result]) -> Result:
-        if derive not in self._derived:
-            self._derived[derive] = derive(self)
-        return self._derived[derive]  # type: ignore[no-any-return]
+    def once(self, derive: Callable[..., Result], *arguments: str) -> Result:
+        if (key := (derive, *arguments)) not in self._derived:
+            self._derived[key] = derive(self, *arguments)
+        return self._derived[key]  # type: ignore[no-any-return]
 
     def at(self, bar: float) -> "Evidence":
         """The same tables, to be set against another bar."""
@@ -129,17 +128,9 @@ class Evidence:
         paid = judgestats.Estimate(0, 0, 1, looks=judgestats.looks_paid(rounds))
         return float(paid.high / judgestats.Estimate(0, 0, 1).high)
 
-    @property
-    def interval_name(self) -> str:
-        return "95% interval" if self.widening == 1 else "interval, widened for repeated looks:"
-
     @cached_property
     def n_clusters(self) -> int:
         return int(units_of(self.frame)["cluster"].nunique())
-
-    @property
-    def is_clustered(self) -> bool:
-        return bool(self.n_clusters < units_of(self.frame)["thing"].nunique())
 
     @cached_property
     def both_orders(self) -> bool:
@@ -157,10 +148,7 @@ class Evidence:
         """The words that name these axes in a sentence, where they are worth naming."""
         return f" on {listed(axes)}" if self.names_axes else ""
 
-    def p_value(self, rows: Any, column: str, null: Any = 0.0, widening: float = 1) -> Any:
+    def estimate(self, rows: Any, column: str, widening: float = 1) -> judgestats.Estimate:
         """What the intervals in a table's column imply, with few clusters allowed for."""
-        value, low, high = (np.asarray(rows[column + end], float) for end in ("", "_low", "_high"))
-        reach = widening * np.where(value > null, value - low, high - value)
-        df = max(self.n_clusters - 1, 1)
-        with np.errstate(all="ignore"):
-            return 2 * stdtr(df, -stdtrit(df, 0.975) * np.abs(value - null) / reach)
+        found = judgestats.Estimate.of(rows, column, df=max(self.n_clusters - 1, 1))
+        return replace(found, error=widening * found.error)

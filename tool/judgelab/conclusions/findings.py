@@ -2,8 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
-from math import inf
 from typing import Any
 
 import pandas as pd
@@ -24,6 +22,7 @@ from judgelab.conclusions import (
     versions,
 )
 from judgelab.conclusions.evidence import Evidence
+from judgelab.conclusions.threshold import Row
 from judgelab.conclusions.words import Finding, listed
 from judgelab.errors import NotApplicable
 
@@ -65,23 +64,6 @@ WORST_FIRST = (
 COLUMNS = ["analysis", "kind", "subject", "sentence", "next_step", "alarm", "also"]
 
 
-@dataclass(frozen=True)
-class Merged:
-    """The worst finding of a kind, which stands for the others."""
-
-    analysis: str
-    worst: Finding
-    others: list[Finding]
-
-    def row(self) -> dict[str, Any]:
-        sentence = self.worst.sentence
-        if self.others:
-            lead = "Others with this fault" if self.worst.alarm else "Others"
-            sentence += f" {lead}: {listed(other.brief for other in self.others)}."
-        also = ", ".join(other.subject for other in self.others)
-        return vars(self.worst) | {"analysis": self.analysis, "sentence": sentence, "also": also}
-
-
 def findings(frame: pd.DataFrame, *, analysis: str | None = None, **settings: Any) -> pd.DataFrame:
     """What the tables show, as computed sentences, each with its `analysis` and `next_step`.
 
@@ -93,41 +75,46 @@ def findings(frame: pd.DataFrame, *, analysis: str | None = None, **settings: An
 
 
 def findings_of(evidence: Evidence, analysis: str | None = None) -> pd.DataFrame:
-    if analysis:
-        found = _worst_first(_of_analysis(evidence, find(analysis, SENTENCES, "The analysis")))
-    else:
-        found = evidence.once(merged_findings)
-    return pd.DataFrame([one.row() for one in found], columns=COLUMNS).astype({"alarm": bool})
+    names = [find(analysis, SENTENCES, "The analysis")] if analysis else SENTENCES
+    rows = [row for name in names for row in _merged(name, evidence.once(_of, name))]
+    rows.sort(key=lambda row: (not row["alarm"], row["alarm"] and _rank(row["kind"])))
+    return pd.DataFrame(rows, columns=COLUMNS).astype({"alarm": bool})
 
 
-def merged_findings(evidence: Evidence) -> list[Merged]:
-    return _worst_first(one for name in SENTENCES for one in _of_analysis(evidence, name))
+def alarms(evidence: Evidence) -> list[Finding]:
+    """Each alarm by itself, the worst first."""
+    found = [one for name in SENTENCES for one in evidence.once(_of, name) if one.alarm]
+    return sorted(found, key=lambda one: (_rank(one.kind), -_severity(one)))
 
 
-def _worst_first(found: Iterable[Merged]) -> list[Merged]:
-    def place(one: Merged) -> float:
-        kind, is_alarm = one.worst.kind, one.worst.alarm
-        return (*WORST_FIRST, kind).index(kind) if is_alarm else inf
-
-    return sorted(found, key=place)
-
-
-def _of_analysis(evidence: Evidence, analysis: str) -> Iterator[Merged]:
+def _of(evidence: Evidence, analysis: str) -> list[Finding]:
     found: list[Finding] = []
     for word in SENTENCES[analysis]:
         with suppress(NotApplicable):
             found += word(evidence)
-    worst_of: dict[Any, Finding] = {}
-    for number, finding in enumerate(found):
-        key = number if finding.severity is None else (finding.kind, finding.subject)
-        worst_of[key] = max(worst_of.get(key, finding), finding, key=_severity)
+    return found
+
+
+def _merged(analysis: str, found: Iterable[Finding]) -> Iterator[Row]:
+    """The worst finding of each kind stands for the others. Alarms must share their advice too."""
     groups: dict[Any, list[Finding]] = {}
-    for key, finding in worst_of.items():
-        advice = finding.next_step if finding.alarm else None  # alarms must share theirs
-        groups.setdefault((finding.kind, advice) if finding.brief else key, []).append(finding)
+    for number, one in enumerate(found):
+        key = (one.kind, one.alarm and one.next_step) if one.brief else number
+        groups.setdefault(key, []).append(one)
     for group in groups.values():
-        worst, *others = sorted(group, key=_severity, reverse=True)
-        yield Merged(analysis, worst, others)
+        worst_of: dict[Any, Finding] = {}
+        for one in sorted(group, key=_severity, reverse=True):
+            worst_of.setdefault(one.brief if one.severity is None else one.subject, one)
+        worst, *others = worst_of.values()
+        sentence, also = worst.sentence, ", ".join(other.subject for other in others)
+        if others:
+            lead = "Others with this fault" if worst.alarm else "Others"
+            sentence += f" {lead}: {listed(other.brief for other in others)}."
+        yield vars(worst) | {"analysis": analysis, "sentence": sentence, "also": also}
+
+
+def _rank(kind: str) -> int:
+    return (*WORST_FIRST, kind).index(kind)
 
 
 def _severity(finding: Finding) -> float:

@@ -1,5 +1,6 @@
 """The judge gate for a CI job: it passes if every deciding row of the verdict does."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from judgelab.analyses.core.answers import answers_of
@@ -7,7 +8,7 @@ from judgelab.analyses.core.calls import arm_of
 from judgelab.conclusions.evidence import Evidence
 from judgelab.conclusions.requirements import Need
 from judgelab.conclusions.steps import LABEL_A_SAMPLE
-from judgelab.conclusions.threshold import TONES, Row
+from judgelab.conclusions.threshold import Row
 from judgelab.conclusions.verdict import deciding_rows
 from judgelab.conclusions.words import listed
 from judgelab.frame import source_of
@@ -23,10 +24,10 @@ class Gate:
 def fail_under(evidence: Evidence, bar: float) -> Gate:
     """With gold, each judge must be good enough. Without it, the judges must be consistent."""
     evidence, passed = evidence.at(bar), f"Passed --fail-under {bar:g}"
-    short = [row for row in deciding_rows(evidence) if TONES[row["verdict"]] != "good"]
-    failures = [*evidence.once(untested), *(_failure(evidence, row) for row in short)]
+    failures = [*evidence.once(untested), *_failures(evidence)]
     if not evidence.axes_without_gold:
-        return Gate(failures, f"{passed}.")
+        caveat = ", for items like those with gold" * (evidence.sampling == "unknown")
+        return Gate(failures, f"{passed}{caveat}.")
     where = evidence.on(*evidence.axes_without_gold) if evidence.accuracy else ""
     return Gate(
         failures,
@@ -49,26 +50,36 @@ def untested(evidence: Evidence) -> list[str]:
     if others := sorted(set(in_file) - set(evidence.judges)):
         arm = arm_of(evidence.frame)
         found.append(f"Not tested, with no answers in the arm {arm}: {listed(others)}.")
-    if not evidence.axes_without_gold:
-        return found
-    compared = {row["axis"] for row in deciding_rows(evidence)}
-    if alone := [axis for axis in evidence.axes_without_gold if axis not in compared]:
-        found.append(f"One judge needs gold{evidence.on(*alone)}: agreement takes two judges.")
     rows = answers_of(evidence.frame)
-    rows = rows[rows["axis"].isin(compared.intersection(evidence.axes_without_gold))]
     answered = rows["answer"].notna()
     paired = answered & (answered.groupby(rows["unit"]).transform("sum") > 1)
-    is_compared = paired.groupby([rows["axis"], rows["judge"]], observed=True).any()
-    if apart := is_compared.index[~is_compared].unique("judge").tolist():
+    is_compared = paired.groupby([rows["judge"], rows["axis"]], observed=True).any().to_dict()
+    without_gold = set(evidence.axes_without_gold)
+    if alone := [
+        (judge, axis)
+        for (judge, axis), has_a_partner in is_compared.items()
+        if (judge, axis) not in evidence.accuracy and not (axis in without_gold and has_a_partner)
+    ]:
+        judges, axes = (dict.fromkeys(names) for names in zip(*alone, strict=True))
+        others = ", nor another judge's answer" * bool(without_gold.intersection(axes))
         found.append(
-            f"α leaves out {listed(apart)}, with no readable answer on an item that another judge "
-            "answered."
+            f"Not tested{evidence.on(*axes)}: {listed(judges)}, with no answer on an item that has "
+            f"gold{others}."
         )
     return found
 
 
-def _failure(evidence: Evidence, row: Row) -> str:
-    who = row["name"] if row["scope"] == "reference" else "α between the judges"
-    claim = "is not shown to reach" if row["lacks"] == Need.AGREEMENT else "does not pass at"
-    where, bar = evidence.on(row["axis"]), evidence.bar
-    return f"{who}{where} {claim} {bar:g}. {row['reason']} {row['next_step']}"
+def _failures(evidence: Evidence) -> Iterator[str]:
+    """A line for each deciding row that does not pass, or one for all that share a cause."""
+    groups: dict[object, list[Row]] = {}
+    for number, row in enumerate(row for row in deciding_rows(evidence) if row["lacks"]):
+        key = (row["scope"], row["cause"], row["next_step"]) if row["cause"] else number
+        groups.setdefault(key, []).append(row)
+    for rows in groups.values():
+        row, (names, axes) = rows[0], (dict.fromkeys(x[y] for x in rows) for y in ("name", "axis"))
+        who = listed(names) if row["scope"] == "reference" else "α between the judges"
+        claim = "is not shown to reach" if row["lacks"] == Need.AGREEMENT else "does not pass at"
+        why = f". {row['reason']}"
+        if len(rows) > 1:
+            claim, why = "cannot pass at", f": {row['cause']}."
+        yield f"{who}{evidence.on(*axes)} {claim} {evidence.bar:g}{why} {row['next_step']}"

@@ -18,11 +18,8 @@ Key = tuple[str, str]  # a judge and an axis
 class Grade:
     evidence: Evidence
     row: Row  # of `judge_accuracy`
-    person: (
-        Row | None
-    )  # of `judge_against_person`, where people agree well enough to be a yardstick
+    person: Row | None  # of `judge_against_person`, where people agree enough to go by
     weak_raters: Row | None  # of `human_ceiling`, where the gold is theirs and they hardly agree
-    never_names_a_winner: bool = False
     only_run: int | None = None  # the one run that this grade is of
     run: int | None = None  # its last, where that must pass by itself
     last_run: "Grade | None" = None  # the grade of that run, if it has gold
@@ -34,14 +31,9 @@ class Grade:
         task = self.evidence.task
         return "target_kappa" in self.row and task.has_target[task.axes.get_loc(self.row["axis"])]
 
-    @property
-    def says_nothing(self) -> bool:
-        if not self.row["n"] or self.row["constant_answer"]:
-            return True
-        return self.never_names_a_winner and not self.row["agreement_low"] > 0
-
-    def test(self, column: str, bar: float) -> Test:
-        return Test.of(self.row, column, self.row["n_asked"], bar).widened(self.evidence.widening)
+    def test(self, column: str) -> Test:
+        test = Test.of(self.row, column, self.row["n_asked"], self.evidence.bar)
+        return test.widened(self.evidence.widening)
 
 
 def grades(evidence: Evidence) -> list[Grade]:
@@ -83,11 +75,10 @@ def _over_all_runs(evidence: Evidence) -> dict[Key, Grade]:
         if row["n"] >= FEWEST_SHARED and not isnan(row["difference_low"])
         if row["axis"] not in weak
     }
-    silent = {key_of(row) for row in evidence.rows("position_split") if not row["n_a"] + row["n_b"]}
     found = {}
     for row in evidence.rows("judge_accuracy"):
         key, raters = key_of(row), None if row["reference"] == "gold" else weak.get(row["axis"])
-        found[key] = Grade(evidence, row, people.get(key), raters, key in silent)
+        found[key] = Grade(evidence, row, people.get(key), raters)
     return found
 
 

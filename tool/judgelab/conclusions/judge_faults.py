@@ -31,7 +31,8 @@ def _offsets(evidence: Evidence, profile: pd.DataFrame) -> Iterator[Finding]:
     """One lenient judge makes all the others look strict, so each is set against the middle one."""
     task, leniency, by_axis = evidence.task, profile["leniency"], profile["axis"]
     middle = leniency.groupby(by_axis).transform("median")
-    p_values = np.maximum(*(evidence.p_value(profile, "leniency", x) for x in (0, middle / 2)))
+    estimate = evidence.estimate(profile, "leniency")
+    p_values = np.maximum(*(estimate.p_value(x) for x in (0, middle.to_numpy() / 2)))
     axis, is_share = task.axes.get_indexer(by_axis), _is_share(evidence)
     if is_share and not task.target:  # the label was picked for its unevenness
         p_values = p_values * np.maximum(task.offered.sum(axis=1) - 1, 1)[axis]
@@ -90,7 +91,7 @@ def _outliers(evidence: Evidence, profile: pd.DataFrame) -> Iterator[Finding]:
     if profile.empty or evidence.both_orders:
         return
     usual = profile.groupby("axis")["with_panel"].transform("median")
-    beyond_chance = raised(evidence.p_value(profile, "with_panel", usual))
+    beyond_chance = raised(evidence.estimate(profile, "with_panel").p_value(usual.to_numpy()))
     apart = beyond_chance & (profile["with_panel"] < usual / 2) & (usual > SOME_AGREEMENT)
     if "self_alpha" in profile:
         apart &= ~(profile["self_alpha_low"] > usual)

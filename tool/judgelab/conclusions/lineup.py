@@ -5,14 +5,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from math import inf, isnan, nan
 from statistics import fmean
-from typing import Any
 
 import pandas as pd
 
-from judgelab.conclusions.threshold import GOOD_ENOUGH, NOT_GOOD_ENOUGH, TONES
+from judgelab.conclusions.evidence import Evidence
+from judgelab.conclusions.findings import alarms
+from judgelab.conclusions.threshold import GOOD_ENOUGH, NOT_GOOD_ENOUGH, TONES, Row
+from judgelab.conclusions.verdict import verdict_rows
 from judgelab.conclusions.words import decimal, listed
 
-Row = Mapping[Any, Any]
 Tables = Mapping[str, pd.DataFrame]  # those of a summary, with the verdict and the findings
 
 
@@ -75,38 +76,23 @@ class Lineup:
         return f"{self.title}, where 0 is chance and 1 is perfect: {listed(places, 12)}.{between}"
 
 
-def reference_name(tables: Tables) -> str:
-    sources = set(tables["judge_accuracy"]["reference"])
-    return "the human raters" if sources == {"human raters"} else "the trusted answers"
-
-
-def is_about(finding: Row, judge: str) -> bool:
-    return f", {judge}, " in f", {finding['subject']}, {finding['also']}, "
-
-
-def lineup_of(tables: Tables) -> Lineup | None:
-    """Against the reference if there is one, else against the other judges."""
-    if "verdict" in tables and not (rows := tables["verdict"].query("scope == 'reference'")).empty:
-        places = [_graded(judge, own) for judge, own in _by(rows, "name").items()]
-        title = f"How well each judge matches {reference_name(tables)}"
-        return Lineup(title, _worst_first(places), float(rows["threshold"].iloc[0]))
-    profile = tables.get("judge_profile")
-    if profile is None or profile["with_panel"].isna().all():
-        return None
-    outliers, places = tables["findings"].query("kind == 'outlier'").to_dict("records"), []
-    for judge, own in _by(profile, "judge").items():
-        is_outlier = any(is_about(finding, judge) for finding in outliers)
-        status, tone = ("outlier", "bad") if is_outlier else ("", "")
-        marks = [_mark(row, "with_panel", tone) for row in own if not isnan(row["with_panel"])]
+def lineup_of(evidence: Evidence) -> Lineup | None:
+    """Against the gold if there is any, else against the other judges."""
+    graded: dict[str, list[Row]] = {}
+    for row in evidence.once(verdict_rows):
+        if row["scope"] == "reference":
+            graded.setdefault(row["name"], []).append(row)
+    if graded:
+        places = [_graded(judge, rows) for judge, rows in graded.items()]
+        return Lineup("How well each judge matches the gold", _worst_first(places), evidence.bar)
+    outliers, places = {one.subject for one in alarms(evidence) if one.kind == "outlier"}, []
+    for (judge,), rows in evidence.grouped("judge_profile", "judge").items():
+        status, tone = ("outlier", "bad") if judge in outliers else ("", "")
+        marks = [_mark(row, "with_panel", tone) for row in rows if not isnan(row["with_panel"])]
         places.append(Place(judge, marks, status if marks else "cannot be compared", tone))
+    if not any(place.marks for place in places):
+        return None
     return Lineup("How well each judge agrees with the others", _worst_first(places), None)
-
-
-def _by(table: pd.DataFrame, column: str) -> dict[str, list[Row]]:
-    groups: dict[str, list[Row]] = {}
-    for row in table.to_dict("records"):
-        groups.setdefault(row[column], []).append(row)
-    return groups
 
 
 def _graded(judge: str, rows: list[Row]) -> Place:

@@ -19,7 +19,7 @@ def notices(evidence: Evidence) -> list[str]:
     found.append(f"{counted(len(evidence.judges), 'judge')} gave {task.shape} on {size}.")
     if task.has_questions and len(task.axes) > 1:
         found.append(f"The questions {listed(f'“{x}”' for x in task.axes)} are analysed apart.")
-    if evidence.is_clustered:
+    if evidence.n_clusters < n_things:
         clusters = (
             f"The items lie in {counted(evidence.n_clusters, 'cluster')} (prompts or queries)"
         )

@@ -9,6 +9,7 @@ from judgelab.conclusions import systems
 from judgelab.conclusions.answer import Answer, answer_of
 from judgelab.conclusions.evidence import Evidence
 from judgelab.conclusions.lineup import Lineup, Tables, lineup_of
+from judgelab.conclusions.steps import LABEL_A_SAMPLE
 from judgelab.conclusions.words import A_FEW, listed
 from judgelab.frame import Source, source_of
 
@@ -28,25 +29,24 @@ class Opening:
 
 
 def opening_of(tables: Tables, evidence: Evidence) -> Opening:
-    source, lineup = source_of(evidence.frame), lineup_of(tables)
+    source, lineup = source_of(evidence.frame), lineup_of(evidence)
     answer = answer_of(evidence, lineup)
     standing, to_settle = systems.decision(evidence) or ([], "")
     standing = [standing] if isinstance(standing, str) else standing
     said = {"no gold", answer.restates}
-    on_judges, asks_for_gold = answer.sentence, answer.asks_for_gold
+    on_judges, step = answer.sentence, to_settle or answer.next_step
     if standing:
         judges = "judge" if len(evidence.judges) == 1 else "judges"
         on_judges = f"Can the {judges} be trusted? {on_judges}"
         said |= {*getattr(systems, "SAID_IN_OPENING", ()), "smallest effect"}
-        asks_for_gold |= not evidence.accuracy
     headline, *details = filter(None, [*standing, on_judges, answer.problem])
     findings = tables["findings"]
     return Opening(
         _name(source),
         headline,
         details,
-        to_settle or answer.next_step,
-        _lacks(evidence, asks_for_gold),
+        step,
+        _lacks(evidence, asks_for_gold=bool(standing) or step is LABEL_A_SAMPLE),
         answer,
         " ".join([*standing, to_settle]).strip(),
         _roles(source),
@@ -60,6 +60,8 @@ def _lacks(evidence: Evidence, asks_for_gold: bool) -> str:
     has_gold, frame = bool(evidence.accuracy), evidence.frame
     if not has_gold and not asks_for_gold:
         return "Gold on a random sample (`judgelab queue`) would show which judge is right."
+    if has_gold and (axes := evidence.axes_without_gold):
+        return f"Gold{evidence.on(*axes)} would show whether a judge is right there."
     if evidence.shape == "verdicts" and not (evidence.both_orders or evidence.study.shuffled):
         return "Asking each pair in both orders would show whether the order decides a verdict."
     if has_gold and evidence.get("human_ceiling") is None:

@@ -98,20 +98,16 @@ def on_careless_raters(evidence: Evidence) -> Iterator[Finding]:
 
 
 def on_judges_that_beat_them(evidence: Evidence) -> Iterator[Finding]:
-    rows = [row for row in evidence.rows("judge_against_person") if row["n"] >= FEWEST_SHARED]
-    p_values = holm([evidence.p_value(row, "difference", 0, evidence.widening) for row in rows])
-    ahead = [
-        row for row, p in zip(rows, p_values, strict=True) if p < 0.05 and row["difference"] > 0
-    ]
-    if not ahead:
-        return
-    top = max(ahead, key=lambda row: row["difference"])
-    sentence = (
-        f"{top['judge']} beats a person{evidence.on(top['axis'])}: against the other people its κ "
-        f"is {decimal(top['agreement'])}, and a person's is {decimal(top['person'])}."
-    )
-    if len(ahead) > 1:
-        sentence += f" A judge beats a person in {len(ahead):,} of {len(rows):,} comparisons."
-    if top["axis"] in weak_axes(evidence):
-        sentence += " That says little while the people hardly agree."
-    yield Finding("beats a person", top["judge"], sentence)
+    rows = evidence.with_axis("judge_against_person").query(f"n >= {FEWEST_SHARED}")
+    p_values = holm(evidence.estimate(rows, "difference", evidence.widening).p_value())
+    ahead = rows[(p_values < 0.05) & (rows["difference"] > 0)]
+    for top in ahead.nlargest(1, "difference").to_dict("records"):
+        sentence = (
+            f"{top['judge']} beats a person{evidence.on(top['axis'])}: against the other people "
+            f"its κ is {decimal(top['agreement'])}, and a person's is {decimal(top['person'])}."
+        )
+        if len(ahead) > 1:
+            sentence += f" A judge beats a person in {len(ahead):,} of {len(rows):,} comparisons."
+        if top["axis"] in weak_axes(evidence):
+            sentence += " That is a low bar while the people hardly agree."
+        yield Finding("beats a person", top["judge"], sentence)

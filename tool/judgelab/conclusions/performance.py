@@ -5,16 +5,21 @@ from math import isnan, nan
 from judgelab.analyses.core.alarms import MATERIAL
 from judgelab.conclusions import steps
 from judgelab.conclusions.grades import Grade
+from judgelab.conclusions.requirements import Need
+from judgelab.conclusions.versions import trend_of
 from judgelab.conclusions.words import counted, decimal, percent, with_interval
 
 
-def performance(grade: Grade, where: str = "", intervals: bool = False) -> str:
+def performance(
+    grade: Grade, where: str = "", need: Need | None = None, intervals: bool = False
+) -> str:
+    """With the `need` that decides, it adds what the judge's overall figure hides."""
     row, facts = grade.row, []
     if not row["n"]:
         return f"answered none of the items with gold{where}"
     if not gives_scores(grade):
         facts.append(_how_often_right(grade, where, intervals))
-    if "r" in row and not is_cut(grade):
+    if ranks(grade):
         facts.append(_how_it_ranks(grade, where, intervals))
     text = ". It ".join(facts)
     gaps = f"lacks a usable answer on {counted(row['n_missing'], 'item')}, which counts against it"
@@ -22,34 +27,43 @@ def performance(grade: Grade, where: str = "", intervals: bool = False) -> str:
         text = f"{gaps}. Where it answers, it {text}"
     elif row["n_missing"]:
         text += f". It {gaps}"
+    if row["constant_answer"]:
+        text += f". It always answers “{row['constant_answer']}”"
+    if need is Need.TARGET:
+        found, cleared = percent(row["sensitivity"]), percent(1 - row["specificity"])
+        target = grade.evidence.task.target
+        text += (
+            f". It finds {found} of the “{target}” items, and wrongly flags {cleared} of the rest"
+        )
+    if need is Need.WITHIN:
+        text += ". But within a category it is not shown to beat guessing"
     if grade.last_run:
-        last = percent(grade.last_run.row["accuracy"])
         role = "decides" if grade.last_decides else "must pass by itself"
-        text += f". That is over all runs: in the last, which {role}, it is right on {last}"
+        last = f"it is right on {percent(grade.last_run.row['accuracy'])}"
+        text += f". That is over all runs, but the last {role}: {trend_of(grade.drift) or last}"
     return text
 
 
 def remedy(grade: Grade) -> str:
     """What to do about a judge that falls short of the bar."""
-    row = grade.row
-    if "r" not in row or is_cut(grade):
+    if not ranks(grade):
         return steps.CHANGE_THE_JUDGE
     if is_backwards(grade):
         return "Check that its scale runs the same way as the gold's."
-    if not row["r_low"] > 0:
+    if not grade.row["r_low"] > 0:
         return "It does not rank the items, so calibrating won't help: change prompt or model."
     if fault := scale_fault(grade):
         return f"It ranks well but {fault}: use it to rank, or calibrate its scores."
     return steps.CHANGE_THE_JUDGE
 
 
-def is_cut(grade: Grade) -> bool:
-    """Whether its scores were cut in two, to be set against gold with two values."""
-    return not isnan(grade.row.get("cut", nan))
+def ranks(grade: Grade) -> bool:
+    """Whether its answers have an order, and were not cut in two to meet pass-or-fail gold."""
+    return grade.evidence.task.level != "nominal" and isnan(grade.row.get("cut", nan))
 
 
 def gives_scores(grade: Grade) -> bool:
-    return grade.evidence.shape == "scores" and not is_cut(grade)
+    return grade.evidence.shape == "scores" and ranks(grade)
 
 
 def is_backwards(grade: Grade) -> bool:
@@ -64,22 +78,19 @@ def scale_fault(grade: Grade) -> str:
     is_large = abs(row["bias"]) > MATERIAL * evidence.span(row["axis"])
     if is_large and row["bias_low"] * row["bias_high"] > 0:
         return "has an offset"
-    if row["agreement_high"] < evidence.bar and not row["n_missing"]:
-        return "uses the scale in another way"
-    return ""
+    is_short = row["agreement_high"] < evidence.bar and not row["n_missing"]
+    return "uses the scale in another way" if is_short else ""
 
 
 def _how_often_right(grade: Grade, where: str, intervals: bool) -> str:
     row = grade.row
     right = with_interval(row, "accuracy", percent) if intervals else percent(row["accuracy"])
-    cut = f" with its scores cut at {row['cut']:.3g}" if is_cut(grade) else ""
+    cut = f" with its scores cut at {row['cut']:.3g}" if grade.evidence.shape == "scores" else ""
     text = (
         f"is right on {right} of {counted(row['n'], 'item')}{where}{cut}, where always answering "
         f"“{row['baseline_answer']}” is right on {percent(row['baseline'])}"
     )
-    if intervals and not isnan(row["kappa"]):
-        text += f"; κ is {with_interval(row, 'kappa')}"
-    return text
+    return f"{text}; κ is {with_interval(row, 'kappa')}" if intervals else text
 
 
 def _how_it_ranks(grade: Grade, where: str, intervals: bool) -> str:
@@ -90,15 +101,10 @@ def _how_it_ranks(grade: Grade, where: str, intervals: bool) -> str:
         text = f"is not shown to rank the items{where} better than chance"
     elif row["r_high"] < bar:
         text = f"ranks the items only loosely{where}"
-    elif row["r_low"] < bar:
-        text = f"ranks the items better than chance{where}"
     else:
-        text = f"ranks the items well{where}"
+        text = f"ranks the items {'better than chance' if row['r_low'] < bar else 'well'}{where}"
     if intervals:
         text += f", with r = {with_interval(row, 'r')}"
     size, side = decimal(abs(row["bias"])), "above" if row["bias"] > 0 else "below"
-    if size == decimal(0):
-        return f"{text}, and on average is level with the gold"
-    if isnan(row["bias"]):
-        return text
-    return f"{text}, and on average scores {size} {side} the gold"
+    offset = "is level with" if size == decimal(0) else f"scores {size} {side}"
+    return f"{text}, and on average {offset} the gold"

@@ -15,8 +15,8 @@ from judgelab.conclusions.threshold import GOOD_ENOUGH, NOT_GOOD_ENOUGH, TOO_FEW
 NO_SIGNAL = 0.1
 # With fewer items whose gold is unusual for their category, even a good judge shows nothing there.
 FEWEST_UNUSUAL = 10
-# Being no worse than a person is tested one-sided at 5%, which is two-sided at this level.
-NO_WORSE_LEVEL = 0.1
+# Being no worse than a person is tested one-sided at 5%: by the low end of this interval.
+NO_WORSE_LEVEL = 0.9
 
 
 class Need(StrEnum):
@@ -63,49 +63,59 @@ class Decision:
             return GOOD_ENOUGH
         return NOT_GOOD_ENOUGH if self.check.showing is Showing.REFUTED else TOO_FEW
 
+    @property
+    def only_gaps_hinder(self) -> bool:
+        """Whether it fails for missing answers, and would reach the bar on those that it gave."""
+        grade, row = self.check.grade, self.check.grade.row
+        if self.check.is_met or self.check.need in (Need.SAMPLE, Need.WITHIN, Need.LAST_RUN):
+            return False
+        if not row["n"]:
+            return bool(row["n_absent"])
+        finds_the_target = not grade.has_target or row["sensitivity"] >= grade.evidence.bar
+        return bool(
+            row["n_missing"] and grade.test("agreement_answered").clears and finds_the_target
+        )
+
 
 def decisions(evidence: Evidence) -> list[Decision]:
     """One for each judge and axis with gold."""
-    return [decide(grade, evidence.bar) for grade in evidence.once(grades)]
+    return [decide(grade) for grade in grades(evidence)]
 
 
-def decide(grade: Grade, bar: float) -> Decision:
+def decide(grade: Grade) -> Decision:
     """A pass meets every check. Else the first that is refuted decides, or the first open one."""
-    made = list(checks(grade, bar))
+    made = list(checks(grade))
     refuted = [check for check in made if check.showing is Showing.REFUTED]
     unmet = [check for check in made if not check.is_met]
     return Decision(grade, (refuted or unmet or made)[0])
 
 
-def checks(grade: Grade, bar: float) -> Iterator[Check]:
+def checks(grade: Grade) -> Iterator[Check]:
     """Everything that a pass must show, in the order of docs/gates.md."""
-    agreement = grade.test("agreement", bar)
-    if agreement.can_tell and grade.says_nothing:
+    agreement = grade.test("agreement")
+    if agreement.can_tell and (grade.row["constant_answer"] or not grade.row["n"]):
         yield Check(Need.ANSWERS, Showing.REFUTED, agreement, grade)
     if grade.row["sampling"] == "selected":
         # No figure from such items holds for the file, so none can refute the judge either.
         yield Check(Need.SAMPLE, Showing.OPEN, agreement, grade)
         return
-
-    current = grade.last_run if grade.last_run and grade.last_decides else grade
-    yield from _at_the_bar(current, bar)
-    if current.row.get("n_unusual", 0) >= FEWEST_UNUSUAL:
-        yield _above_chance_within_categories(current)
-    if grade.last_run and not grade.last_decides:
-        yield from _at_the_bar(grade.last_run, bar)
-    elif grade.run is not None and not grade.last_run:
+    if not (grade.last_run and grade.last_decides):
+        yield from _good_at_the_job(grade)
+    if grade.last_run:
+        yield from _good_at_the_job(grade.last_run)
+    elif grade.run is not None:
         yield Check(Need.LAST_RUN, Showing.OPEN, agreement, grade)
 
 
-def _at_the_bar(grade: Grade, bar: float) -> Iterator[Check]:
-    """κ reaches the bar: overall, on the target, and if every missing answer were the worst."""
-    yield _reaches(Need.AGREEMENT, grade, grade.test("agreement", bar), "difference")
+def _good_at_the_job(grade: Grade) -> Iterator[Check]:
+    yield _reaches(Need.AGREEMENT, grade, grade.test("agreement"), "difference")
     if grade.has_target:
-        yield _reaches(Need.TARGET, grade, grade.test("target_kappa", bar), "target_difference")
+        yield _reaches(Need.TARGET, grade, grade.test("target_kappa"), "target_difference")
     if grade.row["n_missing"]:
-        test = grade.test("agreement_worst", bar)
-        worst = _reaches(Need.COMPLETE, grade, test, "difference_worst")
+        worst = _reaches(Need.COMPLETE, grade, grade.test("agreement_worst"), "difference_worst")
         yield worst if worst.is_met else replace(worst, showing=Showing.OPEN)
+    if grade.row.get("n_unusual", 0) >= FEWEST_UNUSUAL:
+        yield _above_chance_within_categories(grade)
 
 
 def _reaches(need: Need, grade: Grade, test: Test, gap_to_person: str) -> Check:
@@ -129,8 +139,8 @@ def _beside_a_person(need: Need, grade: Grade, test: Test, gap: str) -> Showing:
     # People who are poor at the job excuse nobody, and nor do people who are far from the gold.
     floor = test.bar / 2 if need is Need.TARGET else person["person"] - margin
     beats_chance = test.can_tell and test.low > 0
-    p_value = evidence.p_value(person, gap, -margin, evidence.widening)
-    if beats_chance and test.value >= floor and person[gap] > -margin and p_value < NO_WORSE_LEVEL:
+    least, _ = evidence.estimate(person, gap, evidence.widening).interval(NO_WORSE_LEVEL)
+    if beats_chance and test.value >= floor and least > -margin:
         return Showing.AS_A_PERSON
     if not test.falls_short:
         return Showing.OPEN
@@ -141,7 +151,7 @@ def _beside_a_person(need: Need, grade: Grade, test: Test, gap: str) -> Showing:
 
 def _above_chance_within_categories(grade: Grade) -> Check:
     """A judge that guesses from the category alone can reach the bar, but has a κ of 0 here."""
-    test, showing = grade.test("kappa_within", 0), Showing.OPEN
+    test, showing = grade.test("kappa_within"), Showing.OPEN
     if test.low > 0:
         showing = Showing.SHOWN
     elif test.high < NO_SIGNAL and not grade.weak_raters:

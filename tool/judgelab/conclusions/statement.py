@@ -6,7 +6,7 @@ from math import isnan
 
 import judgestats
 from judgelab.conclusions.steps import ADD_ORDERED
-from judgelab.conclusions.threshold import TOO_FEW, Row, Test
+from judgelab.conclusions.threshold import Row, Test
 from judgelab.conclusions.words import (
     Style,
     about,
@@ -33,7 +33,7 @@ class Statement:
         test, style = self.test, self.style
         if style is decimal and min(abs(end - test.bar) for end in (test.low, test.high)) < 0.01:
             style = partial(decimal, places=3)
-        return f"{self.statistic} is {with_interval(self._columns, 'value', style, self.interval)}"
+        return f"{self.statistic} is {with_interval(test.columns, 'value', style, self.interval)}"
 
     @property
     def reason(self) -> str:
@@ -49,43 +49,37 @@ class Statement:
             return f"{found}: it takes {FEWEST_CLUSTERS} clusters to tell."
         return f"{found}, but on only {counted(test.n, 'item')}."
 
-    def row(self, verdict: str, next_step: str, reason: str = "", cause: str = "") -> Row:
+    def row(
+        self, verdict: str, step: str, reason: str = "", cause: str = "", lacks: str = ""
+    ) -> Row:
         return {
             "verdict": verdict,
             "statistic": self.statistic,
             "n_items": self.test.n,
-            **self._columns,
+            **self.test.columns,
             "threshold": self.test.bar,
             "cause": cause,
             "reason": reason or self.reason,
-            "next_step": next_step,
+            "next_step": step,
+            "lacks": lacks,
         }
 
-    def undecided(self, verb: str, if_undefined: str, reason: str = "") -> Row:
-        """The row for a test that is neither passed nor failed, with what would settle it."""
-        if self.test.is_undefined:
-            return self.row(TOO_FEW, if_undefined, reason, self.why_undefined)
-        if isnan(self.test.low):
+    def what_would_settle(self, verb: str, if_undefined: str) -> tuple[str, str]:
+        """For an open test: the cause, unless it is the number of items; and the next step."""
+        test = self.test
+        if test.n < FEWEST_CLUSTERS:
+            return "", f"{verb} more items: start with 40 or more."
+        if test.is_undefined:
+            return self.why_undefined, if_undefined
+        if isnan(test.low):
             step = f"{verb} items from more clusters (prompts or queries): 25 or more."
-            return self.row(TOO_FEW, step, reason, "the items come from too few prompts or queries")
-        return self.row(TOO_FEW, self._how_many_more(verb), reason)
-
-    @property
-    def _columns(self) -> Row:
-        test = self.test
-        return {"value": test.value, "value_low": test.low, "value_high": test.high}
-
-    def _how_many_more(self, verb: str) -> str:
-        test = self.test
-        if not test.can_tell:
-            return f"{verb} more items: start with 40 or more."
+            return "the items come from too few prompts or queries", step
         reach = test.value - test.low if test.value > test.bar else test.high - test.value
         growth = judgestats.growth_to_settle(Z * (test.value - test.bar) / reach if reach else 0)
         needed = f"{about(test.n * growth + 1)} items"
-        chance = "have a four in five chance of settling it"
         if growth > 10:
-            return f"It sits near the bar: it would take {needed} to {chance}."
-        return f"{verb} more items: {needed} in all would {chance}."
+            return "", f"It is so near the bar that it would take {needed} to tell."
+        return "", f"{verb} more items: {needed} in all would settle it four times in five."
 
 
 def both_if_they_differ(unordered: Row, ordered: Row) -> list[Row]:

@@ -42,6 +42,10 @@ class Test:
         return self if factor == 1 else replace(self, low=low, high=min(high, 1))
 
     @property
+    def columns(self) -> Row:
+        return {"value": self.value, "value_low": self.low, "value_high": self.high}
+
+    @property
     def is_undefined(self) -> bool:
         return isnan(self.value) or isnan(self.bar)
 
