@@ -36,8 +36,10 @@ def on_categories(evidence: Evidence) -> Iterator[Finding]:
             f"{what} {with_interval(row, column, percent)} of {counted(row[n], 'item')}{where}"
             f"{evidence.on(row['axis'])}. Chance alone would give {chance}."
         )
-        if len(rates) > 1 and (rates[measure] == row[measure]).sum() == 1:
-            sentence = f"{extreme} disagreement{near_misses}: {sentence}"
+        if len(rates) > 1:
+            others = (rates[measure] == row[measure]).sum() - 1
+            level = f" (level with {others:,} more)" if others else ""
+            sentence = f"{extreme} disagreement{near_misses}{level}: {sentence}"
         yield Finding("split rate", row["category"], sentence_case(sentence))
 
 

@@ -42,13 +42,11 @@ def on_ambiguity(evidence: Evidence) -> Iterator[Finding]:
     sentence = (
         f"The ambiguity index (IAI, 0 where judges agree) is above {gate:g} for "
         f"{whole['n_above']:,} of {counted(whole['n_items'], 'item')}"
-        f"{f' ({by_axis})' if by_axis else ''}. The mean is {with_interval(whole, 'mean')}, and a "
-        f"panel of the usual size reaches at most {decimal(whole['ceiling'])}"
+        f"{f' ({by_axis})' if by_axis else ''}. The mean is {with_interval(whole, 'mean')}, and an "
+        f"item with the usual number of answers reaches at most {decimal(whole['ceiling'])}."
     )
-    if whole["max"] > whole["ceiling"] + 1e-9:
-        sentence += ", though items with another number of answers reach higher"
     step = "Read those items: they show where the rubric is silent." if by_axis else ""
-    yield Finding("ambiguity", "composite", f"{sentence}.", step)
+    yield Finding("ambiguity", "composite", sentence, step)
 
     steady = spread.dropna(subset="alpha_without_offsets")
     if steady.empty:

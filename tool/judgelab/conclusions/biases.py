@@ -1,6 +1,7 @@
-"""Sentences on what sways a judge once the gold is given, and on what a panel is worth."""
+"""Sentences on what sways a judge, and on what a panel is worth."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from math import isnan
 from typing import Any
 
@@ -19,72 +20,64 @@ from judgelab.conclusions.words import (
     with_interval,
 )
 
-NOISY_GOLD = " But the raters go the same way, so this may be real quality that they miss."
-
 
 def on_length(evidence: Evidence) -> Iterator[Finding]:
     effects = evidence.with_axis("length_bias").dropna(subset="p_holm")
-    biased = _plain(effects)
     step = "Without gold to correct it, do not let it compare outputs of unlike length."
-    for row in biased:
-        where, is_up = evidence.on(row["axis"]), row["effect"] > 0
+    for row in (biased := _plain(effects)):
+        is_up, plainly = row["effect"] > 0, "is swayed by an output's length"
+        how = f"its {row['measure']} is {'higher' if is_up else 'lower'} on longer outputs"
         if evidence.shape == "verdicts":
-            plainly = f"favours {'longer' if is_up else 'shorter'} answers"
-            how = (
-                "its accuracy where the better answer is the longer one differs from that where "
-                "it is the shorter"
-            )
-        else:
-            plainly = "is swayed by an output's length"
-            how = (
-                f"given the gold, its {row['measure']} is {'higher' if is_up else 'lower'} on "
-                "longer outputs than on shorter ones,"
-            )
-        claim = f"{plainly}{where}: within a category, {how}"
-        yield _bias(evidence, "length bias", row, claim, step, plainly)
+            favoured = "longer" if is_up else "shorter"
+            plainly = f"favours {favoured} answers"
+            how = f"it is right more often where the better answer is the {favoured} one"
+        found = _bias(evidence, row, "length bias", plainly, f"within a category, {how}", step)
+        is_stated = evidence.accuracy[row["judge"], row["axis"]]["reference"] == "gold"
+        if not is_stated and row["in_reference"] * np.sign(row["effect"]) > 2 * MATERIAL:
+            doubt = "But the raters go the same way, so this may be real quality that they miss."
+            found = replace(found, sentence=f"{found.sentence} {doubt}", next_step="", alarm=False)
+        yield found
     if len(effects) and not biased:
-        low, high = effects["effect_low"].min(), effects["effect_high"].max()
-        claim = "No judge shows a length bias"
-        if len(slight := effects["judge"][effects["p_holm"] < 0.05].unique()):
-            claim = f"Length has a slight effect on {listed(slight)}, short of an alarm"
+        suspects = effects["judge"][effects["effect_low"] * effects["effect_high"] > 0]
         sentence = (
-            f"{claim}. Between long and short outputs, a judge's {effects['measure'].iloc[0]} may "
-            f"differ by {points(low)} to {points(high)}."
+            f"{short_of_an_alarm(suspects, 'length')} Between long and short outputs, a judge's "
+            f"{effects['measure'].iloc[0]} may differ by {points(effects['effect_low'].min())} to "
+            f"{points(effects['effect_high'].max())}."
         )
         yield Finding("length", "", sentence)
 
 
+def short_of_an_alarm(suspects: "pd.Series[str]", what: str) -> str:
+    """Where no judge gets a warning. It never denies an effect that an interval shows."""
+    if suspects.empty:
+        return f"No judge is shown to be swayed by {what}."
+    return f"{listed(suspects.unique())} may be swayed by {what}, but not enough for a warning."
+
+
 def on_self_preference(evidence: Evidence) -> Iterator[Finding]:
-    step = "Do not let it compare its own model with others, unless gold corrects it."
     for row in _plain(evidence.with_axis("self_preference")):
-        how = "its accuracy where its own is the better one differs from that where the other is"
-        if evidence.shape != "verdicts":
-            how = f"its {row['measure']} on them differs from that on the others'"
-        claim = (
-            f"treats the outputs of {row['system']}, its own model, differently"
-            f"{evidence.on(row['axis'])}: set against the {row['against']}, {how}"
-        )
-        plainly = "treats its own model's outputs differently"
-        yield _bias(evidence, "self preference", row, claim, step, plainly)
+        own = "its own model" if row["relation"] == "own" else "of its own family"
+        plainly = f"treats the outputs of {row['system']}, {own}, differently"
+        side = "higher" if row["effect"] > 0 else "lower"
+        how = f"set against the {row['against']}, its {row['measure']} is {side} on them"
+        step = "Do not let it compare that model with others, unless gold corrects it."
+        yield _bias(evidence, row, "self preference", plainly, how, step)
 
 
 def on_panel_worth(evidence: Evidence) -> Iterator[Finding]:
+    vote = "mean is within tolerance" if evidence.shape == "scores" else "majority vote is right"
     for row in evidence.rows("panel_worth"):
-        where, sentence = evidence.on(row["axis"]), ""
+        sentence = (
+            f"The panel's {vote} on {percent(row['vote_accuracy'])} of the items"
+            f"{evidence.on(row['axis'])}, and {row['best_judge']} alone on "
+            f"{percent(row['best_accuracy'])}, though picking the best afterwards flatters it."
+        )
         if not isnan(row["independent_judges"]):
-            sentence = (
-                f"With errors that correlate at {decimal(row['error_correlation'])}{where}, the "
+            sentence += (
+                f" With errors that correlate at {decimal(row['error_correlation'])}, the "
                 f"{counted(row['n_judges'], 'judge')} are worth {row['independent_judges']:.1f} "
-                "independent ones. "
+                "independent ones."
             )
-        vote = (
-            "mean is within tolerance" if evidence.shape == "scores" else "majority vote is right"
-        )
-        sentence += (
-            f"The panel's {vote} on {percent(row['vote_accuracy'])} of the items, and "
-            f"{row['best_judge']} alone on {percent(row['best_accuracy'])}, though picking the "
-            "best on the same items flatters it."
-        )
         brief = f"{row['axis']} (the panel {percent(row['vote_accuracy'])})"
         yield Finding("panel worth", row["axis"], sentence, brief=brief)
 
@@ -95,14 +88,11 @@ def _plain(effects: pd.DataFrame) -> list[Any]:
     return effects[plain].to_dict("records")
 
 
-def _bias(evidence: Evidence, kind: str, row: Any, claim: str, step: str, plainly: str) -> Finding:
+def _bias(evidence: Evidence, row: Any, kind: str, plainly: str, how: str, step: str) -> Finding:
     is_share = evidence.task.level == "nominal" or evidence.task.target
-    size = with_interval(row, "effect", points, unit="" if is_share else " of the scale")
-    sentence = f"{row['judge']} {claim} by {size}."
+    low, high = sorted(np.sign(row["effect"]) * row[end] for end in ("effect_low", "effect_high"))
+    size = {"by": abs(row["effect"]), "by_low": low, "by_high": high}
+    by = with_interval(size, "by", points, unit="" if is_share else " of the scale")
+    sentence = f"{row['judge']} {plainly}{evidence.on(row['axis'])}: {how}, by {by}."
     brief = f"{row['judge']} ({points(row['effect'])})"
-    goes_along = row["in_reference"] * np.sign(row["effect"]) > 2 * MATERIAL
-    graded = evidence.accuracy.get((row["judge"], row["axis"]), {})
-    is_fault = graded.get("reference") == "gold" or not goes_along
-    if not is_fault:
-        sentence, step = sentence + NOISY_GOLD, ""
-    return Finding(kind, row["judge"], sentence, step, is_fault, brief, abs(row["effect"]), plainly)
+    return Finding(kind, row["judge"], sentence, step, True, brief, size["by"], plainly)

@@ -25,6 +25,6 @@ def completed(frame: pd.DataFrame, name: str, table: pd.DataFrame) -> pd.DataFra
         more = {
             "human_ceiling": {"careless": ""},
             "drift": {"paired": True},
-            "self_preference": {"against": "gold"},
+            "self_preference": {"against": "gold", "relation": "own"},
         }.get(name, {})  # type: ignore[assignment]
     return table.assign(**{column: x for column, x in more.items() if column not in table})

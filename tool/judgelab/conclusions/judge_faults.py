@@ -9,7 +9,6 @@ import pandas as pd
 from judgelab.analyses.core.alarms import MATERIAL, raised
 from judgelab.conclusions.evidence import Evidence
 from judgelab.conclusions.steps import CHECK_THE_PROMPT
-from judgelab.conclusions.threshold import Row
 from judgelab.conclusions.words import Finding, decimal, points, with_interval
 
 # Fewer equal scores than this may be chance.
@@ -32,8 +31,8 @@ def _offsets(evidence: Evidence, profile: pd.DataFrame) -> Iterator[Finding]:
     task, leniency, by_axis = evidence.task, profile["leniency"], profile["axis"]
     middle = leniency.groupby(by_axis).transform("median")
     estimate = evidence.estimate(profile, "leniency")
-    p_values = np.maximum(*(estimate.p_value(x) for x in (0, middle.to_numpy() / 2)))
-    axis, is_share = task.axes.get_indexer(by_axis), _is_share(evidence)
+    p_values = np.maximum(estimate.p_value(), estimate.p_value(middle.to_numpy() / 2))
+    axis, is_share = task.axes.get_indexer(by_axis), task.target or task.level == "nominal"
     if is_share and not task.target:  # the label was picked for its unevenness
         p_values = p_values * np.maximum(task.offered.sum(axis=1) - 1, 1)[axis]
     material = MATERIAL * (1 if is_share else task.span[axis])
@@ -44,24 +43,17 @@ def _offsets(evidence: Evidence, profile: pd.DataFrame) -> Iterator[Finding]:
     of_two = is_named & (profile["with_panel"].abs() > 1e-9)
     of_many = (leniency - middle).abs() > np.maximum(material, middle.abs())
     apart = (leniency.abs() > material) & of_many.where(profile["n_judges"] > 2, of_two)
-    profile = profile.assign(
-        is_closer=off <= np.maximum(off.groupby(by_axis).transform("median"), material)
-    )
-    for _, rows in profile[raised(p_values) & apart].groupby("judge", sort=False):
-        yield _offset(evidence, rows.loc[rows["leniency"].abs().idxmax()], list(rows["axis"]))
+    is_closer = off <= np.maximum(off.groupby(by_axis).transform("median"), material)
+    apart = profile.assign(is_closer=is_closer)[raised(p_values) & apart]
+    for top, where in _at_their_worst(evidence, apart, apart["leniency"].abs()):
+        yield _offset(evidence, top, where, points if is_share else decimal)
 
 
-def _is_share(evidence: Evidence) -> bool:
-    return bool(evidence.task.target) or evidence.task.level == "nominal"
-
-
-def _offset(evidence: Evidence, top: Any, axes: list[str]) -> Finding:
-    judge, style = top["judge"], points if _is_share(evidence) else decimal
-    others = [other for other in evidence.judges if other != judge]
-    most = f" on {top['axis']}" if len(axes) > 1 else ""
+def _offset(evidence: Evidence, top: Any, where: str, style: Any) -> Finding:
+    judge, others = top["judge"], [x for x in evidence.judges if x != top["judge"]]
     sentence = (
         f"{judge} has a steady offset from {'the other judges' if others[1:] else others[0]}"
-        f"{evidence.on(*axes)}: on the same items, its {top['measure']}{most} differs by "
+        f"{where}: on the same items, its {top['measure']} differs by "
         f"{with_interval(top, 'leniency', style)}."
     )
     brief, severity = f"{judge} ({style(top['leniency'])})", abs(top["leniency"])
@@ -71,18 +63,14 @@ def _offset(evidence: Evidence, top: Any, axes: list[str]) -> Finding:
         if top["is_closer"]:
             sentence += " So the offset is at least as much the others'."
             return Finding("closer to the reference", judge, sentence, "", False, brief, severity)
-        step = _how_to_remove_an_offset(evidence, evidence.accuracy.get((judge, top["axis"]), {}))
+        step = "Calibrate it: put labelled examples in its prompt, to show where the line is."
+        # Plain labels have no order, and so no r to test.
+        if not evidence.accuracy.get((judge, top["axis"]), {}).get("r", 1) >= evidence.bar:
+            step = (
+                "Compare its answers only with its own: without the offset it may still be wrong."
+            )
     plainly = "is steadily stricter or more lenient than the rest"
     return Finding("leniency", judge, sentence, step, True, brief, severity, plainly)
-
-
-def _how_to_remove_an_offset(evidence: Evidence, graded: Row) -> str:
-    # Plain labels have no order, and so no r to test.
-    if not graded.get("r", 1) >= evidence.bar:
-        return "Compare its answers only with its own: removing the offset may not make it right."
-    if evidence.shape == "scores":
-        return "Calibrate it on labelled examples."
-    return "Show its prompt, with labelled examples, where the line is."
 
 
 def _outliers(evidence: Evidence, profile: pd.DataFrame) -> Iterator[Finding]:
@@ -95,39 +83,39 @@ def _outliers(evidence: Evidence, profile: pd.DataFrame) -> Iterator[Finding]:
     apart = beyond_chance & (profile["with_panel"] < usual / 2) & (usual > SOME_AGREEMENT)
     if "self_alpha" in profile:
         apart &= ~(profile["self_alpha_low"] > usual)
-    for _, rows in profile.assign(usual=usual)[apart].groupby("judge"):
-        yield _outlier(evidence, rows.loc[rows["with_panel"].idxmin()], list(rows["axis"]))
-
-
-def _outlier(evidence: Evidence, top: Any, axes: list[str]) -> Finding:
-    judge, worst = top["judge"], f" on {top['axis']}" if len(axes) > 1 else ""
-    sentence = (
-        f"{judge} is an outlier{evidence.on(*axes)}: its agreement with the other judges beyond "
-        f"chance{worst} is {with_interval(top, 'with_panel')}, against {decimal(top['usual'])} for "
-        "the typical judge."
-    )
-    graded = pd.Series(
-        {x: row["agreement"] for (x, axis), row in evidence.accuracy.items() if axis == top["axis"]}
-    ).dropna()
-    step = "Label a sample to see whether it answers badly, or sees what the others miss."
-    if judge in graded:
-        if graded[judge] >= graded.median():
-            sentence += " Yet it agrees with the gold at least as well as most of them."
-            return Finding("outvoted", judge, sentence)
-        step = "Read its errors: it also agrees with the gold less than most."
-    brief = f"{judge} ({decimal(top['with_panel'])})"
+    apart = profile.assign(usual=usual)[apart]
     plainly = "agrees with the other judges far less than they do with each other"
-    return Finding("outlier", judge, sentence, step, True, brief, -top["with_panel"], plainly)
+    for top, where in _at_their_worst(evidence, apart, -apart["with_panel"]):
+        judge, brief = top["judge"], f"{top['judge']} ({decimal(top['with_panel'])})"
+        sentence = (
+            f"{judge} is an outlier{where}: its agreement with the other judges beyond chance is "
+            f"{with_interval(top, 'with_panel')}, against {decimal(top['usual'])} for the typical "
+            "judge."
+        )
+        graded = {x: evidence.accuracy.get((x, top["axis"]), {}) for x in evidence.judges}
+        kappa = pd.Series({x: row.get("agreement") for x, row in graded.items()}, dtype=float)
+        if kappa[judge] >= kappa.median():
+            sentence += " Yet it agrees with the gold at least as well as most of them."
+            yield Finding("outvoted", judge, sentence)
+            continue
+        step = "Read its errors: it also agrees with the gold less than most."
+        if np.isnan(kappa[judge]):
+            step = "Label a sample to see whether it answers badly, or sees what the others miss."
+        yield Finding("outlier", judge, sentence, step, True, brief, -top["with_panel"], plainly)
 
 
 def _constant(evidence: Evidence) -> Iterator[Finding]:
-    stuck: dict[str, list[str]] = {}
-    for row in evidence.rows("judge_profile") if evidence.shape == "scores" else ():
-        if row["n"] >= FEWEST_CONSTANT and not np.isnan(row["constant"]):
-            stuck.setdefault(row["judge"], []).append(row["axis"])
-    plainly = "gives every item the same score"
-    for judge, axes in stuck.items():
-        sentence = f"{judge} {plainly}{evidence.on(*axes)}."
-        yield Finding(
-            "constant judge", judge, sentence, CHECK_THE_PROMPT, True, judge, len(axes), plainly
-        )
+    profile, plainly = evidence["judge_profile"], "gives every item the same score"
+    stuck = profile[(profile["n"] >= FEWEST_CONSTANT) & profile["constant"].notna()]
+    for judge, axes in stuck.groupby("judge")["axis"] if evidence.shape == "scores" else ():
+        name, sentence = str(judge), f"{judge} {plainly}{evidence.on(*axes)}."
+        yield Finding("constant judge", name, sentence, CHECK_THE_PROMPT, True, name, 0, plainly)
+
+
+def _at_their_worst(
+    evidence: Evidence, rows: pd.DataFrame, size: "pd.Series[float]"
+) -> Iterator[tuple[Any, str]]:
+    """Each judge's row with the largest size, and the words for where it has this fault."""
+    for _, own in rows.groupby("judge", sort=False, observed=True):
+        top, where = own.loc[size[own.index].idxmax()], evidence.on(*own["axis"])
+        yield top, f"{where}, most on {top['axis']}" if len(own) > 1 else where

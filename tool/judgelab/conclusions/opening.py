@@ -67,7 +67,7 @@ def _lacks(evidence: Evidence, asks_for_gold: bool) -> str:
     if has_gold and evidence.get("human_ceiling") is None:
         return "Two people's ratings of the same 30 items would show how well a person does."
     if has_gold and evidence.get("length_bias") is None:
-        return "The outputs, or their lengths, would show whether length sways a judge."
+        return "Adding the outputs, or their lengths, would show whether length sways a judge."
     if "run" not in frame:
         return "A second run on the same items would show whether a judge repeats its answers."
     return ""

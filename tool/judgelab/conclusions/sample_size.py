@@ -16,7 +16,7 @@ def on_the_smallest_effect(evidence: Evidence) -> Iterator[Finding]:
         judge = row["judge"] if evidence.task.target else ""
         rate = f"{judge}'s rate of {percent(row['p'])}" if judge else "a rate near 50%"
         sentence = (
-            f"Between two unrelated groups of {counted(row['n_per_group'], 'item')} at {rate}, a "
+            f"Between two separate groups of {counted(row['n_per_group'], 'item')} at {rate}, a "
             f"difference must be {points(row['mde_80'])} to be found four times in five. Two "
             f"standard errors, {points(row['mde_2se'])}, would be found about half the time."
         )
@@ -26,7 +26,7 @@ def on_the_smallest_effect(evidence: Evidence) -> Iterator[Finding]:
                 "worth one independent item."
             )
         if evidence.shape == "verdicts" or "system" in evidence.frame:
-            sentence += " A gap between systems on the same prompts is paired, and may be smaller."
+            sentence += " A smaller gap between systems can show, since they share their prompts."
         yield Finding("smallest effect", judge, sentence)
 
 

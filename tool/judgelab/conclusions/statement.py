@@ -18,6 +18,8 @@ from judgelab.conclusions.words import (
 )
 from judgestats import FEWEST_CLUSTERS, Z
 
+OUT_OF_REACH = 2000  # items
+
 
 @dataclass(frozen=True)
 class Statement:
@@ -77,8 +79,11 @@ class Statement:
         reach = test.value - test.low if test.value > test.bar else test.high - test.value
         growth = judgestats.growth_to_settle(Z * (test.value - test.bar) / reach if reach else 0)
         needed = f"{about(test.n * growth + 1)} items"
-        if growth > 10:
-            return "", f"It is so near the bar that it would take {needed} to tell."
+        if test.n * growth > max(10 * test.n, OUT_OF_REACH):
+            return (
+                "",
+                f"It is so near the bar that it would take {needed} to tell: improve the prompt instead.",
+            )
         return "", f"{verb} more items: {needed} in all would settle it four times in five."
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from math import isnan
 
-import numpy as np
 import pandas as pd
 
 from judgelab.analyses.core.alarms import LEVEL
@@ -30,12 +29,14 @@ def on_judge_differences(evidence: Evidence) -> Iterator[Finding]:
     kappa = evidence.with_axis("judge_accuracy").set_index(["judge", "axis"])["agreement"]
     a, b = (kappa.reindex([pairs[x], pairs["axis"]]).fillna(0) for x in ("judge_a", "judge_b"))
     # Where one answer dominates, a judge can be right more often by never giving the other.
-    shown = pairs[(pairs["p_holm"] < DIFFERS_LEVEL) & (np.asarray(a) >= np.asarray(b))]
+    differs, is_hollow = pairs["p_holm"] < DIFFERS_LEVEL, a.to_numpy() < b.to_numpy()
+    shown, in_doubt = pairs[differs & ~is_hollow], set(pairs["axis"][differs & is_hollow])
     right = "within tolerance of the gold" if evidence.shape == "scores" else "right"
     beaten = shown.groupby("axis", observed=True)["judge_b"].agg(list).to_dict()
     for axis, own in pairs.groupby("axis", sort=False, observed=True):
         unbeaten = sorted({*own["judge_a"], *own["judge_b"]} - {*beaten.get(axis, ())})
-        yield _on_the_best(evidence.on(str(axis)), unbeaten)
+        if unbeaten and axis not in in_doubt:
+            yield _on_the_best(evidence.on(str(axis)), unbeaten)
     worst = shown.sort_values("difference", ascending=False).drop_duplicates("judge_b")
     for row in worst.to_dict("records"):
         worse, better, where = row["judge_b"], row["judge_a"], evidence.on(row["axis"])
