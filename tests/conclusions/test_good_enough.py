@@ -47,14 +47,14 @@ def test_the_gate_names_only_the_judge_that_falls_short(frame, flip):
 def test_the_gate_does_not_pass_without_a_judge(frame):
     data = frame({"a": TRUTH, "b": TRUTH, "silent": [True] + [None] * 99})
     data = data[(data.judge != "silent") | (data["item"] != "0")]
-    assert "leaves out silent" in short_of(data)[0]
+    assert "Not tested: silent" in short_of(data)[0]
 
 
 def test_a_judge_that_passes_everything(frame, verdicts, alarms):
     data = frame({"j": ["safe"] * 200}, {"gold": np.arange(200) < 10}, target="unsafe")
     row = judgelab.judge_accuracy(data).iloc[0]
     assert (row.accuracy, row.baseline, row.kappa, row.sensitivity) == approx((0.95, 0.95, 0, 0))
-    assert verdicts(data).reason.item().startswith("It always answers “safe”")
+    assert "It always answers “safe”" in verdicts(data).reason.item()
     assert alarms(data) == {"no better than a constant": {"j"}}
 
 

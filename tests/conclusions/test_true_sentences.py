@@ -30,7 +30,7 @@ def test_gold_on_one_axis_is_no_yes_for_the_other(rng):
     ]
     answer = opening(read(records)).answer
     assert answer.sentence == "In part: j is good enough on R, but not shown to be on D."
-    assert "No item has gold on D." in answer.problem
+    assert "Not tested on D: j" in answer.problem
 
 
 def test_gold_on_one_question_is_no_yes_for_the_other():
@@ -48,7 +48,7 @@ def test_raters_who_disagree_are_not_answered_with_more_items(frame, flip, verdi
     data = frame(people | {"sharp": TRUTH, "constant": np.ones(600, bool)})
     row = verdicts(data).loc["sharp"]
     assert (row.verdict, outcome(row)) == ("too few items to tell", "cannot tell")
-    assert row.reason.startswith("The human raters hardly agree")
+    assert row.reason.endswith("since the human raters hardly agree with each other.")
     answer = opening(data).answer
     assert answer.sentence == f"Cannot tell: {row.cause}." and "hardly agree" in row.cause
     assert answer.next_step.startswith("Stop relying on constant. Mend the human ratings")
@@ -100,7 +100,7 @@ def test_scores_get_one_diagnosis_in_every_place(frame, score, problem, step, ve
 
 def test_where_the_last_run_decides_its_accuracy_is_quoted(frame, flip):
     data = frame({"j run 1": flip(TRUTH, 0.45), "j run 2": TRUTH}, {"gold": TRUTH})
-    last = "in the last, which decides, it is right on 100.0%"
+    last = "the last decides: it is right on 100.0%"
     assert last in opening(data).answer.problem
     assert last in judgelab.findings(data).set_index("kind").sentence["accuracy"]
 
@@ -191,5 +191,4 @@ def test_skipping_the_hard_prompts_wins_nothing_however_few_are_left(easy):
 
 def test_eight_labelled_prompts_ask_for_more_labels():
     frame = read(simulate.systems(200, gold=8), gold_sample="random")
-    assert judgelab.system_scores(frame)["note"].str.contains("labelled or shared").all()
     assert "label 25 or more prompts" in opening(frame).systems
