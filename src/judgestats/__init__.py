@@ -14,6 +14,7 @@ then `jackknife.py`, which gives every interval.
     agreement.py     a panel's raw agreement, Fleiss' κ, Gwet's AC1 and Krippendorff's α
     two_judges.py    Cohen's κ and weighted κ
     spread.py        the IAI, judges' offsets and the ICC
+    variance.py      the parts of an answer's variance: item, judge, order and run
     correlation.py   Pearson's r and the halo screen
     significance.py  McNemar's tests and Holm's correction
     sample_size.py   power, and the smallest detectable effect
@@ -69,3 +70,4 @@ from judgestats.two_judges import (
     paired_kappa,
     weighted_kappa,
 )
+from judgestats.variance import VarianceParts, variance_parts

@@ -10,11 +10,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from judgestats.agreement import score_tails
-from judgestats.arrays import ROUNDING, Array, mean_by, numbered, ratio
+from judgestats.arrays import ROUNDING, Array, numbered, ratio
 from judgestats.estimate import Estimate
-from judgestats.items import flattened, moments, panel_size, split_variance
+from judgestats.items import flattened, moments, only_paired, panel_size, split_variance
 from judgestats.means import mean
 from judgestats.sample import Sample
+from judgestats.variance import crossed_parts
 
 MOST_STEPS = 200
 
@@ -106,40 +107,15 @@ def icc(
 ) -> Any:
     """Absolute-agreement ICC(2,1) = item variance / (item + judge + error variance).
 
-    Shrout and Fleiss (1979). Three sums of squares are set equal to their expectations, which
-    gives their formula for a full table and carries over to one with gaps (Henderson 1953).
+    Shrout and Fleiss (1979), with the variances of `variance.py`, which allow for gaps.
 
     >>> print(round(icc([[0.1, 0.6], [0.2, 0.7], [0.3, 0.8], [0.4, 0.9]]), 4))
     0.1176
     """
     scores, item, judge, sample = _with_judges(scores, item, judge, sample)
-    paired = np.bincount(item)[item] > 1
-    scores, item, count = scores[paired], item[paired], sample.count[item[paired]]
-    judge = numbered(sample.group[item], judge[paired])
-    per_item, item_mean, item_variance = moments(scores, item, len(sample))
-    per_judge = np.bincount(judge, count)[judge]
-
-    def total(per_answer: Array) -> Array:
-        return sample.total(np.bincount(item, per_answer, len(sample)))
-
-    n, items, judges = sample.total(per_item), sample.total(per_item > 0), total(1 / per_judge)
-    between = per_item * (item_mean - sample.per_row(sample.mean(item_mean, per_item))) ** 2
-    within_items = sample.total(per_item * item_variance)
-    within_judges = total((scores - mean_by(judge, scores, count)[judge]) ** 2)
-    squares = np.array([within_items, within_judges, within_items + sample.total(between)]).T
-    # What each of those sums expects from the item, the judge and the error variance.
-    expectations = np.array(
-        [
-            [0 * n, n - items, n - items],
-            [n - judges, 0 * n, n - judges],
-            [n - ratio(sample.total(per_item**2), n, 0), n - ratio(total(per_judge), n, 0), n - 1],
-        ]
-    ).transpose(2, 0, 1)
-    solvable = (np.linalg.matrix_rank(expectations, rtol=1e-9) == 3) & (items > 1)
-    solvable &= squares[:, 2] > ROUNDING**2 * n
-    variances = np.full((sample.n_groups, 3, 1), np.nan)
-    variances[solvable] = np.linalg.solve(expectations[solvable], squares[solvable, :, None])
-    return sample.result(ratio(variances[:, 0, 0], variances.sum(axis=(1, 2))))
+    item, scores, judge = only_paired(item, scores, judge)
+    parts = crossed_parts(scores, item, judge, sample)
+    return sample.result(np.where(sum(parts) > ROUNDING**2, ratio(parts[0], sum(parts)), np.nan))
 
 
 def _with_judges(

@@ -25,6 +25,7 @@ from judgelab.analyses.confusion import (
 from judgelab.analyses.core.answers import answers, calls
 from judgelab.analyses.corrected_rate import corrected_rate
 from judgelab.analyses.covariate_effects import covariate_effects
+from judgelab.analyses.designs import designs
 from judgelab.analyses.disagreements import disagreements
 from judgelab.analyses.human_ceiling import human_ceiling, judge_against_person
 from judgelab.analyses.iai_distribution import iai, iai_distribution
@@ -39,11 +40,13 @@ from judgelab.analyses.missing_answers import missing_answers
 from judgelab.analyses.noise_floor import noise_floor, slot_overlap
 from judgelab.analyses.option_usage import option_usage
 from judgelab.analyses.overall import overall
+from judgelab.analyses.panel_agreement import panel_agreement
 from judgelab.analyses.panel_worth import panel_worth
 from judgelab.analyses.position_split import position_split
 from judgelab.analyses.rate_by import rate_by
 from judgelab.analyses.system_differences import system_differences
 from judgelab.analyses.system_scores import judge_rankings, system_scores
+from judgelab.analyses.variance_parts import variance_parts
 from judgelab.analyses.win_rate import win_rate
 from judgelab.conclusions.findings import findings
 from judgelab.conclusions.verdict import verdict

@@ -14,6 +14,7 @@ from judgelab.analyses import (
     confusion,
     corrected_rate,
     covariate_effects,
+    designs,
     disagreements,
     human_ceiling,
     iai_distribution,
@@ -28,10 +29,12 @@ from judgelab.analyses import (
     noise_floor,
     option_usage,
     overall,
+    panel_agreement,
     panel_worth,
     position_split,
     system_differences,
     system_scores,
+    variance_parts,
     win_rate,
 )
 
@@ -60,7 +63,12 @@ ANALYSES = (
     Analysis(
         "02_axis_kappa",
         "Agreement beyond chance",
-        (axis_kappa.axis_kappa, axis_kappa.axis_differences, axis_kappa.kappa_by_bins),
+        (
+            axis_kappa.axis_kappa,
+            axis_kappa.axis_differences,
+            axis_kappa.kappa_by_bins,
+            panel_agreement.panel_agreement,
+        ),
     ),
     Analysis(
         "03_axis_correlations",
@@ -125,7 +133,6 @@ ANALYSES = (
             category_scores.category_scores,
             system_scores.judge_rankings,
             overall.overall,
-            labels_saved.labels_saved,
         ),
     ),
     Analysis(
@@ -137,6 +144,11 @@ ANALYSES = (
         "15_length_bias",
         "Biases, given the truth",
         (length_bias.length_bias, length_bias.self_preference, panel_worth.panel_worth),
+    ),
+    Analysis(
+        "16_designs",
+        "What to buy next",
+        (variance_parts.variance_parts, designs.designs, labels_saved.labels_saved),
     ),
 )
 

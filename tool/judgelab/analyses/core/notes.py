@@ -13,4 +13,4 @@ TOO_FEW_CLUSTERS = (
 
 def first_that_holds(notes: dict[str, Any]) -> Array:
     """Per row, the first note whose condition holds, or an empty one."""
-    return np.select([np.asarray(holds) for holds in notes.values()], list(notes), "")
+    return np.select(np.broadcast_arrays(*notes.values()), list(notes), "")

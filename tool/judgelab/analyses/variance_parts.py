@@ -1,0 +1,59 @@
+"""Where does the noise come from: the items, the judges, the order or the run?"""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+import judgestats
+from judgelab.analyses.core.answers import answers_of
+from judgelab.analyses.core.calls import calls_of
+from judgelab.analyses.core.groups import codes
+from judgelab.analyses.core.notes import first_that_holds
+from judgelab.analyses.core.ratings import ratings_of, units_by_axis
+from judgelab.analyses.core.shared import with_settings
+from judgelab.analyses.core.task import task_of
+from judgelab.analyses.quantities import first_wins, measures_of, values
+from judgelab.errors import NotApplicable
+
+SOURCES = ["item", "judge", "item × judge", "order", "run"]
+
+
+def variance_parts(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
+    """Per axis and `source`: its part of the `variance` of one answer, and its `share` of all.
+
+    `measure` says what an answer counts as. Only the `item` part is signal. A source that the data
+    cannot separate has no row, and its variance is inside another's.
+    """
+    frame = with_settings(frame, **settings)
+    task, measures = task_of(frame), measures_of(frame)
+    if task.shape != "verdicts" and len(calls_of(frame)) == len(answers_of(frame)):
+        calls, units = ratings_of(frame)
+        calls = calls.assign(value=values(frame, calls), variant=0)
+    else:
+        calls, units = valued_calls(frame), units_by_axis(frame)
+    value, unit, order = (calls[name].to_numpy() for name in ("value", "unit", "variant"))
+    parts = judgestats.variance_parts(value, unit, codes(calls["judge"]), order, units)
+
+    wide = pd.DataFrame(np.transpose(parts), columns=SOURCES).mul(measures["span"] ** 2, axis=0)
+    wide = wide[wide["item"].notna() & wide[SOURCES[2:]].notna().any(axis=1)].round(20)
+    if wide.empty:
+        raise NotApplicable("needs two items with a panel of judges, repeated runs or both orders")
+    table = wide.melt(var_name="source", value_name="variance", ignore_index=False).dropna()
+    table = measures[["axis", "measure"]].join(table, how="right").sort_index(kind="stable")
+    table["share"] = table["variance"] / table.groupby("axis")["variance"].transform("sum")
+
+    lacks, source = wide.isna().loc[table.index], table["source"]
+    notes = {
+        "the answers do not vary": table["share"].isna(),
+        "includes the judge's own taste": (source == "item") & lacks["item × judge"],
+        "includes the noise of runs": source.isin(["item × judge", "order"]) & lacks["run"],
+    }
+    return table.assign(note=first_that_holds(notes)).reset_index(drop=True)
+
+
+def valued_calls(frame: pd.DataFrame) -> pd.DataFrame:
+    """The readable calls, each with the `value` from 0 to 1 that a score would average."""
+    calls = calls_of(frame)
+    value = first_wins(frame) if task_of(frame).shape == "verdicts" else values(frame, calls)
+    return calls.assign(value=value).dropna(subset="value")
