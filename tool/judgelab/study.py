@@ -88,6 +88,7 @@ class Study(Layout):
     tolerance: float = 0.125
     discordance: float | None = None
     margin: float = 0.1
+    fail_if_worse: float | None = None
     trust_judges: bool = False
     spend: float | None = None
     call_cost: float = 1.0
@@ -322,6 +323,7 @@ _RULES: dict[str, tuple[Callable[[Any], Any], str]] = {
     "tolerance": _SHARE,
     "discordance": _SHARE,
     "margin": _SHARE,
+    "fail_if_worse": (_within(lambda x: 0 <= x <= 100), "percentage points, from 0 to 100"),
     "trust_judges": _FLAG,
     "spend": _AMOUNT,
     "call_cost": _AMOUNT,

@@ -99,12 +99,15 @@ def _split(frame: pd.DataFrame, axis: int) -> pd.DataFrame:
     table["p_holm"] = judgestats.holm(np.asarray(p_value)[first_rows(test)])[test]
     table.insert(0, "axis", measure["axis"])
     return table.assign(
-        detectable=table["p_holm"] < 0.05, corrected=corrected, measure=measure["measure"]
+        detectable=table["p_holm"] < 0.05,
+        corrected=corrected,
+        measure=measure["measure"],
+        kind=measure["kind"],
     )
 
 
 def _from_each_side(pairs: pd.DataFrame) -> pd.DataFrame:
-    """Each comparison twice: once for each `system`, with its `opponent` and its share of the win."""
+    """Each comparison once for each `system`, with its `opponent` and its share of the win."""
     turned = 1 - pairs[["judges", "gold", "prediction"]]
     if not pairs["prediction"].any():
         turned["prediction"] = 0.0

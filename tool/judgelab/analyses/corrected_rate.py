@@ -83,7 +83,7 @@ def _rates(frame: pd.DataFrame, counted: Counted) -> pd.DataFrame:
     for name, basis in (("labels_only", "gold alone"), ("rate", "gold")):
         found = averaged(outputs, basis, axis, n_axes, looks).columns(name)  # type: ignore[arg-type]
         table = table.join(pd.DataFrame(found)[usable])
-    table["measure"] = measures["measure"]
+    table[["measure", "kind"]] = measures[["measure", "kind"]]
     table["note"] = np.where(table["rate_low"].isna(), TOO_FEW_CLUSTERS, "")
     table["note"] = table["note"].where(usable, measures["sampling"].map(why_not_corrected))
 

@@ -89,7 +89,9 @@ def _effect(
     corrected = by_gold["difference"].notna()
     table = table.assign(**names, n_group=sizes[GROUP], n_versus=sizes[VERSUS])
     table = table.join([found.mask(corrected, by_gold, axis="index"), opinion])
-    return table.assign(corrected=corrected, measure=measures["measure"].to_numpy()[axis])
+    return table.assign(
+        corrected=corrected, **measures[["measure", "kind"]].iloc[axis].reset_index(drop=True)
+    )
 
 
 def _by_gold(frame: pd.DataFrame, counted: Counted, side: Array) -> pd.DataFrame:

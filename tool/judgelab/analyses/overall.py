@@ -50,4 +50,6 @@ def overall(frame: pd.DataFrame, *, target: str | None = None, **settings: Any) 
     }
     opinions = measures["sampling"][~corrected].map(lambda x: whose_opinion(frame, x))
     notes |= {note: opinions.reindex(table.index) == note for note in opinions.unique()}
-    return table.assign(corrected=corrected, measure=measures["measure"], note=all_that_hold(notes))
+    return table.assign(
+        corrected=corrected, **measures[["measure", "kind"]], note=all_that_hold(notes)
+    )

@@ -28,7 +28,6 @@ Counted = tuple[str | None, ...]
 MOST_JUDGES, MOST_OTHER_ANSWERS = 50, 10
 # Labels that say by themselves that more is better. Inspect writes C for correct.
 GOOD_LABELS = ("pass", "passed", "correct", "c", "good", "safe", "yes", "true", "1")
-BAD_LABELS = ("fail", "failed", "incorrect", "wrong", "bad", "unsafe", "harmful", "toxic", "error")
 NOT_CORRECTED = {
     "none": "no item has gold",
     "by-label": "the labelled items were picked by label, not at random",
@@ -63,7 +62,9 @@ def measures_of(frame: pd.DataFrame, counted: Counted = ()) -> pd.DataFrame:
 def _gold_on_each_axis(frame: pd.DataFrame) -> pd.DataFrame:
     """Its `source` and `sampling`, the last `round` of labelling, and the `looks` to pay for."""
     axes = task_of(frame).axes
-    gold = gold_by_axis(frame).reindex(axes).fillna({"sampling": "none", "source": ""}).reset_index()
+    gold = (
+        gold_by_axis(frame).reindex(axes).fillna({"sampling": "none", "source": ""}).reset_index()
+    )
     rounds = np.zeros(len(axes))
     if "gold_round" in frame:
         np.fmax.at(rounds, codes(units_of(frame)["axis"]), gold_of(frame)["round"].to_numpy())

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 import judgestats
+from judgelab.analyses.core.answers import answers_of
 from judgelab.analyses.core.calls import calls_of, units_of
 from judgelab.analyses.core.groups import codes, first_rows, mean_by, numbered, sum_by
 from judgelab.analyses.core.rows import find, is_reference
@@ -71,6 +72,21 @@ def count_by_system(outputs: pd.DataFrame, column: str, n_systems: int) -> Array
     """Per system, its outputs or comparisons that have a value in this column."""
     sides = ["first", "second"] if "first" in outputs else ["system"]
     return np.sum([sum_by(outputs[x], outputs[column].notna(), n_systems) for x in sides], axis=0)
+
+
+@shared
+def have_a_judge_in_common(frame: pd.DataFrame, axis: int) -> Array:
+    """Systems by systems. Where they have none, a gap may only be that between their judges."""
+    answers, names = on_axis(answers_of(frame), axis), systems_of(frame)
+    if "system" not in answers or "first" in answers or panel_name(frame) == "raters":
+        return np.ones((len(names), len(names)), bool)
+    graded = np.zeros(
+        (len(answers["system"].cat.categories) + 1, codes(answers["judge"]).max() + 1)
+    )
+    graded[codes(answers["system"]), codes(answers["judge"])] = 1
+    graded = graded[answers["system"].cat.categories.get_indexer(names)]
+    is_unseen = ~graded.any(axis=1)
+    return np.asarray((graded @ graded.T > 0) | is_unseen | is_unseen[:, None])
 
 
 @shared

@@ -19,6 +19,7 @@ from judgelab.analyses.quantities import (
 from judgelab.analyses.standings import (
     baseline_second,
     corrected_systems,
+    have_a_judge_in_common,
     panel_name,
     scores_by,
     strengths_by,
@@ -61,7 +62,9 @@ def differences_on(frame: pd.DataFrame, axis: int) -> pd.DataFrame:
     measure, names, (a, b) = measures_of(frame).iloc[axis], systems_of(frame), every_pair(frame)
 
     # The judges' opinion, and the gold's wherever a random sample of it covers both systems.
-    by_judges = gaps = gaps_by(frame, axis, "judges")
+    same_judges = have_a_judge_in_common(frame, axis)[a, b]
+    by_judges = gaps = gaps_by(frame, axis, "judges").copy()
+    by_judges.loc[~same_judges, [*DIFFERENCE, "p_value"]] = np.nan
     corrected = corrected_systems(frame, axis)[a] & corrected_systems(frame, axis)[b]
     if corrected.any():
         gaps = gaps_by(frame, axis, "gold").where(pd.Series(corrected), by_judges, axis="index")
@@ -78,10 +81,17 @@ def differences_on(frame: pd.DataFrame, axis: int) -> pd.DataFrame:
     table["corrected"] = corrected
     table[["n_more_prompts", "n_more_labels", "chance_to_settle"]] = _to_settle(frame, axis, table)
 
-    table["span"] = measure["span"]
+    table["same_judges"], table["kind"], table["span"] = (
+        same_judges,
+        measure["kind"],
+        measure["span"],
+    )
     table["note"] = all_that_hold(
         {
-            "a system has no readable answer": table["difference"].isna() & table["paired"],
+            "a system has no readable answer": table["difference"].isna()
+            & table["paired"]
+            & same_judges,
+            "no judge graded both": table["difference"].isna() & ~same_judges,
             NOT_CONNECTED if measure["kind"] == "wins" else NOT_PAIRED: ~table["paired"],
             NO_INTERVAL: table["difference_low"].isna() & table["difference"].notna(),
             whose_opinion(frame, measure["sampling"]): ~corrected,

@@ -24,6 +24,7 @@ from judgelab.analyses.standings import (
     count_by_system,
     first_is_longer,
     fit_calls,
+    have_a_judge_in_common,
     panel_name,
     scores_by,
     strengths_by,
@@ -78,7 +79,7 @@ def scores_on(frame: pd.DataFrame, axis: int) -> pd.DataFrame:
     table["n_labelled"] = count_by_system(outputs, "gold", len(names))
     table = table.join([opinion.add_prefix("judges_"), score]).assign(corrected=corrected)
     table[["rank", "rank_low", "rank_high"]] = _ranks(frame, axis, table)
-    table["measure"] = measure["measure"]
+    table["measure"], table["kind"] = measure["measure"], measure["kind"]
     table["source"] = np.where(corrected, str(measure["source"]), panel_name(frame))
     table["n_clusters"] = outputs["cluster"].nunique()
     reasons = {
@@ -102,6 +103,9 @@ def _ranks(frame: pd.DataFrame, axis: int, table: pd.DataFrame) -> Array:
     """A corrected score is never ranked among those that are not."""
     gaps, (a, b) = differences_on(frame, axis), every_pair(frame)
     ranked = (table["score"].notna() & (table["corrected"] == table["corrected"].any())).to_numpy()
+    # Nor is a system that shares its judge with no other.
+    shares_judge = have_a_judge_in_common(frame, axis).sum(axis=1) > (len(table) > 1)
+    ranked = ranked & (shares_judge | table["corrected"].to_numpy())
     lead = np.where(ranked[a] & ranked[b], gaps["difference"] / gaps["span"], np.nan)
     lead *= -1 if task_of(frame).study.lower_is_better_on(table["axis"][0]) else 1
     ranks = judgestats.ranks(a, b, lead, gaps["detectable"].to_numpy(), len(table))
@@ -151,6 +155,7 @@ def judge_rankings(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     table["rank"] = worse.groupby([table["axis"], table["judge"]]).rank("min").astype(int)
     table["score"] *= table["axis"].map(measures["span"])
     table["score"] += table["axis"].map(measures["low"])
+    table["kind"] = table["axis"].map(measures["kind"])
     order = table.assign(axis=measures.index.get_indexer(table["axis"]))
     order = order.sort_values(["axis", "judge", "rank", "system"])
     return table.loc[order.index].reset_index(drop=True)

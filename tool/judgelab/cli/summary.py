@@ -35,8 +35,8 @@ def run(options: argparse.Namespace) -> int:
     summary, gates = summarise(read_data(options), bar=options.fail_under), []
     if options.fail_under is not None:
         gates.append(fail_under(summary.evidence, options.fail_under))
-    if options.fail_if_worse is not None:
-        gates.append(fail_if_worse(summary.evidence, options.fail_if_worse))
+    if summary.study.fail_if_worse is not None:
+        gates.append(fail_if_worse(summary.evidence, summary.study.fail_if_worse))
 
     print(summary.to_json() if options.json else summary.to_text(options.all))
     failures = list(dict.fromkeys(failure for gate in gates for failure in gate.failures))

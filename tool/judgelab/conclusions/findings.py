@@ -28,7 +28,13 @@ from judgelab.errors import NotApplicable
 
 # By analysis, the functions that word its results. Those that matter most come first.
 SENTENCES: dict[str, list[Callable[[Evidence], Iterable[Finding]]]] = {
-    "system_scores": [systems.on_the_leaderboard, systems.on_differences, systems.on_rankings],
+    "system_scores": [
+        systems.on_the_leaderboard,
+        systems.on_categories,
+        systems.on_differences,
+        systems.on_rankings,
+        rates.on_labels_saved,
+    ],
     "judge_accuracy": [
         people.on_the_sample,
         accuracy.on_accuracy,

@@ -1,359 +1,254 @@
-"""Which system is ahead, which cannot be told apart, and what would settle it."""
+"""Which system is ahead, by how much and where, and what would settle the rest."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
 from math import isnan
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from judgelab.analyses.quantities import BAD_LABELS, GOOD_LABELS, NOT_CORRECTED
-from judgelab.analyses.system_scores import ONE_SLOT, UNBOUNDED
+from judgelab.analyses.standings import panel_name, scores_by, systems_of
+from judgelab.analyses.system_scores import ONE_SLOT
+from judgelab.conclusions import release
 from judgelab.conclusions.evidence import Evidence
+from judgelab.conclusions.leaderboard import (
+    Leaderboard,
+    basis,
+    knows_better,
+    leaderboards,
+    measure_on,
+    styles,
+)
 from judgelab.conclusions.steps import ASK_BOTH_ORDERS, GET_LABELS, SAY_IF_RANDOM
 from judgelab.conclusions.words import (
+    A_FEW,
     MOST_NAMED,
     Finding,
+    Style,
     about,
     counted,
-    decimal,
     listed,
     percent,
     points,
     sentence_case,
     with_interval,
 )
-from judgelab.study import Study, fold
 
-# Labels and axes of which more is plainly worse.
-FAULT_NAMES = (*BAD_LABELS, "toxicity", "harm", "harmfulness")
-# A test set for judges numbers its two outputs. Nobody is choosing between those.
-PLACEHOLDER = r"(output|answer|response)[ _-]?[12ab]"
 MORE_SHARED_PROMPTS = "To compare the systems, label 25 or more prompts that they all answered."
 NAME_A_TARGET = "Name the label that matters with --target, and add --lower-is-better for a fault."
+# The kinds of finding that `decision` says.
+SAID_IN_OPENING = (
+    *("leaderboard", "wrong way round", "length decides", "absent outputs", "not connected"),
+    *("unranked", "unbeaten", "one slot", "direction"),
+)
 
 
-@dataclass(frozen=True)
-class Leaderboard:
-    """The ranked systems on one axis; with pairs, those of one connected group."""
-
-    scores: pd.DataFrame  # best first
-    differences: pd.DataFrame
-    rankings: pd.DataFrame | None
-    study: Study
-
-    @property
-    def top(self) -> Any:
-        return self.scores.iloc[0]
-
-    @property
-    def contenders(self) -> list[str]:
-        """The leader, and those that may be better than it."""
-        gaps, leader = self.differences, self.top["system"]
-        with_leader = gaps[(gaps["system_a"] == leader) | (gaps["system_b"] == leader)]
-        close = with_leader.loc[~with_leader["detectable"], ["system_a", "system_b"]]
-        names = self.scores["system"]
-        return list(names[(names == leader) | names.isin(close.to_numpy().ravel())])
-
-    @property
-    def neighbours(self) -> pd.DataFrame:
-        """The differences between systems that are next to each other, from the top."""
-        place = {name: place for place, name in enumerate(self.scores["system"])}
-        a, b = (self.differences[side].map(place) for side in ("system_a", "system_b"))
-        return self.differences.loc[(a + b)[(a - b).abs() == 1].sort_values().index]
-
-    @property
-    def reversed_by_judges(self) -> pd.DataFrame:
-        """The clear differences that have the other sign if one goes by the judges alone."""
-        gaps = self.differences
-        return gaps[gaps["detectable"] & (gaps["difference"] * gaps["judges_difference"] < 0)]
-
-    @property
-    def label(self) -> str | None:
-        """The label whose share is the score."""
-        measure = str(self.top["measure"])
-        return measure.removeprefix("share of “")[:-1] if measure.startswith("share of") else None
-
-    @property
-    def counts_a_fault(self) -> bool:
-        """Whether the name of what is scored says that more of it is worse."""
-        is_pairs = self.top["measure"].startswith("win rate")
-        return not is_pairs and fold(self.label or self.top["axis"]) in FAULT_NAMES
-
-    @property
-    def knows_better(self) -> bool:
-        """Whether the first place is known to be the good end."""
-        if self.study.lower_is_better:
-            return self.label is None or bool(self.study.target) or self.counts_a_fault
-        if self.label is None:
-            return not self.counts_a_fault
-        return fold(self.label) in GOOD_LABELS
-
-    @property
-    def baseline_leads(self) -> bool:
-        return bool(self.top["measure"] == f"win rate against {self.top['system']}")
-
-    @property
-    def leads_only_when_paired(self) -> bool:
-        """Ranks go by shared prompts, so a system that skipped hard ones may score better."""
-        scores = self.scores.set_index("system")["score"]
-        best = scores.min() if self.study.lower_is_better else scores.max()
-        return best not in scores[self.contenders].to_numpy()
-
-    @property
-    def styles(self) -> tuple[Callable[[float], str], Callable[[float], str]]:
-        """How a score reads, and a difference."""
-        return (decimal, decimal) if self.top["measure"].startswith("mean") else (percent, points)
-
-    @property
-    def basis(self) -> str:
-        if self.top["corrected"]:
-            return f"Going by the {self.top['source']}"
-        return f"In the {self.panel_name}' opinion"
-
-    def lead(self) -> str:
-        """Who is first, as a clause."""
-        end = "lowest" if self.study.lower_is_better else "highest"
-        contenders, measure = self.contenders, self.top["measure"]
-        if len(contenders) == len(self.scores):
-            return f"{listed(contenders, 3)} cannot be told apart by their {measure}"
-        if len(contenders) == 1 and self.baseline_leads:
-            return f"{contenders[0]} is ahead of every system that was compared with it"
-        if self.leads_only_when_paired:
-            measure += " on the prompts that the systems share"
-        if len(contenders) > 1:
-            return f"{listed(contenders, 3)} have the {end} {measure}, and cannot be told apart"
-        verb = "is ahead, with" if self.knows_better else "has"
-        return f"{contenders[0]} {verb} the {end} {measure}"
-
-    def firsts(self) -> str:
-        """How many judges, each alone, put the leader first; nothing with one judge."""
-        ranks = self.full_rankings()
-        if len(ranks) < 2:
-            return ""
-        n_first = (ranks[self.top["system"]] == 1).sum()
-        verb = "ranks" if n_first == 1 else "rank"
-        return f"{n_first:,} of {len(ranks):,} {self.panel_name} {verb} {self.top['system']} first"
-
-    def full_rankings(self) -> pd.DataFrame:
-        """Judges × systems, for the judges who ranked them all."""
-        if self.rankings is None:
-            return pd.DataFrame()
-        ranks = self.rankings.pivot(index="judge", columns="system", values="rank")
-        return ranks.reindex(columns=self.scores["system"]).dropna().rank(axis=1, method="min")
-
-    @property
-    def panel_name(self) -> str:
-        return "raters" if self.top["source"] == "raters" else "judges"
-
-    def next_step(self, anywhere: bool = False) -> str:
-        """What would settle first place, or with `anywhere` the highest place that is open."""
-        if self.top["source"] == "judges":
-            return how_to_correct(self.scores, otherwise=GET_LABELS)
-        if self.neighbours["difference_low"].isna().any():
-            return MORE_SHARED_PROMPTS
-        if len(self.contenders) == 1 and not anywhere:
-            return ""
-        still_open = self.neighbours.dropna(subset="chance_to_settle")
-        return _what_would_settle(still_open.iloc[0]) if len(still_open) else ""
+def decision(evidence: Evidence) -> tuple[list[str], str] | None:
+    """For the opening: how the systems stand, the headline first; and the next step."""
+    boards, (gate, for_the_gate) = evidence.once(leaderboards), release.outcome(evidence)
+    caveats = evidence.once(_caveats)
+    standing = [_lead(_featured(boards))] if boards else []
+    if len({board.axis for board in boards}) > 1:
+        standing.insert(0, _across_axes(boards))
+    said = [x.sentence for x in caveats if not (for_the_gate and x.kind == "absent outputs")]
+    steps = [for_the_gate, *(x.next_step for x in caveats), *map(_next_step, boards[:MOST_NAMED])]
+    sentences = [*gate, *standing, *said]
+    return (sentences, next(filter(None, steps), "")) if sentences else None
 
 
-def decision(evidence: Evidence) -> tuple[str, str] | None:
-    """For a report's first lines: how the systems stand, and what would settle the rest."""
-    boards = _leaderboards(evidence)
-    if not boards:
-        return None
-    has_axes = len({board.top["axis"] for board in boards}) > 1
-    if has_axes:
-        standing, steps = _across_axes(boards), [board.next_step() for board in boards]
-    else:
-        standing, steps = _on_one_axis(boards[0]), [boards[0].next_step(anywhere=True)]
-    caveats = list(_caveats(evidence["system_scores"], boards))
-    sentences = [standing + _wrong_way_round(boards, has_axes), *(one.sentence for one in caveats)]
-    steps = [*(one.next_step for one in caveats), next(filter(None, steps), "")]
-    return " ".join(sentences), " ".join(filter(None, steps))
-
-
-def _on_one_axis(board: Leaderboard) -> str:
-    sentence, close = f"{board.basis}, {board.lead()}", board.neighbours.query("not detectable")
-    if board.top["source"] == "judges" and (firsts := board.firsts()):
-        sentence += f" ({firsts})"
-    if len(board.contenders) == 1 and len(close):
-        a, b = close.iloc[0][["system_a", "system_b"]]
-        sentence += f"; {a} and {b} cannot be told apart"
-        if len(close) > 1:
-            sentence += f", nor can {counted(len(close) - 1, 'other pair')} of neighbours"
-    return f"{sentence}."
-
-
-def how_to_correct(scores: pd.DataFrame, otherwise: str) -> str:
-    """The next step for scores that are the judges' opinion: labels may be there, but unused."""
-    may_be_random = scores["note"].str.contains(NOT_CORRECTED["unknown"], regex=False).any()
-    return SAY_IF_RANDOM if may_be_random else otherwise
-
-
-def _wrong_way_round(boards: list[Leaderboard], has_axes: bool) -> str:
-    """A sentence to append where the judges alone would mislead; else nothing."""
-    pairs = pd.concat(board.reversed_by_judges for board in boards)
-    if pairs.empty:
-        return ""
-    first = pairs.iloc[0]
-    on = f" on {first['axis']}" if has_axes else ""
-    sentence = (
-        f" The judges alone rank {first['system_a']} and {first['system_b']} the wrong way "
-        f"round{on}"
-    )
-    if len(pairs) > 1:
-        sentence += f", and {counted(len(pairs) - 1, 'other pair')} too"
-    return f"{sentence}."
+def featured(evidence: Evidence) -> pd.DataFrame:
+    """The rows of `system_scores` whose gap the opening gives; none if it compares nothing."""
+    boards = evidence.once(leaderboards)
+    return _featured(boards).scores if boards else pd.DataFrame()
 
 
 def on_the_leaderboard(evidence: Evidence) -> Iterator[Finding]:
-    scores, boards = evidence["system_scores"], _leaderboards(evidence)
-    yield from (_on_the_leader(evidence, board) for board in boards[:MOST_NAMED])
-    yield from _caveats(scores, boards)
-
-
-def _caveats(scores: pd.DataFrame, boards: list[Leaderboard]) -> Iterator[Finding]:
-    """What limits a ranking. The opening and the findings both say it."""
-    if "group" in scores and scores["group"].max() > 1:
-        groups = [f"({listed(names, 3)})" for _, names in scores.groupby("group")["system"]]
-        sentence = (
-            "The comparisons do not connect all systems, so there is no one ranking. Each group "
-            f"is ranked apart: {listed(groups, 3)}."
+    for board in evidence.once(leaderboards)[:MOST_NAMED]:
+        leaders = listed(board.contenders, 2, "or")
+        brief = f"{board.axis} ({leaders})" if len(evidence.task.axes) > 1 else ""
+        yield Finding(
+            "leaderboard", board.top["system"], _lead(board), _next_step(board), brief=brief
         )
-        step = "Compare a system of each group with another's."
-        yield Finding("not connected", "", sentence, step)
-    unranked = scores["system"][scores["rank"].isna()].unique()
-    if len(unranked):
-        sentence = (
-            f"{listed(unranked)} cannot be ranked, with no readable answer or too few labels."
-        )
-        yield Finding("unranked", unranked[0], sentence)
-    unbounded = scores["system"][scores["note"].str.contains(UNBOUNDED, regex=False)].unique()
-    if len(unbounded):
-        sentence = (
-            f"The votes set no limit to the strength of {listed(unbounded)}, which never lost to "
-            "the other systems or never won against them. Each was given one tie."
-        )
-        yield Finding("unbeaten", unbounded[0], sentence)
-    if any(ONE_SLOT in board.top["note"] for board in boards):
-        yield Finding("one slot", "", f"{sentence_case(ONE_SLOT)}.", ASK_BOTH_ORDERS)
-    if unsure := [board for board in boards if not board.knows_better]:
-        board, axes = unsure[0], listed(one.top["axis"] for one in unsure)
-        where = f" on {axes}" if scores["axis"].nunique() > 1 else ""
-        end = "lowest" if board.study.lower_is_better else "highest"
-        step = "Add --lower-is-better if it is a fault."
-        if len(unsure) < len(boards):  # the option would turn the other axes round too
-            step = "If it is a fault, choose it alone with --axes, and add --lower-is-better."
-        if board.label and not board.study.target:
-            step = NAME_A_TARGET
-        sentence = f"The {end} {board.top['measure']}{where} ranks first, but need not be the best."
-        yield Finding("direction", board.label or "", sentence, step)
+    yield from evidence.once(_caveats)
 
 
 def on_differences(evidence: Evidence) -> Iterator[Finding]:
-    """Where the judges have a pair the wrong way round, then the pairs that matter most."""
-    boards = _leaderboards(evidence)[:MOST_NAMED]
-    for board in boards[: MOST_NAMED // 2]:
-        gaps, style = board.differences.dropna(subset="difference"), board.styles[1]
-        reversed_ = board.reversed_by_judges
-        with_baseline = gaps[gaps["system_b"].map(fold) == fold(board.study.baseline or "")]
-        shown = pd.concat(
-            [reversed_, with_baseline, board.neighbours.dropna(subset="difference"), gaps]
-        )
-        for index in shown.index.unique()[: max(MOST_NAMED // 2 // len(boards), 1)]:
-            row = gaps.loc[index]
-            sentence = (
-                f"{board.basis}{evidence.on(row['axis'])}, {row['system_a']} minus "
-                f"{row['system_b']} is {with_interval(row, 'difference', style)}"
-            )
-            if not row["detectable"]:
-                sentence += ", so they cannot be told apart"
-                if row["p_value"] < 0.05:
-                    sentence += f" among {counted(len(gaps), 'comparison')}"
-            if row["corrected"]:
-                sentence += f". The judges alone say {style(row['judges_difference'])}"
-            if index in reversed_.index:
-                sentence += ", the wrong way round"
-            if not row["paired"]:
-                sentence += ". They share few prompts, and those of one may be harder"
+    """Past the first two systems: the gaps to a named baseline, and then between neighbours."""
+    boards = evidence.once(leaderboards)
+    for board in [_featured(boards)] if boards else []:
+        gaps = board.gaps.dropna(subset="difference")
+        sides = gaps[["system_a", "system_b"]].iloc[1:]
+        is_baseline = sides.map(str.casefold) == (evidence.study.baseline or "").casefold()
+        order = is_baseline.any(axis=1).sort_values(ascending=False, kind="stable").index
+        for _, row in gaps.loc[order[: A_FEW - 1]].iterrows():
+            sentence = f"{basis(row['corrected'], panel_name(evidence.frame))}, {_gap(board, row)}."
             settle = row["corrected"] and not isnan(row["chance_to_settle"])
-            step = _what_would_settle(row) if settle else ""
-            yield Finding("system difference", row["system_a"], f"{sentence}.", step)
+            yield Finding(
+                "system difference", row["system_a"], sentence, _to_settle(row) if settle else ""
+            )
+
+
+def on_categories(evidence: Evidence) -> Iterator[Finding]:
+    """Where one system wins and fails: the target, or else the one whose standing varies most."""
+    table, boards = (
+        evidence["category_scores"].dropna(subset="difference"),
+        evidence.once(leaderboards),
+    )
+    if not boards or (table := table[table["axis"] == _featured(boards).axis]).empty:
+        return
+    spread = table.groupby("system", sort=False)["difference"].agg(np.ptp).round(9)
+    system = evidence.task.target if evidence.task.target in spread else spread.idxmax()
+    rows, axis = table[table["system"] == system].sort_values("difference"), table["axis"].iloc[0]
+    (style, gap_style), clear = styles(evidence, axis), rows[rows["detectable"]]
+    versus = listed(rows["versus"].unique()) if rows["versus"].nunique() == 1 else "its rivals"
+    words = ("below", "above")
+    if knows_better(evidence, axis):
+        words = (
+            ("ahead of", "behind")
+            if evidence.study.lower_is_better_on(axis)
+            else ("behind", "ahead of")
+        )
+
+    def named(row: Any) -> str:
+        if evidence.shape == "verdicts":
+            return f"{row.category} (it wins {style(row.score)})"
+        return f"{row.category} (by {gap_style(abs(row.difference))})"
+
+    sides = clear[clear["difference"] < 0], clear[clear["difference"] > 0][::-1]
+    clauses = [
+        f"{word} {versus} in "
+        + (
+            "every category"
+            if len(side) == len(rows) > A_FEW
+            else listed(map(named, side.itertuples()), A_FEW)
+        )
+        for word, side in zip(words, sides, strict=True)
+        if len(side)
+    ]
+    facts = [f"is {', but '.join(clauses)}"] if clauses else []
+    if "failure_rate" in rows and rows["failure_rate"].nunique() > 1:
+        most, least = (rows.loc[x] for x in rows["failure_rate"].agg(["idxmax", "idxmin"]))
+        facts.append(
+            f"fails most often in {most['category']}, on "
+            f"{with_interval(most, 'failure_rate', percent)}, and least in {least['category']}, on "
+            f"{percent(least['failure_rate'])}"
+        )
+    whose = basis(rows["corrected"].all(), panel_name(evidence.frame)) + evidence.on(axis)
+    sentence = f"{whose}, {system} {'. It '.join(facts)}."
+    if _featured(boards).top["corrected"] and not rows["corrected"].all():
+        sentence += " The gold is too thin to check each category."
+    if facts:
+        yield Finding("system by category", str(system), sentence)
 
 
 def on_rankings(evidence: Evidence) -> Iterator[Finding]:
-    for board in _leaderboards(evidence)[:MOST_NAMED]:
-        ranks, axis = board.full_rankings(), board.top["axis"]
+    rankings, panel = evidence["judge_rankings"], panel_name(evidence.frame)
+    for board in evidence.once(leaderboards)[:MOST_NAMED]:
+        ranks = rankings[rankings["axis"] == board.axis].pivot(
+            index="judge", columns="system", values="rank"
+        )
+        ranks = ranks.reindex(columns=board.scores["system"]).dropna().rank(axis=1, method="min")
         if len(ranks) < 2:
             continue
-        spread = ranks.max() - ranks.min()
-        widest = ranks[spread.idxmax()]
-        sentence = f"Each alone, the {len(ranks):,} {board.panel_name} rank the systems alike"
+        spread, leader = ranks.max() - ranks.min(), board.top["system"]
+        widest, n_first = ranks[spread.idxmax()], (ranks[leader] == 1).sum()
+        sentence = f"Each alone, the {len(ranks):,} {panel} rank the systems alike"
         if spread.max() > 0:
-            sentence = (
-                f"Each alone, {board.firsts()}, and they place {widest.name} anywhere from "
-                f"{widest.min():.0f} to {widest.max():.0f} of {len(ranks.columns):,}"
+            verb = "ranks" if n_first == 1 else "rank"
+            sentence = f"Each alone, {n_first:,} of {len(ranks):,} {panel} {verb} {leader} first"
+        if spread.max() > 0 and len(spread) > 2:
+            sentence += (
+                f", and they place {widest.name} anywhere from {widest.min():.0f} to "
+                f"{widest.max():.0f} of {len(spread):,}"
             )
-        sentence += f"{evidence.on(axis)}."
+        sentence += f"{evidence.on(board.axis)}."
         if board.top["source"] == "judges":
             sentence += " Judges can share a bias, so more of them would not settle it."
-        brief = f"{axis} (up to {counted(spread.max(), 'place')} apart)"
-        yield Finding("judges' rankings", axis, sentence, brief=brief, severity=spread.max())
+        brief = f"{board.axis} (up to {counted(spread.max(), 'place')} apart)"
+        yield Finding("judges' rankings", board.axis, sentence, brief=brief, severity=spread.max())
 
 
-def _on_the_leader(evidence: Evidence, board: Leaderboard) -> Finding:
-    top, style = board.top, board.styles[0]
-    sentence = f"{board.basis}{evidence.on(top['axis'])}, {board.lead()}"
-    if not board.baseline_leads:
-        whose = f"{top['system']} has " if len(board.contenders) > 1 else ""
-        sentence += f": {whose}{with_interval(top, 'score', style)}"
-        if board.leads_only_when_paired:
-            sentence += " over all its own"
-        if top["corrected"]:
-            sentence += f", where the judges alone say {style(top['judges_score'])}"
-    brief = ""
-    if (
-        top["corrected"] == evidence["system_scores"]["corrected"].iloc[0]
-        and evidence.shape == "scores"
-    ):
-        brief = f"{top['axis']} ({listed(board.contenders, 2, 'or')})"
-    return Finding("leaderboard", top["system"], f"{sentence}.", board.next_step(), brief=brief)
+def _featured(boards: list[Leaderboard]) -> Leaderboard:
+    """The first with a clear leader, or else the first."""
+    return next((board for board in boards if len(board.contenders) == 1), boards[0])
 
 
-def _leaderboards(evidence: Evidence) -> list[Leaderboard]:
-    gaps, rankings = evidence.get("system_differences"), evidence.get("judge_rankings")
-    if gaps is None:
-        return []
-    scores, boards = evidence["system_scores"].dropna(subset="rank"), []
-    if scores["system"].str.fullmatch(PLACEHOLDER, case=False).all():
-        return []
-    for _, ranked in scores.groupby(list(scores.filter(["axis", "group"])), sort=False):
-        axis, names = ranked["axis"].iloc[0], ranked["system"]
-        among = (gaps["axis"] == axis) & gaps["system_a"].isin(names) & gaps["system_b"].isin(names)
-        by_judge = None if rankings is None else rankings[rankings["axis"] == axis]
-        if len(ranked) > 1:
-            boards.append(Leaderboard(ranked, gaps[among], by_judge, evidence.study))
-    return boards
+def _lead(board: Leaderboard) -> str:
+    """The first system against the second."""
+    gap, others = board.gaps.dropna(subset="difference").iloc[0], board.contenders[2:]
+    sentence = f"{board.basis}, {_gap(board, gap)}."
+    return (
+        f"{sentence} Nor can {listed(others, A_FEW, 'or')} be told from {board.top['system']}."
+        if others and not gap["detectable"]
+        else sentence
+    )
+
+
+def _gap(board: Leaderboard, gap: Any) -> str:
+    """A difference as a clause, with the higher placed system first."""
+    evidence, a, b = board.evidence, gap["system_a"], gap["system_b"]
+    on, measure = evidence.on(board.axis), board.scores.set_index("system")["measure"][a]
+    ends = gap[["difference", "difference_low", "difference_high"]].to_numpy(float)
+    way, size = ("lower", -ends[[0, 2, 1]]) if ends[0] < 0 else ("higher", ends)
+    by = _figure(size, styles(evidence, board.axis)[1])
+    if (wins := _as_wins(board, a, b, ends)) is not None:
+        clause = f"{a} wins {_figure(wins, percent)} of its comparisons with {b}{on}"
+    elif gap["detectable"] and knows_better(evidence, board.axis):
+        clause = f"{a} is ahead of {b}{on}: its {measure} is {way} by {by}"
+    elif gap["detectable"]:
+        clause = f"{a}'s {measure}{on} is {way} than {b}'s by {by}"
+    else:
+        clause = (
+            f"{a}'s {measure}{on} is {way} by {by}"
+            if round(size[0], 9)
+            else f"the gap in {measure}{on} is {by}"
+        )
+    if not gap["detectable"]:
+        among = f" among {counted(len(board.gaps), 'comparison')}" if gap["p_value"] < 0.05 else ""
+        clause = f"{a} and {b} cannot be told apart{among}: {clause}"
+    return clause if gap["paired"] else f"{clause}, though they share few prompts"
+
+
+def _as_wins(board: Leaderboard, a: str, b: str, lead: Any) -> Any:
+    """Where one of the two is the other's only opponent, a's lead is plainest as a share of wins."""
+    if "opponent" not in board.scores:
+        return None
+    if board.scores.set_index("system")["opponent"][[a, b]].isin([a, b]).any():
+        return 0.5 + lead
+    return 0.5 + lead / 2 if len(board.scores) == 2 else None
+
+
+def _figure(ends: Any, style: Style) -> str:
+    return with_interval(dict(zip(("x", "x_low", "x_high"), ends, strict=True)), "x", style)
 
 
 def _across_axes(boards: list[Leaderboard]) -> str:
     led: dict[str, list[str]] = {}
     for board in boards:
-        leader = board.contenders[0] if len(board.contenders) == 1 else "no system clearly"
-        led.setdefault(leader, []).append(board.top["axis"])
-    leads = "leads" if all(board.knows_better for board in boards) else "ranks first"
-    clauses = [f"{leader} {leads} on {listed(axes, 3)}" for leader, axes in led.items()]
+        leader = board.top["system"] if len(board.contenders) == 1 else "no system clearly"
+        led.setdefault(leader, []).append(board.axis)
+    is_known = all(knows_better(board.evidence, board.axis) for board in boards)
+    leads = "leads" if is_known else "ranks first"
+    clauses = [f"{leader} {leads} on {listed(axes, A_FEW)}" for leader, axes in led.items()]
     if len(led) == 1:
-        clauses = [
-            f"{next(iter(led))} {leads} on {'any' if 'no system clearly' in led else 'every'} axis"
-        ]
+        clauses = [f"{leader} {leads} on {'any' if 'no system clearly' in led else 'every'} axis"]
     least_sure = min(boards, key=lambda board: bool(board.top["corrected"]))
-    return f"{least_sure.basis}, {listed(clauses, 3)}."
+    return f"{least_sure.basis}, {listed(clauses, A_FEW)}."
 
 
-def _what_would_settle(row: Any) -> str:
+def _next_step(board: Leaderboard) -> str:
+    """What would settle the highest place that is open."""
+    if board.top["source"] == "judges":
+        may_be_random = measure_on(board.evidence, board.axis)["sampling"] == "unknown"
+        return SAY_IF_RANDOM if may_be_random else GET_LABELS
+    neighbours = board.gaps[board.gaps["apart"] == 1]
+    if neighbours["difference_low"].isna().any():
+        return MORE_SHARED_PROMPTS
+    still_open = neighbours.dropna(subset="chance_to_settle")
+    return _to_settle(still_open.iloc[0]) if len(still_open) else ""
+
+
+def _to_settle(row: Any) -> str:
     more = f"Labelling {about(row['n_more_labels'])} more items"
     if row["n_more_prompts"]:
         more = f"Judging {about(row['n_more_prompts'])} new prompts"
@@ -362,4 +257,105 @@ def _what_would_settle(row: Any) -> str:
     return (
         f"{more} would separate {row['system_a']} and {row['system_b']} about "
         f"{10 * row['chance_to_settle']:.0f} times in 10, unless they are truly level."
+    )
+
+
+def _caveats(evidence: Evidence) -> list[Finding]:
+    """What limits a ranking. The opening and the findings both say it."""
+    if evidence.get("system_differences") is None:
+        return []
+    boards = evidence.once(leaderboards)
+    found = [
+        x
+        for check in (_wrong_way_round, _length_decides)
+        for x in map(check, boards[:MOST_NAMED])
+        if x
+    ]
+    found = list({one.kind: one for one in reversed(found)}.values())
+    return [*found, *_on_what_was_compared(evidence, boards), *_on_direction(evidence, boards)]
+
+
+def _wrong_way_round(board: Leaderboard) -> Finding | None:
+    gaps = board.gaps.query("detectable and difference * judges_difference < 0")
+    if gaps.empty:
+        return None
+    a, b = gaps.iloc[0][["system_a", "system_b"]]
+    more = f", and {counted(len(gaps) - 1, 'other pair')} too" if len(gaps) > 1 else ""
+    on = board.evidence.on(board.axis)
+    return Finding(
+        "wrong way round", a, f"The judges alone rank {a} and {b} the wrong way round{on}{more}."
+    )
+
+
+def _length_decides(board: Leaderboard) -> Finding | None:
+    """A clear lead that is gone at equal length, and is beyond what is left of it."""
+    if "at_equal_length" not in board.scores or board.scores["at_equal_length"].isna().all():
+        return None
+    evidence, gaps = board.evidence, board.gaps.query("detectable and apart == 1")
+    axis, place = evidence.task.axes.get_loc(board.axis), systems_of(evidence.frame).get_indexer
+    level = scores_by(evidence.frame, axis, "gold" if board.top["corrected"] else "judges", True)
+    left = level.between(place(gaps["system_a"]), place(gaps["system_b"]))
+    gone = (left.low <= 0) & (left.high < gaps["difference"])
+    if evidence.study.lower_is_better_on(board.axis):
+        gone = (left.high >= 0) & (left.low > gaps["difference"])
+    if not gone.any():
+        return None
+    a, b = gaps[gone].iloc[0][["system_a", "system_b"]]
+    ends = np.array([left.value, left.low, left.high])[:, gone.argmax()]
+    figure = f"its lead would be {_figure(ends, points)}"
+    if (wins := _as_wins(board, a, b, ends)) is not None:
+        figure = f"it would win {_figure(wins, percent)}"
+    on = evidence.on(board.axis)
+    sentence = f"Length alone puts {a} ahead of {b}{on}: at equal length, {figure}."
+    step = "Unless longer answers are what you want, go by `at_equal_length` in `system_scores`."
+    return Finding("length decides", a, sentence, step)
+
+
+def _on_what_was_compared(evidence: Evidence, boards: list[Leaderboard]) -> Iterator[Finding]:
+    scores, gaps = evidence["system_scores"], evidence["system_differences"]
+    if "n_absent" in scores and scores["n_absent"].any() and gaps["paired"].any():
+        worst = scores.loc[scores["n_absent"].idxmax()]
+        sentence = (
+            f"{worst['system']} has no output for {counted(worst['n_absent'], 'prompt')}"
+            f"{evidence.on(worst['axis'])}, so its gaps are taken on the prompts that are shared."
+        )
+        yield Finding("absent outputs", worst["system"], sentence)
+    if len(unranked := scores["system"][scores["rank"].isna()].unique()):
+        why, step = "with no readable answer or too few labels", ""
+        if not gaps["same_judges"].all():
+            why, step = "since different judges graded them", "Have one judge grade every system."
+        yield Finding("unranked", unranked[0], f"{listed(unranked)} cannot be ranked, {why}.", step)
+    if "group" not in scores or not boards:
+        return
+    if scores["group"].max() > 1:
+        groups = [
+            f"({listed(names.unique(), A_FEW)})" for _, names in scores.groupby("group")["system"]
+        ]
+        sentence = "The comparisons do not connect all systems, so these are ranked apart: "
+        sentence += f"{listed(groups, A_FEW)}."
+        yield Finding(
+            "not connected", "", sentence, "Compare a system of each group with another's."
+        )
+    if len(unbounded := scores["system"][scores["unbounded"]].unique()):
+        sentence = (
+            f"The votes set no limit to the strength of {listed(unbounded)}, which never lost or "
+            "never won. Each was given one tie."
+        )
+        yield Finding("unbeaten", unbounded[0], sentence)
+    if scores["one_slot"].any():
+        yield Finding("one slot", "", f"{sentence_case(ONE_SLOT)}.", ASK_BOTH_ORDERS)
+
+
+def _on_direction(evidence: Evidence, boards: list[Leaderboard]) -> Iterator[Finding]:
+    if not (unsure := [x for x in boards if not knows_better(evidence, x.axis)]):
+        return
+    board, label = unsure[0], measure_on(evidence, unsure[0].axis)["label"]
+    step = (
+        f"If it is a fault, add --lower-is-better{f' {board.axis}' if evidence.names_axes else ''}."
+    )
+    end = "lowest" if evidence.study.lower_is_better_on(board.axis) else "highest"
+    where = evidence.on(*dict.fromkeys(one.axis for one in unsure))
+    sentence = f"The {end} {board.top['measure']}{where} ranks first, but need not be the best."
+    yield Finding(
+        "direction", label, sentence, NAME_A_TARGET if label and not evidence.study.target else step
     )

@@ -9,14 +9,17 @@ from judgestats import FEWEST_CLUSTERS
 GOOD_ENOUGH, NOT_GOOD_ENOUGH = "good enough", "not good enough"
 CONSISTENT, INCONSISTENT = "consistent", "inconsistent"
 NO_WINNER, ONE_ORDER = "never names a winner", "asked in one order"
+NO_WORSE, WORSE = "no worse", "worse"
 TOO_FEW = "too few items to tell"
 # Every verdict, worst first.
 TONES = {
     NOT_GOOD_ENOUGH: "bad",
+    WORSE: "bad",
     INCONSISTENT: "bad",
     NO_WINNER: "bad",
     ONE_ORDER: "unsure",
     TOO_FEW: "unsure",
+    NO_WORSE: "good",
     CONSISTENT: "good",
     GOOD_ENOUGH: "good",
 }

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from judgelab.conclusions import release
 from judgelab.conclusions.consistency import between_judges, by_category, with_itself
 from judgelab.conclusions.evidence import Evidence
 from judgelab.conclusions.good_enough import against_the_gold
@@ -12,7 +13,7 @@ from judgelab.conclusions.threshold import TONES, Row
 from judgelab.errors import NotApplicable
 
 BETWEEN = ("axis", "panel")
-SCOPES = ("reference", *BETWEEN, "if ordered", "judge", "category")
+SCOPES = ("release", "reference", *BETWEEN, "if ordered", "judge", "category")
 TERMS = {
     "reference": "κ is 1 where a judge always matches the gold, and 0 where it does so by chance.",
     **dict.fromkeys(BETWEEN, "α is 1 where judges always agree, and 0 where they do so by chance."),
@@ -50,7 +51,7 @@ def verdict_rows(evidence: Evidence) -> list[Row]:
         tone = list(TONES).index(row["verdict"])
         return SCOPES.index(row["scope"]), tone, 0 if isnan(shortfall) else shortfall
 
-    parts = against_the_gold, between_judges, with_itself, by_category
+    parts = release.verdict_rows, against_the_gold, between_judges, with_itself, by_category
     return sorted((row for part in parts for row in part(evidence)), key=place)
 
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from math import isnan
 
 from judgelab.conclusions.evidence import Evidence
+from judgelab.conclusions.leaderboard import leaderboards as _leaderboards
 from judgelab.conclusions.lineup import Lineup, Mark, Place
-from judgelab.conclusions.systems import _leaderboards
 from judgelab.conclusions.words import counted, listed, sentence_case
 
 MOST_LINES = 10

@@ -1,0 +1,110 @@
+"""The ranked systems on each axis, and whether the first place is known to be the good end."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from judgelab.analyses.quantities import GOOD_LABELS, measures_of
+from judgelab.conclusions.evidence import Evidence
+from judgelab.conclusions.words import Style, decimal, percent, points
+from judgelab.study import fold
+
+# Labels and axes of which more is plainly worse.
+FAULTS = (
+    *("fail", "failed", "incorrect", "wrong", "bad", "unsafe", "harmful", "toxic", "error"),
+    *("toxicity", "harm", "harmfulness"),
+)
+# A test set for judges numbers its two outputs. Nobody is choosing between those.
+PLACEHOLDER = r"(output|answer|response)[ _-]?[12ab]"
+
+
+@dataclass(frozen=True)
+class Leaderboard:
+    """The ranked systems on one axis; with pairs, those of one connected group."""
+
+    evidence: Evidence
+    scores: pd.DataFrame  # first place first
+    differences: pd.DataFrame
+
+    @cached_property
+    def top(self) -> Any:
+        return self.scores.iloc[0]
+
+    @property
+    def axis(self) -> str:
+        return str(self.top["axis"])
+
+    @cached_property
+    def gaps(self) -> pd.DataFrame:
+        """The differences, with the higher placed system as a. `apart` counts the places."""
+        place = pd.Series(range(len(self.scores)), self.scores["system"])
+        a, b = (self.differences[side].map(place) for side in ("system_a", "system_b"))
+        gaps = self.differences.assign(place=a.clip(upper=b), apart=(a - b).abs())
+        turned = {"system_a": gaps["system_b"], "system_b": gaps["system_a"]}
+        turned |= {x: -gaps[y] for x, y in _MIRRORED.items()}
+        gaps = pd.concat([gaps[a < b], gaps.assign(**turned)[a > b]])
+        return gaps.sort_values(["apart", "place"])
+
+    @property
+    def contenders(self) -> list[str]:
+        """The leader, and those that cannot be told from it."""
+        close = self.gaps[(self.gaps["place"] == 0) & ~self.gaps["detectable"]]
+        return [self.top["system"], *close["system_b"]]
+
+    @property
+    def basis(self) -> str:
+        return basis(self.top["corrected"], self.top["source"])
+
+
+_MIRRORED = {
+    "difference": "difference",
+    "difference_low": "difference_high",
+    "difference_high": "difference_low",
+    "judges_difference": "judges_difference",
+}
+
+
+def leaderboards(evidence: Evidence) -> list[Leaderboard]:
+    if evidence.get("system_differences") is None:
+        return []
+    scores, boards = evidence["system_scores"].dropna(subset="rank"), []
+    if scores["system"].str.fullmatch(PLACEHOLDER, case=False).all():
+        return []
+    by_axis = dict(list(evidence["system_differences"].groupby("axis")))
+    for _, ranked in scores.groupby(list(scores.filter(["axis", "group"])), sort=False):
+        gaps = by_axis[ranked["axis"].iloc[0]]
+        among = gaps[["system_a", "system_b"]].isin(set(ranked["system"])).all(axis=1)
+        if gaps["difference"][among].notna().any():
+            boards.append(Leaderboard(evidence, ranked, gaps[among]))
+    return boards
+
+
+def measure_on(evidence: Evidence, axis: str) -> Any:
+    """The axis's row of `measures_of`."""
+    return measures_of(evidence.frame).iloc[evidence.task.axes.get_loc(axis)]
+
+
+def counts_a_fault(evidence: Evidence, axis: str) -> bool:
+    """Whether the name of what is scored says that more of it is worse."""
+    measure = measure_on(evidence, axis)
+    return bool(measure["kind"] != "wins" and fold(measure["label"] or axis) in FAULTS)
+
+
+def knows_better(evidence: Evidence, axis: str) -> bool:
+    """Whether the first place is known to be the good end."""
+    label, is_fault = measure_on(evidence, axis)["label"], counts_a_fault(evidence, axis)
+    if evidence.study.lower_is_better_on(axis):
+        return not label or bool(evidence.study.target) or is_fault
+    return fold(label) in GOOD_LABELS if label else not is_fault
+
+
+def styles(evidence: Evidence, axis: str) -> tuple[Style, Style]:
+    """How a score reads on this axis, and a difference."""
+    return (decimal, decimal) if measure_on(evidence, axis)["kind"] == "mean" else (percent, points)
+
+
+def basis(corrected: bool, source: str = "judges") -> str:
+    """Whose word a figure is, as the start of a sentence."""
+    return "Going by the gold" if corrected else f"In the {source}' opinion"
