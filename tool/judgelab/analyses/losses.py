@@ -67,14 +67,14 @@ def losses_against(frame: pd.DataFrame, baseline: int) -> pd.DataFrame:
     table = table.join(_flattery(rows, gold - filled("judges", 1 - side), n))
     table["flattery"] /= sides
     calls = rows["n_missing"].fillna(0).astype(int)
+    table[["n_absent", "n_baseline_absent"]] = count(absent)
+    table[["n_uncovered", "n_baseline_uncovered"]] = count(calls * ~covered)
+    table[["n_missing", "n_baseline_missing"]] = count(calls)
+    table.loc[sides == 2, list(table.filter(like="n_baseline"))] = 0
     table = table.assign(
         corrected=table["is_random"] & (count(has_gold).min(axis=1) >= 2),
         n_prompts=count(side == 0)[:, 0],
         n_labelled=count(has_gold).min(axis=1),
-        n_absent=count(absent)[:, 0],
-        n_baseline_absent=count(absent)[:, 1] * (sides == 1),
-        n_uncovered=count(calls * ~covered).sum(axis=1) // sides,
-        n_missing=count(calls).sum(axis=1) // sides,
     )
     return table[table["system"] != names[baseline]].reset_index(drop=True)
 
@@ -114,6 +114,8 @@ def _side_by_side(frame: pd.DataFrame, baseline: int) -> pd.DataFrame:
     """The two rows of each contest and prompt. That of an `absent` output has no values."""
     outputs, n_systems = _with_gaps(frame), len(systems_of(frame))
     if "first" in outputs:
+        if not outputs.duplicated(["axis", "cluster", "first", "second"]).any():
+            outputs["prompt"] = outputs["cluster"]  # each comparison may have an id of its own
         own, theirs, due = _comparisons(outputs, baseline)
     else:
         outputs = outputs.assign(opponent=-1)

@@ -48,6 +48,12 @@ class Decision:
     def __getitem__(self, column: str) -> float:
         return float(self.row[column if self.by_gold else f"judges_{column}"])
 
+    def gaps(self, need: Need) -> dict[str, int]:
+        """For the system and the baseline: how many outputs or calls took the worst value."""
+        row, of_calls = self.row, "uncovered" if self.by_gold else "missing"
+        what = "absent" if need is Need.OUTPUTS else of_calls
+        return {row["system"]: row[f"n_{what}"], row["baseline"]: row[f"n_baseline_{what}"]}
+
 
 def decisions(evidence: Evidence, points: float) -> list[Decision]:
     """One for each axis and system but the baseline. Those that fail come first."""
@@ -72,7 +78,7 @@ def decisions(evidence: Evidence, points: float) -> list[Decision]:
 def lacking(one: Decision, trusted: bool) -> Iterator[Need]:
     """Everything that a pass must show and this one does not, in the order of docs/gates.md."""
     row = one.row
-    n_shared = row["n_prompts"] - row["n_absent"] - row["n_baseline_absent"]
+    n_shared = row["n_prompts"] - sum(one.gaps(Need.OUTPUTS).values())
     if not n_shared or not (one.by_gold or row["same_judges"]):
         yield Need.COMPARISON
         return
@@ -81,9 +87,9 @@ def lacking(one: Decision, trusted: bool) -> Iterator[Need]:
         yield Need.UNCONTRADICTED
     # The limit takes the worst value for all that is missing, and allows for unseen errors.
     is_within = one["limit"] <= one.margin + ROUNDING and one["n_clusters"] >= FEWEST_CLUSTERS
-    if not is_within and row["n_absent"] + row["n_baseline_absent"]:
+    if not is_within and any(one.gaps(Need.OUTPUTS).values()):
         yield Need.OUTPUTS
-    if not is_within and row["n_uncovered" if one.by_gold else "n_missing"]:
+    if not is_within and any(one.gaps(Need.ANSWERS).values()):
         yield Need.ANSWERS
     if not (one.by_gold or trusted):
         yield Need.GOLD
@@ -131,6 +137,7 @@ def outcome(evidence: Evidence) -> tuple[list[str], str]:
         return [], ""
     worst, *others = decisions(evidence, points)
     (claim, *reasons), step = _in_words(evidence, worst)
+    reasons = [] if _is_refuted(worst) else reasons  # the leaderboard gives the gap
     also = {one.row["system"] for one in others if one.lacks} - {worst.row["system"]}
     reasons += [f"It fails for {listed(sorted(also), A_FEW)} too."] * bool(also)
     if not worst.lacks and left_out(evidence):
@@ -200,15 +207,17 @@ def _in_words(evidence: Evidence, one: Decision) -> tuple[list[str], str]:
 
 def _on_need(one: Decision, need: Need) -> tuple[str, str]:
     """What is lacking, and how to get it."""
-    row = one.row
+    row, gaps = one.row, {name: n for name, n in one.gaps(need).items() if n}
     if need is Need.OUTPUTS:
-        absent = {row["system"]: row["n_absent"], row["baseline"]: row["n_baseline_absent"]}
-        whose = listed(f"{name} has no output for {n:,}" for name, n in absent.items() if n)
-        step = f"Produce and judge the {counted(sum(absent.values()), 'absent output')}."
+        whose = listed(f"{name} has no output for {n:,}" for name, n in gaps.items())
+        step = f"Produce and judge the {counted(sum(gaps.values()), 'absent output')}."
         return f"Of {counted(row['n_prompts'], 'prompt')}, {whose}.", step
     if need is Need.ANSWERS:
-        calls = counted(row["n_uncovered" if one.by_gold else "n_missing"], "call")
-        return f"Answers are missing from {calls}.", f"Repeat the {calls} with no answer."
+        whose = listed(f"{counted(n, 'call')} on {name}" for name, n in gaps.items())
+        return (
+            f"Answers are missing from {whose}.",
+            f"Repeat {counted(sum(gaps.values()), 'call')}.",
+        )
     n = max(ceil(round(ratio(RULE_OF_THREE, one.margin, 0), 6)), 100)
     step = f"Label {n:,} prompts or more from `judgelab queue`"
     if Need.UNCONTRADICTED not in one.lacks:

@@ -210,7 +210,7 @@ def _gap(board: Leaderboard, gap: Any) -> str:
 
 
 def _as_wins(board: Leaderboard, a: str, b: str, lead: Any) -> Any:
-    """Where one of the two is the other's only opponent, a's lead is plainest as a share of wins."""
+    """Where one is the other's only opponent, a's lead is plainest as a share of wins."""
     if "opponent" not in board.scores:
         return None
     if board.scores.set_index("system")["opponent"][[a, b]].isin([a, b]).any():
