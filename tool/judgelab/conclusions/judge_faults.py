@@ -105,9 +105,11 @@ def _outliers(evidence: Evidence, profile: pd.DataFrame) -> Iterator[Finding]:
 
 
 def _constant(evidence: Evidence) -> Iterator[Finding]:
+    if evidence.shape != "scores":
+        return
     profile, plainly = evidence["judge_profile"], "gives every item the same score"
     stuck = profile[(profile["n"] >= FEWEST_CONSTANT) & profile["constant"].notna()]
-    for judge, axes in stuck.groupby("judge")["axis"] if evidence.shape == "scores" else ():
+    for judge, axes in stuck.groupby("judge")["axis"]:
         name, sentence = str(judge), f"{judge} {plainly}{evidence.on(*axes)}."
         yield Finding("constant judge", name, sentence, CHECK_THE_PROMPT, True, name, 0, plainly)
 
