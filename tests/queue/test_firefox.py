@@ -18,7 +18,7 @@ pytestmark = pytest.mark.skipif(not FIREFOX, reason="needs Firefox on PATH")
 
 
 def eventually(condition):
-    deadline = time.monotonic() + 120
+    deadline = time.monotonic() + 60
     while not (result := condition()):
         assert time.monotonic() < deadline
         time.sleep(0.05)
@@ -99,7 +99,8 @@ def test_two_tabs_a_reload_a_restart_and_a_second_rater(judgments, tmp_path):
         firefox.wait_for("1 of 6 answered, 1 skipped")
         firefox.type("2")
         firefox.send("WebDriver:Refresh")
-        firefox.wait_for("Item 2 of 3 2 of 6 answered, 1 skipped")
+        firefox.wait_for("Item 2 of 3")
+        firefox.wait_for("2 of 6 answered, 1 skipped")
     with Firefox(tmp_path / "profile") as firefox:
         firefox.open_tab(page)
         firefox.wait_for("Who is labelling?")
