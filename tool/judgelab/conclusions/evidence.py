@@ -36,7 +36,7 @@ class Evidence:
             self.frame = SharedFrame(self.frame)
         self.task = task_of(self.frame)
         self.study, self.shape = self.task.study, self.task.shape
-        self.bar = self.study.min_alpha if bar is None else bar
+        self.bar, self.is_gated = self.study.min_alpha if bar is None else bar, bar is not None
         self._tables: dict[str, pd.DataFrame | NotApplicable] = {}
         self._rows: dict[str, list[Row]] = {}
         self._derived: dict[object, Any] = {}

@@ -58,6 +58,7 @@ SENTENCES: dict[str, list[Callable[[Evidence], Iterable[Finding]]]] = {
     "iai_distribution": [axes.on_ambiguity],
     "ablation": [axes.on_the_ablation],
     "mde_table": [sample_size.on_the_smallest_effect, sample_size.on_power, rates.on_covariates],
+    "designs": [sample_size.on_the_plan],
     "verdict": [gaps.on_intake],
 }
 # Alarms by kind. What undermines every figure comes before what is wrong with one judge.

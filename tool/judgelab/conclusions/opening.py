@@ -5,11 +5,13 @@ from pathlib import Path
 
 import pandas as pd
 
-from judgelab.conclusions import systems
+from judgelab.conclusions import rates, systems
 from judgelab.conclusions.answer import Answer, answer_of
 from judgelab.conclusions.evidence import Evidence
 from judgelab.conclusions.lineup import Lineup, Tables, lineup_of
 from judgelab.conclusions.steps import LABEL_A_SAMPLE
+from judgelab.conclusions.threshold import TONES
+from judgelab.conclusions.verdict import verdict_rows
 from judgelab.conclusions.words import A_FEW, listed
 from judgelab.frame import Source, source_of
 
@@ -18,6 +20,7 @@ from judgelab.frame import Source, source_of
 class Opening:
     name: str  # of the data
     headline: str  # the answer to the user's question: on the systems if any, else on the judges
+    tone: str  # of the headline: good, unsure or bad; empty where it passes no judgment
     details: list[str]
     next_step: str
     lacks: str  # what to add to the data, and what that would answer
@@ -30,28 +33,35 @@ class Opening:
 
 def opening_of(tables: Tables, evidence: Evidence) -> Opening:
     source, lineup = source_of(evidence.frame), lineup_of(evidence)
-    answer = answer_of(evidence, lineup)
+    answer, overall = answer_of(evidence, lineup), rates.headline(evidence)
     standing, to_settle = systems.decision(evidence) or ([], "")
-    standing = [standing] if isinstance(standing, str) else standing
-    said = {"no gold", answer.restates}
-    on_judges, step = answer.sentence, to_settle or answer.next_step
-    if standing:
-        judges = "judge" if len(evidence.judges) == 1 else "judges"
-        on_judges = f"Can the {judges} be trusted? {on_judges}"
-        said |= {*getattr(systems, "SAID_IN_OPENING", ()), "smallest effect"}
-    headline, *details = filter(None, [*standing, on_judges, answer.problem])
-    findings = tables["findings"]
+    release = [row for row in evidence.once(verdict_rows) if row["scope"] == "release"]
+    result, tone = standing or [overall], TONES[release[0]["verdict"]] if release else ""
+    # A gate's question comes first; else that of the systems, or the score that one judge gives.
+    if release or (not evidence.is_gated and (standing or (overall and not lineup))):
+        asked = f"Can the {'judges' if evidence.judges[1:] else 'judge'} be trusted?"
+        sentences = [*result, f"{asked} {answer.sentence}", answer.problem]
+        step = to_settle or answer.next_step
+    else:
+        sentences = [answer.sentence, answer.problem, *result]
+        step, tone = answer.next_step, answer.tone
+    said = {"no gold", "plan", answer.restates}
+    said |= {*systems.SAID_IN_OPENING, "smallest effect"} if standing else set()
+    said |= {"corrected rate"} if overall and not evidence.names_axes else set()
+    headline, *details = filter(None, sentences)
+    plans = tables["findings"].query("kind == 'plan'")["sentence"]
     return Opening(
         _name(source),
         headline,
+        tone,
         details,
-        step,
-        _lacks(evidence, asks_for_gold=bool(standing) or step is LABEL_A_SAMPLE),
+        " ".join([*plans, step]),
+        _lacks(evidence, asks_for_gold=step in (LABEL_A_SAMPLE, to_settle)),
         answer,
         " ".join([*standing, to_settle]).strip(),
         _roles(source),
         lineup,
-        findings[~findings["kind"].isin(said)],
+        tables["findings"][~tables["findings"]["kind"].isin(said)],
     )
 
 

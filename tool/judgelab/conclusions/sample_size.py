@@ -1,13 +1,20 @@
-"""Sentences on what a sample of this size can see."""
+"""Sentences on what a sample of this size can see, and on what to buy next."""
 
 from collections.abc import Iterator
 from math import isnan, nan
 
 from judgelab.conclusions.evidence import Evidence
+from judgelab.conclusions.leaderboard import styles
 from judgelab.conclusions.threshold import Row
-from judgelab.conclusions.words import Finding, counted, percent, points
+from judgelab.conclusions.words import Finding, counted, percent, points, with_interval
 
 UNITS = {"independent": "per group", "paired": "in pairs"}
+QUESTIONS = {
+    "score": "the mean score",
+    "share": "the share",
+    "win_rate": "the win rate of {system_a} against {system_b}",
+    "difference": "the gap between {system_a} and {system_b}",
+}
 
 
 def on_the_smallest_effect(evidence: Evidence) -> Iterator[Finding]:
@@ -39,6 +46,34 @@ def on_power(evidence: Evidence) -> Iterator[Finding]:
         yield _power(evidence, sorted(rows, key=lambda row: row["design"]))
         if evidence.shape != "scores" and not evidence.task.target:
             return  # with no target, judges differ only in how many items they saw
+
+
+def on_the_plan(evidence: Evidence) -> Iterator[Finding]:
+    """The best of the `designs`, as something that can be ordered."""
+    for row in evidence["designs"].dropna(subset="width").head(1).to_dict("records"):
+        how = [f"with {counted(row['n_judges'], 'judge')}"]
+        if evidence.shape == "verdicts":
+            how.append(
+                "each pair in both orders"
+                if row["n_orders"] > 1
+                else "each pair in one random order"
+            )
+        if row["n_runs"] > 1:
+            how.append(f"in {row['n_runs']:,.0f} runs")
+        order = f"judge {counted(row['n_items'], 'new item')} {', '.join(how)}"
+        if not row["n_judges"]:
+            order = f"use no judge, and buy {counted(row['n_labels'], 'label')} on new items"
+        elif row["n_labels"]:
+            order += f", and buy {counted(row['n_labels'], 'label')} on a random sample of them"
+        what = QUESTIONS[row["question"]].format_map(row) + evidence.on(row["axis"])
+        whose = "the judges' opinion of " if row["rests_on"] == "judges" else ""
+        style = styles(evidence, row["axis"])[1]
+        half = {"half" + end: row["width" + end] / 2 for end in ("", "_low", "_high")}
+        sentence = (
+            f"With {evidence.study.spend:,.10g} to spend, {order}. That would give {whose}{what} "
+            f"to within {with_interval(half, 'half', style, 'likely range')}."
+        )
+        yield Finding("plan", "", sentence)
 
 
 def _power(evidence: Evidence, rows: list[Row]) -> Finding:

@@ -14,6 +14,13 @@ from judgelab.errors import NotApplicable
 
 BETWEEN = ("axis", "panel")
 SCOPES = ("release", "reference", *BETWEEN, "if ordered", "judge", "category")
+HEADINGS = {
+    "release": "{}, against the baseline",
+    "reference": "{}, against the gold",
+    "if ordered": "If the labels are ordered: {}",
+    "judge": "Judge {}",
+    "category": "Category {}",
+}
 TERMS = {
     "reference": "κ is 1 where a judge always matches the gold, and 0 where it does so by chance.",
     **dict.fromkeys(BETWEEN, "α is 1 where judges always agree, and 0 where they do so by chance."),
@@ -74,16 +81,9 @@ def outcome(row: Any) -> str:
 def heading(row: Any) -> str:
     """What a row of the verdict is about."""
     on = f" on {row.axis}" if isinstance(row.axis, str) and row.axis != row.name else ""
-    if row.scope == "reference":
-        return f"{row.name}{on}, against the gold"
-    overall = row.name in ("label", "verdicts") and not isinstance(row.axis, str)
-    if row.scope == "if ordered":
-        return (
-            "If the labels are ordered" if overall else f"{row.name}{on}, if the labels are ordered"
-        )
     if row.scope in BETWEEN:
-        return "Between the judges" if overall else f"Between the judges on {row.name}"
-    return f"{row.scope.capitalize()} {row.name}{on}"
+        return "Between the judges" + (f" on {row.axis}" if isinstance(row.axis, str) else "")
+    return HEADINGS[row.scope].format(f"{row.name}{on}")
 
 
 def legend(verdicts: pd.DataFrame) -> str:
