@@ -34,6 +34,7 @@ RECORDS = {
     "13_system_scores": "data/simulated/systems.jsonl",
     "14_judge_differences": "data/simulated/graded.jsonl",
     "15_length_bias": "data/simulated/graded.jsonl",
+    "16_designs": "data/simulated/planning.jsonl",
     "17_printed_figures": None,
 }
 

@@ -44,6 +44,7 @@ FILES = {
     "panel.jsonl": simulate.labels(
         400, 5, seed=1, lenient=0.7, random_judge=True, runs=2, gold=100
     ),
+    "planning.jsonl": simulate.labels(100, 3, seed=1, lenient=0.2, runs=2, gold=40),
     "systems.jsonl": simulate.systems(400, gold=100),
     "ablation.jsonl": simulate.scores(
         120, seed=1, halo=0.25, first_place=0.08, arms=["combined", "isolated", "rotated"]
