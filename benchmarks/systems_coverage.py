@@ -18,7 +18,7 @@ from systems_peers import PEERS, judges_alone, labels_alone
 import judgelab
 from judgelab import simulate
 from judgelab.analyses.sampling import draw_sample
-from judgelab.metrics.draws import overall_chance
+from judgestats import overall_chance
 
 
 def simulated(_: Path) -> tuple[pd.DataFrame, int]:

@@ -54,6 +54,12 @@ class Decision:
         what = "absent" if need is Need.OUTPUTS else of_calls
         return {row["system"]: row[f"n_{what}"], row["baseline"]: row[f"n_baseline_{what}"]}
 
+    @property
+    def is_plainly_worse(self) -> bool:
+        """Whether it would be beyond the margin even if every gap were filled in its favour."""
+        n_gaps = sum(sum(self.gaps(need).values()) for need in (Need.OUTPUTS, Need.ANSWERS))
+        return bool(self["loss_low"] - ratio(n_gaps, self.row["n_prompts"]) > self.margin)
+
 
 def decisions(evidence: Evidence, points: float) -> list[Decision]:
     """One for each axis and system but the baseline. Those that fail come first."""
@@ -87,10 +93,8 @@ def lacking(one: Decision, trusted: bool) -> Iterator[Need]:
         yield Need.UNCONTRADICTED
     # The limit takes the worst value for all that is missing, and allows for unseen errors.
     is_within = one["limit"] <= one.margin + ROUNDING and one["n_clusters"] >= FEWEST_CLUSTERS
-    if not is_within and any(one.gaps(Need.OUTPUTS).values()):
-        yield Need.OUTPUTS
-    if not is_within and any(one.gaps(Need.ANSWERS).values()):
-        yield Need.ANSWERS
+    if not is_within and not one.is_plainly_worse:
+        yield from (need for need in (Need.OUTPUTS, Need.ANSWERS) if any(one.gaps(need).values()))
     if not (one.by_gold or trusted):
         yield Need.GOLD
     if not is_within:
@@ -167,7 +171,7 @@ CAUSES: dict[str, str] = {
 
 
 def _is_refuted(one: Decision) -> bool:
-    is_plain = one.lacks == [Need.MARGIN] and one["loss_low"] > one.margin
+    is_plain = one.lacks == [Need.MARGIN] and one.is_plainly_worse
     return is_plain or Need.UNCONTRADICTED in one.lacks
 
 
