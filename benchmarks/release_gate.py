@@ -14,7 +14,11 @@ import pandas as pd
 
 import judgelab
 from judgelab.conclusions.evidence import Evidence
-from judgelab.conclusions.release import fail_if_worse
+
+try:
+    from judgelab.conclusions.release import fail_if_worse
+except ImportError:  # release 0.2.0
+    from judgelab.conclusions.gate import fail_if_worse
 
 POINTS = 2
 Rng = np.random.Generator

@@ -48,7 +48,8 @@ def corrected_mean(
             return found.covariance()
         return found.influence() @ found.influence().T
 
-    unseen = scipy.sparse.diags_array(one_wrong**2, format="csr")
+    is_few = sample.n_groups <= MOST_DENSE_GROUPS
+    unseen = np.diag(one_wrong**2) if is_few else scipy.sparse.diags_array(one_wrong**2).tocsr()
     return given.result(Scores.around(found, seen, unseen))
 
 

@@ -43,6 +43,14 @@ def systems_of(frame: pd.DataFrame) -> pd.Index:
     return names
 
 
+def has_rivals(frame: pd.DataFrame) -> bool:
+    """Whether there are two systems to compare."""
+    try:
+        return len(systems_of(frame)) > 1
+    except NotApplicable:
+        return False
+
+
 @shared
 def system_outputs(frame: pd.DataFrame) -> pd.DataFrame:
     """`predicted_outputs` with numbers for the `prompt`, and for the `system`, `first` or `second`.

@@ -13,7 +13,7 @@ import numpy as np
 import judgestats
 from judgelab.analyses.core.rows import find
 from judgelab.analyses.losses import losses_against
-from judgelab.analyses.standings import have_a_judge_in_common, panel_name, systems_of
+from judgelab.analyses.standings import has_rivals, have_a_judge_in_common, panel_name, systems_of
 from judgelab.conclusions.evidence import Evidence
 from judgelab.conclusions.gate import Gate, left_out
 from judgelab.conclusions.leaderboard import basis, counts_a_fault, knows_better, measure_on, styles
@@ -252,7 +252,7 @@ def _baseline(evidence: Evidence) -> int:
     study = evidence.study
     if study.baseline is None:
         raise InputError("--fail-if-worse needs --baseline SYSTEM, to compare the others with.")
-    if evidence.get("system_differences") is None:
+    if not has_rivals(evidence.frame):
         raise InputError("--fail-if-worse needs two systems or more, and this data has fewer.")
     for axis in (axis for axis in evidence.task.axes if not knows_better(evidence, axis)):
         label = measure_on(evidence, axis)["label"]
