@@ -8,6 +8,7 @@ from types import ModuleType
 
 from judgelab.analyses import TABLES
 from judgelab.analyses.ablation import ablation, arm_correlations, arm_kappa, list_position
+from judgelab.analyses.alt_test import alt_test
 from judgelab.analyses.axis_correlations import axis_correlations, halo_screen
 from judgelab.analyses.axis_kappa import axis_differences, axis_kappa, kappa_by_bins
 from judgelab.analyses.category_disagreement import (
@@ -23,8 +24,10 @@ from judgelab.analyses.confusion import (
     system_accuracy,
 )
 from judgelab.analyses.core.answers import answers, calls
+from judgelab.analyses.core.graded import graded
 from judgelab.analyses.corrected_rate import corrected_rate
 from judgelab.analyses.covariate_effects import covariate_effects
+from judgelab.analyses.cut_off import cut_off
 from judgelab.analyses.designs import designs
 from judgelab.analyses.disagreements import disagreements
 from judgelab.analyses.human_ceiling import human_ceiling, judge_against_person
@@ -34,7 +37,7 @@ from judgelab.analyses.judge_accuracy import judge_accuracy
 from judgelab.analyses.judge_differences import drift, judge_differences
 from judgelab.analyses.judge_profile import judge_profile
 from judgelab.analyses.labels_saved import labels_saved
-from judgelab.analyses.length_bias import length_bias, self_preference
+from judgelab.analyses.length_bias import length_bias
 from judgelab.analyses.mde_table import mde_table, power
 from judgelab.analyses.missing_answers import missing_answers
 from judgelab.analyses.noise_floor import noise_floor, slot_overlap
@@ -44,6 +47,7 @@ from judgelab.analyses.panel_agreement import panel_agreement
 from judgelab.analyses.panel_worth import panel_worth
 from judgelab.analyses.position_split import position_split
 from judgelab.analyses.rate_by import rate_by
+from judgelab.analyses.self_preference import self_preference
 from judgelab.analyses.system_differences import system_differences
 from judgelab.analyses.system_scores import judge_rankings, system_scores
 from judgelab.analyses.variance_parts import variance_parts
@@ -62,7 +66,7 @@ from judgelab.study import Study
 # `help(judgelab)` lists only these.
 __all__ = [*TABLES, "verdict", "findings", "cases", "queue", "rate_by", "read", "summarise"]
 __all__ += ["assert_agrees", "read_parameters", "save", "study_of", "tables_that_fit"]
-__all__ += ["InputError", "NotApplicable", "Study", "answers", "calls"]
+__all__ += ["InputError", "NotApplicable", "Study", "answers", "calls", "graded"]
 
 
 def __dir__() -> list[str]:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from judgelab.analyses import (
     ablation,
+    alt_test,
     axis_correlations,
     axis_kappa,
     category_disagreement,
@@ -14,6 +15,7 @@ from judgelab.analyses import (
     confusion,
     corrected_rate,
     covariate_effects,
+    cut_off,
     designs,
     disagreements,
     human_ceiling,
@@ -32,6 +34,7 @@ from judgelab.analyses import (
     panel_agreement,
     panel_worth,
     position_split,
+    self_preference,
     system_differences,
     system_scores,
     variance_parts,
@@ -114,6 +117,8 @@ ANALYSES = (
             confusion.system_accuracy,
             human_ceiling.human_ceiling,
             human_ceiling.judge_against_person,
+            alt_test.alt_test,
+            cut_off.cut_off,
             missing_answers.missing_answers,
             corrected_rate.corrected_rate,
         ),
@@ -143,7 +148,7 @@ ANALYSES = (
     Analysis(
         "15_length_bias",
         "Biases, given the truth",
-        (length_bias.length_bias, length_bias.self_preference, panel_worth.panel_worth),
+        (length_bias.length_bias, self_preference.self_preference, panel_worth.panel_worth),
     ),
     Analysis(
         "16_designs",

@@ -5,69 +5,67 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from judgelab import metrics
-from judgelab.analyses.core.graded import Graded, graded_calls
-from judgelab.analyses.core.panel import Panel
-from judgelab.analyses.core.questions import per_question
-from judgelab.analyses.core.reference import reference_of
-from judgelab.analyses.judge_accuracy import best_constant
+from judgelab.analyses.core.against_gold import best_constant, coded, coded_labels, share_of
+from judgelab.analyses.core.calls import units_of
+from judgelab.analyses.core.gold_sample import gold_by_axis
+from judgelab.analyses.core.graded import count_items, graded_of, readable, sample_of, weighed
+from judgelab.analyses.core.groups import as_text, grouped
+from judgelab.analyses.core.shared import with_settings
+from judgelab.analyses.core.task import task_of
 from judgelab.errors import NotApplicable
-from judgelab.metrics import Array, Estimate
-from judgelab.metrics.groups import first_positions, positions_of, renumbered
 
 # With more labels than this, the combinations that never occur are left out.
 MOST_LABELS_IN_FULL = 12
 
 
-@per_question
 def confusion(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     """Per judge, `reference` answer and judge's `answer`: the `count` of readable calls.
 
-    Pairs among more than two systems are named by the system that they all share, or else by slot.
+    `items` is the same with each item counted once, shared among its runs and orders. Pairs among
+    more than two systems are named by the system that they all share, or else by slot.
     """
-    panel = Panel.of(frame, **settings)
-    panel.need("labels", "verdicts")
-    graded = graded_calls(panel)[panel.axis].answered
-    answer, truth, labels, _ = graded.coded
-    calls = pd.DataFrame(
-        {
-            "judge": pd.Categorical.from_codes(graded.judge, panel.judges),
-            "reference": pd.Categorical.from_codes(truth.astype(int), labels),
-            "answer": pd.Categorical.from_codes(answer.astype(int), labels),
-        }
-    )
-    used = labels[np.union1d(pd.unique(truth), pd.unique(answer)).astype(int)]
-    for name in ("reference", "answer"):
-        calls[name] = calls[name].cat.set_categories(used)
-    counts = calls.groupby(list(calls), observed=len(used) > MOST_LABELS_IN_FULL).size()
-    return counts.reset_index(name="count").astype(dict.fromkeys(calls, str))
+    frame = with_settings(frame, **settings)
+    calls = readable(frame, _with_labels(frame))
+    keys, amounts = ["axis", "judge", "reference", "answer"], ["count", "items"]
+    calls = calls.assign(count=calls["part"], items=calls["share"])
+    table = calls.groupby(keys, as_index=False)[amounts].sum()
+
+    sides = table.melt("axis", ["reference", "answer"], value_name="label")
+    used = sides[["axis", "label"]].drop_duplicates()
+    used = used[used.groupby("axis")["label"].transform("size") <= MOST_LABELS_IN_FULL]
+    every = table[["axis", "judge"]].drop_duplicates()
+    for side in ("reference", "answer"):
+        every = every.merge(used.rename(columns={"label": side}))
+    table = pd.concat([table, every]).groupby(keys, as_index=False)[amounts].sum()
+    if (table["count"] % 1 == 0).all():  # it is not where the raters are level
+        table["count"] = table["count"].astype(int)
+    return task_of(frame).without_lone_axis(_named(frame, table, "reference", "answer"))
 
 
-@per_question
 def label_accuracy(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     """Per judge and label: its `recall` and `precision`.
 
     Recall is the share of the `n_reference` items with that label which the judge finds; an item
-    that it left unanswered is not found. Precision is the share of the `n_answered` items given
-    that label which have it. Gold that was drawn by label gives recall, but no precision.
+    that it left unanswered is not found. `recall_answered` leaves those out, as `sensitivity` does.
+    Precision is the share that have the label, of the `n_answered` items given it in any run or
+    order. Gold that was drawn by label gives recall, but no precision.
     """
-    panel = Panel.of(frame, **settings)
-    panel.need("labels", "verdicts")
-    asked = graded_calls(panel)[panel.axis]
-    recall = _share_right(asked, asked.coded.truth, "n_reference", "recall")
-    precision = _share_right(asked.answered, asked.answered.coded.answer, "n_answered", "precision")
-    table = recall.join(precision, how="outer").reset_index()
-    if reference_of(panel).sampling == "by-label":
-        table[list(Estimate().columns("precision"))] = np.nan
-    counts = dict.fromkeys(["n_reference", "n_answered"], 0)
-    return (
-        table.fillna(counts)
-        .astype(dict.fromkeys(counts, int))
-        .assign(judge=panel.judges[table["judge"]], label=asked.coded.labels[table["label"]])
-    )
+    frame = with_settings(frame, **settings)
+    asked = _with_labels(frame)
+    answered = readable(frame, asked)
+    recall = _share_right(asked, "reference", "n_reference", "recall")
+    recall["recall_answered"] = recall["recall"]
+    if len(answered) < len(asked):
+        recall["recall_answered"] = _share_right(answered, "reference", "n", "recall")["recall"]
+    precision = _share_right(answered, "answer", "n_answered", "precision")
+    table = pd.concat([recall, precision], axis=1).sort_index().reset_index()
+    counts = ["n_reference", "n_answered"]
+    table[counts] = table[counts].fillna(0).astype(int)
+    by_label = table["axis"].map(gold_by_axis(frame)["sampling"]) == "by-label"
+    table.loc[by_label, list(table.filter(like="precision"))] = np.nan
+    return task_of(frame).without_lone_axis(_named(frame, table, "label"))
 
 
-@per_question
 def category_accuracy(
     frame: pd.DataFrame, *, tolerance: float | None = None, **settings: Any
 ) -> pd.DataFrame:
@@ -75,55 +73,53 @@ def category_accuracy(
 
     The baseline is the accuracy of the best constant answer within that category.
     """
-    panel = Panel.of(frame, tolerance=tolerance, **settings)
-    return _accuracy_by(panel, "category")
+    return _accuracy_by(with_settings(frame, tolerance=tolerance, **settings), "category")
 
 
-@per_question
 def system_accuracy(
     frame: pd.DataFrame, *, tolerance: float | None = None, **settings: Any
 ) -> pd.DataFrame:
     """As `category_accuracy`, per judge and the `system` whose outputs it judged."""
-    panel = Panel.of(frame, tolerance=tolerance, **settings)
-    if "system" not in panel.calls:
-        raise NotApplicable("needs the system that wrote each output")
-    return _accuracy_by(panel, "system")
+    return _accuracy_by(with_settings(frame, tolerance=tolerance, **settings), "system")
 
 
-def _accuracy_by(panel: Panel, column: str) -> pd.DataFrame:
-    by_axis, parts = graded_calls(panel), []
-    group, names = panel.once(Panel.item_groups, column)
-    if len(names) < 2:
+def _accuracy_by(frame: pd.DataFrame, column: str) -> pd.DataFrame:
+    calls, units = graded_of(frame), units_of(frame)
+    if column not in units or units[column].nunique(dropna=False) < 2:
         raise NotApplicable(f"needs items of more than one {column}")
-    for axis, asked in by_axis.items():
-        graded = asked.answered
-        part = _share_right(graded, group[graded.item], "n", "accuracy").reset_index()
-        judge_and_group = renumbered(graded.judge, group[graded.item])
-        part["baseline"] = _baselines(graded, judge_and_group)
-        part.insert(0, column, names[part.pop("label")])
-        part.insert(0, "axis", axis)
-        parts.append(part)
-    table = pd.concat(parts)
-    table.insert(0, "judge", panel.judges[table.pop("judge")])
+    calls = readable(frame, calls)
+    table, group = grouped(calls, "judge", "axis", column)
+    calls = calls.assign(group=group)
+    accuracy = share_of(calls["right"], calls["weight"], sample_of(calls, table))
+    table = table.fillna({column: f"(no {column})"}).assign(
+        n=count_items(calls, table),
+        **accuracy.columns("accuracy"),
+        baseline=best_constant(frame, calls)["baseline"],
+    )
     table = table.sort_values("accuracy", kind="stable", ignore_index=True)
-    return panel.without_lone_axis(table)
+    return task_of(frame).without_lone_axis(table)
 
 
-def _share_right(graded: Graded, label: Array, count: str, name: str) -> pd.DataFrame:
-    """By judge and label, as numbers: the items, and the share of calls that are right."""
-    panel, label = graded.panel, label.astype(int)
-    group = renumbered(graded.judge, label)
-    first = first_positions(group)
-    index = pd.MultiIndex.from_arrays([graded.judge[first], label[first]], names=["judge", "label"])
-    one_per_item = first_positions(renumbered(graded.rating, label))
-    sample = panel.rating_sample.repeated(panel.call_rating[graded.call])
-    right = metrics.rate(graded.right * graded.weight, graded.weight, sample=sample, group=group)
-    return pd.DataFrame({count: np.bincount(group[one_per_item])} | right.columns(name), index)
+def _with_labels(frame: pd.DataFrame) -> pd.DataFrame:
+    """The calls that were made, in terms that mean the same on every item."""
+    task_of(frame).need("labels", "verdicts")
+    calls = graded_of(frame)
+    if calls["absent"].any():
+        calls = weighed(frame, calls[~calls["absent"]])
+    answer, gold, _ = coded(frame, calls)
+    return calls.assign(answer=answer, reference=gold)
 
 
-def _baselines(graded: Graded, group: Array) -> Any:
-    if graded.panel.shape != "labels":
-        groups = positions_of(group, int(group.max(initial=-1)) + 1) if len(group) else []
-        return [best_constant(graded.take(own))[0] for own in groups]
-    weight = pd.Series(graded.weight).groupby([group, graded.truth]).sum().groupby(level=0)
-    return (weight.max() / weight.sum()).to_numpy()
+def _share_right(calls: pd.DataFrame, label: str, count: str, name: str) -> pd.DataFrame:
+    """Indexed by axis, judge and the label in this column: the items, and the share right."""
+    calls = calls.assign(label=calls[label].astype(int))
+    table, group = grouped(calls, "axis", "judge", "label")
+    calls = calls.assign(group=group)
+    right = share_of(calls["right"], calls["weight"], sample_of(calls, table))
+    columns = {count: count_items(calls, table)} | right.columns(name)
+    return pd.DataFrame(columns, pd.MultiIndex.from_frame(table))
+
+
+def _named(frame: pd.DataFrame, table: pd.DataFrame, *columns: str) -> pd.DataFrame:
+    labels = coded_labels(frame)
+    return as_text(table).assign(**{x: labels[table[x].astype(int)] for x in columns})

@@ -1,27 +1,48 @@
-"""Against trusted answers: how often is each judge right, and how much of that is beyond chance?"""
+"""Against the gold: how often is each judge right, and how much of that is beyond chance?"""
 
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from judgelab import metrics
-from judgelab.analyses.core.graded import Graded, graded_calls
-from judgelab.analyses.core.pairs import SECOND, swap
-from judgelab.analyses.core.panel import Panel
-from judgelab.analyses.core.questions import per_question
-from judgelab.analyses.core.reference import Reference, reference_of, true_flags
-from judgelab.analyses.core.rows import run_numbers
-from judgelab.metrics import Array
+import judgestats
+from judgelab.analyses.core.against_gold import (
+    agreement,
+    best_constant,
+    coded,
+    cohen_kappa,
+    share_of,
+    target_kappa,
+    varies,
+)
+from judgelab.analyses.core.answers import answers_of
+from judgelab.analyses.core.calls import calls_of
+from judgelab.analyses.core.cuts import cuts_of
+from judgelab.analyses.core.gold_sample import gold_by_axis, weights_of
+from judgelab.analyses.core.graded import (
+    category_of,
+    count_items,
+    graded_judges,
+    graded_of,
+    is_cut,
+    readable,
+    sample_of,
+    tolerance_of,
+)
+from judgelab.analyses.core.groups import codes, commonest, mean_by, numbered, sum_by
+from judgelab.analyses.core.notes import TOO_FEW_CLUSTERS
+from judgelab.analyses.core.pairs import SECOND
+from judgelab.analyses.core.shared import with_settings
+from judgelab.analyses.core.task import task_of
+from judgestats import Array
 
 SAMPLING_NOTES = {
-    "by-label": "gold was drawn by label, so this holds for that mix of labels, not for the file's",
+    "by-label": "gold was drawn by label, and is weighed back to the file's own mix",
     "unknown": "holds for the labelled items, which may not be a random sample",
     "selected": "holds for the labelled items only, which are not a random sample",
 }
 
 
-@per_question
 def judge_accuracy(
     frame: pd.DataFrame,
     *,
@@ -29,145 +50,161 @@ def judge_accuracy(
     tolerance: float | None = None,
     **settings: Any,
 ) -> pd.DataFrame:
-    """Per judge, and axis where there are several: `accuracy`, and `kappa` with the reference.
+    """Per judge, and axis where there are several: `accuracy`, and `kappa` with the gold.
 
-    Both are over the `n` items with a reference and a readable answer. `baseline` is the accuracy
-    of the best constant answer, `baseline_answer`. The verdict rests on `agreement`, which is κ
-    over all `n_asked` items, with credit for near misses on ordered labels and scores. In it, each
-    call without a usable answer counts against the judge; `n_missing` items have such a call.
+    Both are over the `n` items with gold and a readable answer, with runs and orders averaged.
+    `baseline` is the accuracy of the best constant answer, `baseline_answer`.
 
-    A score is right within `tolerance` of the scale, and its κ has quadratic weights. `r` shows
-    whether it ranks the items as the reference does, and `bias` whether it is off by a steady
-    amount; `bias` and `mean_abs_error` are on the scale. With a target it adds `sensitivity` and
-    `specificity`, over readable answers (`label_accuracy` counts the others as not found). Runs and
-    orders are averaged; with both orders, the counts right in each and in both stand beside that,
-    with the `accuracy_when_consistent`. Items from a queue are weighted by their chance of being
-    drawn.
+    The verdict rests on `agreement`: κ over all `n_asked` items, with credit for near misses on
+    ordered labels and scores. `n_missing` items lack an answer, and on `n_absent` of them the judge
+    has no row where another judge has. Those count against it; in `agreement_worst` as the worst
+    answer there is, and in `agreement_answered` not at all. `kappa_within` takes chance within each
+    category, and `n_unusual` items have gold that differs from their category's usual.
+
+    A score is right within `tolerance` of the scale, or by its `cut` if the gold is pass or fail.
+    `r` shows whether it ranks as the gold does, and `bias` a steady offset on the scale.
+    A target adds `target_kappa`, and `sensitivity` and `specificity` over readable answers.
     """
-    panel = Panel.of(frame, target=target, tolerance=tolerance, **settings)
-    reference, rows = reference_of(panel), []
-    truth = true_flags(panel, panel.target) if panel.target else None
-    for axis, graded in graded_calls(panel).items():
-        for judge, asked in graded.by_judge.items():
-            row: dict[str, Any] = {"judge": judge, "axis": axis} | _row(asked)
-            if panel.target and truth is not None:
-                row |= _sensitivity(asked.answered, panel.target, truth)
-            rows.append(row | {"reference": reference.source, "note": _note(asked, reference, row)})
-    table = pd.DataFrame(rows)
-    if panel.both_orders:
-        table = table.join(_by_order(panel, reference))
-    table = table[[*table.columns.drop(["reference", "note"]), "reference", "note"]]
-    return panel.without_lone_axis(table)
+    frame = with_settings(frame, target=target, tolerance=tolerance, **settings)
+
+    # `asked` has a row per call on an item with gold: its `answer`, the gold as `reference`,
+    # whether it is `right`, its `weight`, and as `group` the row of the table that it belongs to.
+    asked, table = graded_of(frame), graded_judges(frame)
+    answered = readable(frame, asked)
+    table = table.assign(
+        n=count_items(answered, table),
+        n_asked=count_items(asked, table),
+        n_missing=count_items(asked[asked["answer"].isna()], table),
+        n_absent=count_items(asked[asked["absent"]], table),
+        n_clusters=sample_of(asked, table).count_clusters(),
+    )
+
+    # Gold drawn by label leaves the file's mix in doubt, so an interval spans each possible mix.
+    figures, *at_other_mixes = (
+        _figures(frame, asked.assign(weight=asked["share"] * weights[asked["unit"]]), weights)
+        for weights in weights_of(frame)
+    )
+    for other in at_other_mixes:
+        lows, highs = (list(figures.filter(regex=end)) for end in ("_low$", "_high$"))
+        figures[lows] = np.minimum(figures[lows], other[lows])
+        figures[highs] = np.maximum(figures[highs], other[highs])
+    table = table.join(figures).join(best_constant(frame, answered))
+
+    task, gold = task_of(frame), gold_by_axis(frame).loc[table["axis"]].set_axis(table.index)
+    table["baseline_answer"] = table["baseline_answer"].fillna("")
+    table["constant_answer"] = _constant_answers(frame, table).where(table["n"] > 0, "")
+    if "kappa_within" in table:
+        table["n_unusual"] = _count_unusual(frame, asked, table)
+    if is_cut(frame).any():
+        cuts = table.join(cuts_of(frame)["all"], on=["axis", "judge"])["all"]
+        table["cut"] = cuts.where(table["axis"].isin(task.axes[is_cut(frame)]))
+    if task.shape == "verdicts" and answers_of(frame)["both_orders"].any():
+        table = table.join(_by_order(frame, asked, table))
+    table = table.assign(reference=gold["source"], sampling=gold["sampling"])
+    return task.without_lone_axis(table.assign(note=_notes(frame, asked, table, gold["n_tied"])))
 
 
-def best_constant(graded: Graded) -> tuple[float, str]:
-    """The accuracy of always giving one answer, at its best; and that answer."""
-    panel = graded.panel
-    if not len(graded.truth):
-        return np.nan, ""
-    if panel.shape == "scores":
-        order = np.argsort(graded.truth)
-        truth, below = graded.truth[order], np.append(0, graded.weight[order].cumsum())
-        end = np.searchsorted(truth, truth + 2 * panel.tolerance, side="right")
-        best = int((below[end] - below[:-1]).argmax())
-        score = (truth[best] + truth[end[best] - 1]) / 2
-        return (below[end[best]] - below[best]) / below[-1], f"{score:.3g}"
-    coded = graded.coded
-    weights = np.bincount(coded.truth.astype(int), graded.weight, len(coded.labels))
-    counts = pd.Series(weights, coded.labels)
-    if panel.shape == "verdicts" and not panel.study.shuffled:
-        slot = swap(graded.truth, panel.pairs.swapped[graded.call])
-        slots = pd.Series(
-            [graded.weight @ (slot == 0), graded.weight @ (slot == 1)], ["slot A", "slot B"]
-        )
-        counts = pd.concat([counts, slots])
-    return counts.max() / graded.weight.sum(), str(counts.idxmax())
+def _figures(frame: pd.DataFrame, asked: pd.DataFrame, unit_weights: Array) -> pd.DataFrame:
+    """Every figure that has an interval."""
+    task, table = task_of(frame), graded_judges(frame)
+    answered = readable(frame, asked)
+    answered = answered.assign(weight=answered["share"] * unit_weights[answered["unit"]])
+    has_gaps, everything = len(answered) < len(asked), sample_of(asked, table)
+    sample, weight = sample_of(answered, table) if has_gaps else everything, answered["weight"]
+
+    overall = agreement(frame, asked, everything)
+    if_answered = agreement(frame, answered, sample) if has_gaps else overall
+    found = {
+        "accuracy": share_of(answered["right"], weight, sample),
+        "kappa": if_answered,
+        "agreement": overall,
+        "agreement_worst": agreement(frame, asked, everything, worst=True) if has_gaps else overall,
+        "agreement_answered": if_answered,
+    }
+    if (category := category_of(asked)).any():
+        found["kappa_within"] = agreement(frame, asked, everything, worst=True, within=category)
+    if task.looks_ordered.any():
+        amounts = task.values(asked["answer"]), task.values(asked["reference"])
+        if_ordered = asked["weight"] * task.looks_ordered[codes(asked["axis"])]
+        found["agreement_if_ordered"] = judgestats.weighted_kappa(*amounts, everything, if_ordered)
+    if task.level == "ordinal":
+        found["kappa"] = cohen_kappa(*coded(frame, answered)[:2], answered, sample)
+    if task.level != "nominal":
+        given, gold = task.values(answered["answer"]), task.values(answered["reference"])
+        span = task.span[task.axes.get_indexer(table["axis"])]
+        found["r"] = judgestats.pearson(given, gold, sample, weight)
+        found["bias"] = judgestats.paired_difference(given - gold, sample, weight, span / 2, span)
+    if task.target:
+        said, truly = (task.flagged(answered, x, task.target) for x in ("answer", "reference"))
+        applies = weight * task.has_target[codes(answered["axis"])]
+        found["sensitivity"] = share_of(said == 1, applies * (truly == 1), sample)
+        found["specificity"] = share_of(said == 0, applies * (truly == 0), sample)
+        found["target_kappa"] = target_kappa(frame, asked, everything)
+
+    figures = pd.concat([pd.DataFrame(x.columns(name)) for name, x in found.items()], axis=1)
+    if task.level != "nominal":
+        figures["mean_abs_error"] = mean_by(sample.group, abs(given - gold), weight, len(table))
+    return figures
 
 
-def _row(asked: Graded) -> dict[str, Any]:
-    panel, answered = asked.panel, asked.answered
-    baseline, baseline_answer = best_constant(answered)
-    agreement = asked.agreement
-    if panel.level == "ordinal":
-        kappa = answered.cohen_kappa()
+def _constant_answers(frame: pd.DataFrame, table: pd.DataFrame) -> "pd.Series[str]":
+    """Each judge's answer if it never gives another, on any item; else nothing."""
+    task = task_of(frame)
+    ends = calls_of(frame).groupby(["judge", "axis"])["answer"].agg(["min", "max"])
+    only = table[["judge", "axis"]].join(ends, on=["judge", "axis"]).query("min == max")["min"]
+    if len(task.systems) > 2:  # "the first system by name" is a different one from pair to pair
+        only = only[only > SECOND]
+    names = only.map(lambda x: f"{x:g}" if task.shape == "scores" else task.labels[int(x)])
+    return names.astype("str").reindex(table.index, fill_value="")
+
+
+def _count_unusual(frame: pd.DataFrame, asked: pd.DataFrame, table: pd.DataFrame) -> Array:
+    """Items whose gold is not their category's commonest, or for scores is far from its median."""
+    rows = asked[asked["part"] == 1]  # where the raters are level, nothing is unusual
+    _, gold, order = coded(frame, rows)
+    stratum = numbered(rows["group"], category_of(rows), order)
+    if task_of(frame).shape == "scores":
+        usual = pd.Series(gold).groupby(stratum).quantile(interpolation="lower").to_numpy()
     else:
-        kappa = agreement if answered is asked else answered.agreement
-    row: dict[str, Any] = {
-        "n": answered.n_items,
-        "n_asked": asked.n_items,
-        "n_missing": asked.take(np.isnan(asked.answer)).n_items,
-        "n_clusters": asked.sample.count_clusters(np.ones(len(asked.call), bool)),
-        **answered.rate(answered.right).columns("accuracy"),
-        "baseline": baseline,
-        "baseline_answer": baseline_answer,
-        **kappa.columns("kappa"),
-        **agreement.columns("agreement"),
-        "constant_answer": _constant_answer(asked),
-    }
-    if panel.possible_order is not None:
-        ranks = np.append(panel.possible_order, np.nan)
-        answer = ranks[np.nan_to_num(asked.answer, nan=-1).astype(int)]
-        truth = ranks[asked.truth.astype(int)]
-        if_ordered = metrics.weighted_kappa(answer, truth, asked.sample, asked.weight)
-        row |= if_ordered.columns("agreement_if_ordered")
-    if panel.level != "nominal":
-        error, sample, weight = answered.answer - answered.truth, answered.sample, answered.weight
-        bias = metrics.paired_difference(error, sample, weight, panel.span / 2, panel.span)
-        row |= answered.correlation().columns("r") | bias.columns("bias")
-        row["mean_abs_error"] = answered.mean(np.abs(error))
-    return row
+        usual = commonest(stratum, gold, len(rows), 1, rows["share"].to_numpy())[0]
+    differs = np.abs(gold - usual[stratum]) > tolerance_of(frame)[codes(rows["axis"])]
+    return sum_by(rows["group"], rows["share"] * differs, len(table)).round().astype(int)
 
 
-def _constant_answer(asked: Graded) -> str:
-    """The judge's answer if it never gives another, on any item; else nothing."""
-    panel, on_labelled = asked.panel, asked.answered.answer
-    if not len(on_labelled) or np.ptp(on_labelled) > 0:
-        return ""
-    if panel.shape == "verdicts" and len(panel.pairs.systems) > 2 and on_labelled[0] <= SECOND:
-        return ""  # "the first system by name" is a different one from pair to pair
-    answer, everywhere = on_labelled[0], panel.call_answers[asked.axis]
-    if (everywhere[(panel.call_judge == asked.judge[0]) & ~np.isnan(everywhere)] != answer).any():
-        return ""
-    return f"{answer:g}" if panel.shape == "scores" else panel.labels[int(answer)]
-
-
-def _sensitivity(answered: Graded, target: str, item_truth: Array) -> dict[str, Any]:
-    flagged = answered.panel.flagged(target, answered.answer, answered.item) == 1
-    truth = item_truth[answered.item]
-    return {
-        **answered.rate(flagged, among=truth == 1).columns("sensitivity"),
-        **answered.rate(~flagged, among=truth == 0).columns("specificity"),
-    }
-
-
-def _by_order(panel: Panel, reference: Reference) -> pd.DataFrame:
-    """Per judge, from its first run."""
-    truth = reference.answers[panel.axis][panel.rating_item]
-    plain, mirrored = panel.pairs.by_order.T
-    weight = np.nan_to_num(1 / reference.chance[panel.rating_item])
-    consistent = weight * ((plain == mirrored) & (plain <= SECOND) & ~np.isnan(truth))
-    when_consistent = panel.judge_rates(consistent * (plain == truth), consistent)
+def _by_order(frame: pd.DataFrame, asked: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
+    """From each judge's first run: the items right in each order and in both."""
+    rows = asked[~asked["absent"]].drop_duplicates(["rating", "reference"])
+    answers = answers_of(frame)[["in_order", "in_reverse"]].to_numpy()[rows["rating"]]
+    (plain, mirrored), part = answers.T, rows["part"]
+    first, second = (answers == rows[["reference"]].to_numpy()).T
+    consistent = (
+        part * weights_of(frame)[0, rows["unit"]] * ((plain == mirrored) & (plain <= SECOND))
+    )
+    sample = sample_of(rows, table)
+    counts = {"first_order": first, "swapped": second, "both": first & second}
     return pd.DataFrame(
-        {
-            "n_right_first_order": panel.judge_totals(plain == truth),
-            "n_right_swapped": panel.judge_totals(mirrored == truth),
-            "n_right_both": panel.judge_totals((plain == truth) & (mirrored == truth)),
-            **when_consistent.columns("accuracy_when_consistent"),
-        }
+        {f"n_right_{x}": sample.total(part * counts[x]).round().astype(int) for x in counts}
+        | share_of(first, consistent, sample).columns("accuracy_when_consistent")
     )
 
 
-def _note(asked: Graded, reference: Reference, row: dict[str, Any]) -> str:
-    if not row["n"]:
-        return "no readable answer on a labelled item"
-    notes = [SAMPLING_NOTES.get(reference.sampling, "")]
-    if np.ptp(asked.coded.truth) == 0:
-        notes.append("the reference gives one answer throughout, so κ is undefined")
-    if np.isnan(row["accuracy_low"]):
-        notes.append(metrics.TOO_FEW_CLUSTERS)
-    if reference.n_tied:
-        notes.append(f"leaves out {reference.n_tied:,} items on which the human raters are level")
-    runs = len(pd.unique(run_numbers(asked.panel.calls)[asked.call]))
-    if runs > 1:
-        notes.append(f"averages {runs} runs, which `drift` compares")
-    return "; ".join(filter(None, notes))
+def _notes(
+    frame: pd.DataFrame, asked: pd.DataFrame, table: pd.DataFrame, n_tied: "pd.Series[int]"
+) -> "pd.Series[str]":
+    runs = asked[~asked["absent"]].groupby("group")["run"].nunique().reindex(table.index)
+    one_answer = ~varies(coded(frame, asked)[1], sample_of(asked, table))
+    leaves_out = (table["n_missing"] > 0) & ("sensitivity" in table)
+    notes = [
+        table["sampling"].map(SAMPLING_NOTES).fillna(""),
+        np.where(one_answer, "the gold gives one answer throughout, so κ is undefined", ""),
+        np.where(
+            table["accuracy_low"].isna() & (table["sampling"] != "by-label"), TOO_FEW_CLUSTERS, ""
+        ),
+        np.where(leaves_out, "sensitivity and specificity leave out the missing answers", ""),
+        n_tied.map(
+            "the raters are level on {:,} items, where each answer counts in part".format
+        ).where(n_tied > 0, ""),
+        runs.map("averages {:.0f} runs, which `drift` compares".format).where(runs > 1, ""),
+    ]
+    joined = pd.Series(["; ".join(filter(None, parts)) for parts in zip(*notes, strict=True)])
+    return joined.where(table["n"] > 0, "no readable answer on a labelled item")

@@ -1,160 +1,97 @@
-"""Given the truth, does a judge favour long outputs, or its own model's?"""
+"""Given the gold, does a judge favour long outputs?"""
 
-import re
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from judgelab import metrics
-from judgelab.analyses.core.graded import Graded, graded_calls
-from judgelab.analyses.core.pairs import SECOND, swap
-from judgelab.analyses.core.panel import Panel
-from judgelab.analyses.core.questions import per_question
-from judgelab.analyses.core.reference import Reference, reference_of
-from judgelab.analyses.core.rows import codes
-from judgelab.errors import NotApplicable
-from judgelab.metrics import Array
-from judgelab.metrics.groups import renumbered
+import judgestats
+from judgelab.analyses.core.answers import answers_of
+from judgelab.analyses.core.graded import (
+    category_of,
+    count_items,
+    graded_judges,
+    graded_of,
+    sample_of,
+    weighed,
+)
+from judgelab.analyses.core.groups import codes, commonest, mean_by, numbered
+from judgelab.analyses.core.lengths import is_longer
+from judgelab.analyses.core.notes import TOO_FEW_CLUSTERS, first_that_holds
+from judgelab.analyses.core.ratings import bin_of
+from judgelab.analyses.core.shared import with_settings
+from judgelab.analyses.core.task import Task, task_of
+from judgestats import Array, Estimate
 
 SCORE_STRATA = 20
-LENGTH_COLUMNS = ("length", "meta.length", "meta.len", "meta.output_length")
-ROLE_WORDS = {"judge", "label", "grader", "eval", "evaluator", "score", "rating", "verdict"}
 
 
-@per_question
 def length_bias(frame: pd.DataFrame, *, target: str | None = None, **settings: Any) -> pd.DataFrame:
-    """Per judge: the `effect` of length on its answers, within category and given the reference.
+    """Per judge: the `effect` of length on its answers, within category and given the gold.
 
     For pairs it is the accuracy where the better answer is the longer one, minus that where it is
     the shorter. Otherwise it is the judge's `measure` on outputs longer than their category's
-    median, minus that on the others, among items with the same reference. A score counts as a
-    share of the scale. `p_holm` is adjusted over the table.
+    median, minus that on the others, among items with the same gold. A score counts as a share of
+    the scale. `p_holm` is adjusted over the table.
 
-    `in_reference` is how far the reference itself favours length. Where that is large, a noisy
-    reference gives even a perfect judge an effect of the same sign.
+    `in_reference` is how far the gold itself favours length. Where that is large, noisy gold gives
+    even a perfect judge an effect of the same sign.
     """
-    panel = Panel.of(frame, target=target, **settings)
-    reference = reference_of(panel)
-    if panel.shape == "verdicts":
-        a, b = (panel.calls[_length_column(panel, slot)].to_numpy(float) for slot in ("_a", "_b"))
-        longer_slot = np.select([a > b, a < b], [0, 1], np.nan)
-        trait = _is_winner(panel, reference, swap(longer_slot, panel.pairs.swapped))
+    frame = with_settings(frame, target=target, **settings)
+    table = given_the_gold(frame, is_longer(frame, graded_of(frame)))
+    table.insert(table.shape[1] - 1, "p_holm", judgestats.holm(table.pop("p_value")))
+    return task_of(frame).without_lone_axis(table)
+
+
+def given_the_gold(frame: pd.DataFrame, trait: Array) -> pd.DataFrame:
+    """Per judge and axis, the effect of a trait that is 1, 0 or NaN for each graded call."""
+    task, table = task_of(frame), graded_judges(frame)
+    calls = weighed(frame, graded_of(frame).assign(trait=trait).dropna(subset=["trait", "answer"]))
+    sample, category = sample_of(calls, table), category_of(calls)
+    trait, weight = calls["trait"].to_numpy(), calls["weight"].to_numpy()
+    if task.shape == "verdicts":
+        table["measure"], values, strata = "accuracy", calls["right"].to_numpy(float), category
+        in_gold = mean_by(sample.group, 2 * trait - 1, weight, len(table))
     else:
-        length = panel.of_items(_length_column(panel)).astype(float)
-        longer = length > length.groupby(panel.categories[0]).transform("median")
-        trait = np.where(length.isna(), np.nan, longer)[panel.call_item]
-    return _effects(panel, trait)
+        label = counted_labels(frame)
+        table["measure"] = measure_names(task, label)[task.axes.get_indexer(table["axis"])]
+        values, gold = (measured(task, calls, side, label) for side in ("answer", "reference"))
+        in_gold = judgestats.stratified_difference(gold, trait, category, sample, weight).value
+        alike = bin_of(gold, SCORE_STRATA) if task.shape == "scores" else calls["reference"]
+        values, strata = values - gold, numbered(category, alike.astype(int))
+    effect = judgestats.stratified_difference(values, trait, strata, sample, weight)
+    table = table.assign(n=count_items(calls, table), **effect_columns(effect))
+    table.insert(table.shape[1] - 1, "in_reference", in_gold)
+    return table
 
 
-@per_question
-def self_preference(
-    frame: pd.DataFrame, *, target: str | None = None, **settings: Any
-) -> pd.DataFrame:
-    """Per judge whose name is a system's: the `effect` of an output being that `system`'s.
+def effect_columns(effect: Estimate) -> dict[str, Any]:
+    notes = {
+        "no category has both kinds of item to compare": np.isnan(effect.value),
+        TOO_FEW_CLUSTERS: np.isnan(effect.low),
+    }
+    return effect.columns("effect") | {"p_value": effect.p_value(), "note": first_that_holds(notes)}
 
-    It is measured as in `length_bias`. Names match whatever their case, punctuation, provider
-    prefix, or a word such as `judge` or `label`.
+
+def counted_labels(frame: pd.DataFrame) -> Array:
+    """Per axis, the label whose share is measured: the target, else the commonest gold or answer.
+
+    It is −1 where the answers have an order, and are measured by that.
     """
-    panel = Panel.of(frame, target=target, **settings)
-    reference = reference_of(panel)
-    if panel.shape != "verdicts" and "system" not in panel.calls:
-        raise NotApplicable("needs the system that wrote each output")
-    systems = panel.pairs.systems if panel.shape == "verdicts" else codes(panel.calls["system"])[1]
-    by_model = {_model(name): number for number, name in enumerate(systems) if _model(name)}
-    own = np.array([by_model.get(_model(judge), -2) for judge in panel.judges])
-    if (own < 0).all():
-        raise NotApplicable("needs a judge with the same name as a system")
-    if panel.shape == "verdicts":
-        is_own = panel.item_systems[:, panel.call_item] == own[panel.call_judge]
-        trait = _is_winner(panel, reference, np.select(list(is_own), [0, 1], np.nan))
-    else:
-        is_own = codes(panel.calls["system"])[0] == own[panel.call_judge]
-        trait = np.where(own[panel.call_judge] < 0, np.nan, is_own)
-    effects = _effects(panel, trait)
-    matched = own[panel.judges.get_indexer(pd.Index(effects["judge"]))]
-    effects.insert(1, "system", systems[matched.clip(0)])
-    return effects[matched >= 0].reset_index(drop=True)
+    task, rows = task_of(frame), answers_of(frame)
+    label = np.full(len(task.axes), -1)
+    for column in ("answer", "reference") if task.level == "nominal" else ():
+        common = commonest(codes(rows["axis"]), rows[column], len(task.axes), 1)[0]
+        label = np.where(np.isnan(common), label.clip(0), common).astype(int)
+    return np.where(task.has_target, task.labels.get_indexer([task.target]), label)
 
 
-def _length_column(panel: Panel, slot: str = "") -> str:
-    for name in (name + slot for name in LENGTH_COLUMNS):
-        if name in panel.calls and panel.calls[name].dtype.kind in "fi":
-            return name
-    raise NotApplicable("needs the outputs, or their lengths")
+def measured(task: Task, rows: pd.DataFrame, column: str, label: Array) -> Array:
+    """A column from 0 to 1: whether it is the counted label, or its place on the scale."""
+    counted = label[codes(rows["axis"])]
+    return np.where(counted < 0, task.rescaled(rows, column), rows[column] == counted)
 
 
-def _model(name: str) -> str:
-    words = re.findall(r"[^\W_]+", name.casefold().rpartition("/")[2])
-    return "".join(word for word in words if word not in ROLE_WORDS)
-
-
-def _is_winner(panel: Panel, reference: Reference, side: Array) -> Array:
-    """Per call, 1 if the reference names this side as the winner, 0 if it names the other."""
-    truth = reference.answers[panel.axis][panel.call_item]
-    return np.where((truth <= SECOND) & ~np.isnan(side), truth == side, np.nan)
-
-
-def _effects(panel: Panel, trait: Array) -> pd.DataFrame:
-    """`trait` is 1 or 0 for each call, or NaN to leave it out."""
-    rows, p_values = [], []
-    for axis, asked in graded_calls(panel).items():
-        graded = asked.take(~np.isnan(trait[asked.call] + asked.answer))
-        label = _counted_label(graded)
-        for judge, own in graded.by_judge.items():
-            measure, values, truth = _given_the_truth(own, label)
-            strata = renumbered(panel.categories[0][own.item], truth)
-            effect = metrics.stratified_difference(
-                values, trait[own.call], strata, own.sample, own.weight
-            )
-            row = {"judge": judge, "axis": axis, "measure": measure, "n": own.n_items}
-            row |= effect.columns("effect") | {"in_reference": _in_reference(own, trait, label)}
-            rows.append(row | {"note": _note(effect)})
-            p_values.append(metrics.p_from_interval(effect))
-    table = pd.DataFrame(rows)
-    table.insert(len(table.columns) - 1, "p_holm", metrics.holm(p_values))
-    return panel.without_lone_axis(table)
-
-
-def _note(effect: metrics.Estimate) -> str:
-    if np.isnan(effect.value):
-        return "no category has both kinds of item with the same reference"
-    return metrics.TOO_FEW_CLUSTERS if np.isnan(effect.low) else ""
-
-
-def _in_reference(graded: Graded, trait: Array, label: int) -> float:
-    """How far the reference itself goes with the trait, within category."""
-    panel, inside = graded.panel, trait[graded.call]
-    if panel.shape == "verdicts":
-        return graded.mean(2 * inside - 1)
-    truth = 1.0 * (graded.truth == label)
-    if panel.shape == "scores" or (panel.level == "ordinal" and not panel.target):
-        truth = graded.truth / (panel.span or 1)
-    category = renumbered(panel.categories[0][graded.item])
-    return metrics.stratified_difference(
-        truth, inside, category, graded.sample, graded.weight
-    ).value
-
-
-def _counted_label(graded: Graded) -> int:
-    """The target, or else the reference's most common label."""
-    panel = graded.panel
-    if panel.shape != "labels":
-        return 0
-    if panel.target:
-        return list(panel.labels).index(panel.target)
-    return int(np.bincount(graded.truth.astype(int), minlength=1).argmax())
-
-
-def _given_the_truth(graded: Graded, label: int) -> tuple[str, Array, Array]:
-    """What is compared, its value per call, and a number that is equal where the truth is."""
-    panel = graded.panel
-    if panel.shape == "verdicts":
-        return "accuracy", 1.0 * graded.right, np.zeros(len(graded.call), int)
-    if panel.shape == "scores":
-        error = (graded.answer - graded.truth) / (panel.high - panel.low)
-        return "score", error, panel.bin_of(graded.truth, SCORE_STRATA)
-    truth = graded.truth.astype(int)
-    if panel.level == "ordinal" and not panel.target:
-        return "place in the label order", graded.answer / max(len(panel.labels) - 1, 1), truth
-    return f"share of “{panel.labels[label]}”", 1.0 * (graded.answer == label), truth
+def measure_names(task: Task, label: Array) -> Array:
+    ordered = "score" if task.shape == "scores" else "place in the label order"
+    return np.array([*(f"share of “{name}”" for name in task.labels), ordered])[label]

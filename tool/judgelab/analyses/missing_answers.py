@@ -6,126 +6,152 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from judgelab import metrics
-from judgelab.analyses.core.graded import was_asked
-from judgelab.analyses.core.panel import Panel
-from judgelab.analyses.core.questions import per_question
-from judgelab.analyses.core.reference import (
-    others_answers,
-    people_of,
-    reference_if_any,
-    unless_level,
+import judgestats
+from judgelab.analyses.core.absent import with_absent_calls
+from judgelab.analyses.core.answers import answers_of
+from judgelab.analyses.core.calls import calls_of
+from judgelab.analyses.core.gold import gold_of
+from judgelab.analyses.core.graded import count_items, sample_of
+from judgelab.analyses.core.groups import (
+    codes,
+    commonest,
+    first_rows,
+    grouped,
+    mean_by,
+    numbered,
+    sum_by,
 )
+from judgelab.analyses.core.people import consensus_of_others
+from judgelab.analyses.core.shared import with_settings
+from judgelab.analyses.core.task import Task, task_of
 from judgelab.errors import NotApplicable
-from judgelab.metrics import Array, Estimate
+from judgestats import Array
 
 MOST_KINDS = 10
 MOST_REASONS = 3
-OFF_THE_SCALE = "off the scale"
 
 
-@per_question
 def missing_answers(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     """Per judge with gaps: the `share` of its `n_asked` items left unanswered, and the `reasons`.
 
-    An item has a gap if any of the judge's calls on it lacks a usable answer; on `n_filtered`
-    items a content filter was the reason. `where` is the kind of item on which the gaps gather
-    most, by the reference or by the other judges' answer. The shares `inside` and `outside` that
-    kind differ by `difference`; `p_holm` allows for all the kinds and judges that were tried.
+    An item has a gap if any of the judge's calls on it lacks a usable answer. On `n_absent` items
+    it has no row where another judge has, and on `n_filtered` a content filter was the reason.
+    `where` is the kind of item on which the gaps gather most, by the gold or by the other judges'
+    answer. The shares `inside` and `outside` that kind differ by `difference`; `p_holm` allows for
+    all the kinds and judges that were tried.
     """
-    panel = Panel.of(frame, **settings)
-    failed = np.zeros(len(panel.calls), bool)
-    for axis, answers in panel.call_answers.items():
-        failed |= np.isnan(answers) & was_asked(panel, axis)
-    if not failed.any():
-        raise NotApplicable("needs missing answers, and this data has none")
-    gap = np.bincount(panel.call_rating, failed) > 0
-    filtered = np.bincount(panel.call_rating, failed & _filtered(panel)) > 0
-    table = pd.DataFrame(
-        {
-            "judge": panel.judges,
-            "n_asked": np.bincount(panel.rating_judge),
-            "n_missing": panel.judge_totals(gap),
-            **panel.judge_rates(gap).columns("share"),
-            "reasons": _reasons(panel, failed),
-            "n_filtered": panel.judge_totals(filtered),
-        }
+    frame = with_settings(frame, **settings)
+    task = task_of(frame)
+    calls = with_absent_calls(
+        frame, calls_of(frame).drop(columns=["verdict", "first_run"], errors="ignore")
     )
-    kinds = list(_kinds_of_item(panel))
-    table = table[table["n_missing"] > 0]
-    gathering = [
-        _gathering(panel, panel.judges_ratings[judge], gap, kinds) for judge in table.index
-    ]
-    table = table.join(pd.DataFrame(gathering, table.index))
-    table["p_holm"] = metrics.holm(table.pop("p_value"))
+    if not calls["answer"].hasnans:
+        raise NotApplicable("needs missing answers, and this data has none")
+    # One call gives the scores on every axis, whereas each question has calls of its own.
+    keys = ["axis", "judge"] if task.has_questions else ["judge"]
+    group = numbered(*(calls[key] for key in keys))
+    calls = calls[(sum_by(group, calls["answer"].isna()) > 0)[group]]
+    table, group = grouped(calls, *keys)
+    per_unit = first_rows(numbered(calls["rating"]))
+    calls = calls.assign(group=group, rating=numbered(group, calls["thing"]))
+    calls["gap"] = (sum_by(calls["rating"], calls["answer"].isna()) > 0)[calls["rating"]]
+    failed = calls[calls["answer"].isna()]
+    failed = failed.assign(reason=_reason_of(frame, failed))
+
+    items = calls.take(first_rows(calls["rating"].to_numpy()))
+    table = table.assign(n_asked=count_items(items, table), n_missing=count_items(failed, table))
+    share = judgestats.rate(items["gap"] * items["count"], items["count"], sample_of(items, table))
+    table = table.assign(
+        n_absent=count_items(failed[failed["absent"]], table),
+        **share.columns("share"),
+        reasons=_commonest_reasons(failed).reindex(table.index, fill_value=""),
+        n_filtered=count_items(failed[failed["reason"].str.contains("filter", case=False)], table),
+    )
+    table = table.join(_gathering(frame, calls.take(per_unit), table))
     return table.sort_values("share", ascending=False, kind="stable", ignore_index=True)
 
 
-def _filtered(panel: Panel) -> Array:
-    if "reason" not in panel.calls:
-        return np.zeros(len(panel.calls), bool)
-    return panel.calls["reason"].str.contains("filter", case=False, na=False).to_numpy(bool)
+def _reason_of(frame: pd.DataFrame, failed: pd.DataFrame) -> "pd.Series[str]":
+    given = (
+        frame.reindex(columns=["reason", "n_out_of_scale"])
+        .take(failed["row"])
+        .set_axis(failed.index)
+    )
+    reason = given["reason"].astype("str").mask(given["n_out_of_scale"] > 0, "off the scale")
+    return reason.mask(failed["absent"], "no row")
 
 
-def _reasons(panel: Panel, failed: Array) -> list[str]:
-    """Per judge, the most common reasons, with their numbers of calls."""
-    calls = panel.calls[failed].reindex(columns=["judge", "reason", "n_out_of_scale"])
-    calls = calls.astype({"judge": str, "reason": str})
-    calls.loc[calls["n_out_of_scale"] > 0, "reason"] = OFF_THE_SCALE
-    counts = calls.groupby(["judge", "reason"]).size().reset_index(name="calls")
-    common = counts.sort_values("calls", ascending=False, kind="stable")
-    said: dict[str, list[str]] = {judge: [] for judge in panel.judges}
-    for judge, reason, n_calls in common.itertuples(index=False):
-        said[judge].append(f"{reason} ({n_calls:,})")
-    return [", ".join(reasons[:MOST_REASONS]) for reasons in said.values()]
+def _commonest_reasons(failed: pd.DataFrame) -> "pd.Series[str]":
+    """By `group`, each with its number of calls."""
+    calls = failed.drop_duplicates(["rating", "row", "absent"])
+    counts = calls.groupby(["group", "reason"], as_index=False)["count"].sum()
+    top = (
+        counts.sort_values("count", ascending=False, kind="stable")
+        .groupby("group")
+        .head(MOST_REASONS)
+    )
+    said = top["reason"] + top["count"].map(" ({:,.0f})".format).astype("str")
+    return said.groupby(top["group"]).agg(", ".join)
 
 
-def _kinds_of_item(panel: Panel) -> Iterator[tuple[str, Array]]:
-    """A description, and per rating 1 if its item is of that kind, 0 if not, NaN if unknown."""
-    sources = {}
-    if reference := reference_if_any(panel):
-        truths = reference.answers.items()
-        sources["the reference"] = {axis: truth[panel.rating_item] for axis, truth in truths}
-        if reference.n_tied and (people := people_of(panel)):
-            rated = people.mean_for(panel, people.panel.answers[panel.axis])
-            level = np.where(np.isnan(rated), np.nan, np.isnan(reference.answers[panel.axis]))
-            yield "the human raters are level", level[panel.rating_item]
-    if len(panel.judges) > 1:
-        sources["the other judges' answer"] = {
-            axis: unless_level(others_answers(panel, axis), "rating", len(panel.rating_item))
-            for axis in panel.answers
-        }
-    for source, by_axis in sources.items():
-        for axis, values in by_axis.items():
-            known = values[~np.isnan(values)]
-            if panel.shape == "scores" and len(known):
-                cut = known.mean()
-                kinds = {
-                    f"on {axis} is above {cut:.3g}": values > cut,
-                    f"on {axis} is up to {cut:.3g}": values <= cut,
-                }
-            else:
-                common = pd.Series(known).value_counts().index[:MOST_KINDS]
-                kinds = {f"is “{panel.labels[int(label)]}”": values == label for label in common}
-            for name, inside in kinds.items():
-                yield f"{source} {name}", np.where(np.isnan(values), np.nan, inside)
+def _gathering(frame: pd.DataFrame, rows: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
+    """Per row of the table, the kind of item on which its gaps stand out most."""
+    # Each axis has its own kinds.
+    cells, cell = grouped(rows, "group", "axis")
+    sample, gap, tried = sample_of(rows.assign(group=cell), cells), rows["gap"].to_numpy(), []
+    axis = task_of(frame).axes.get_indexer(cells["axis"])
+    for names, kind in _kinds_of_item(frame, rows):
+        inside, outside = (rows["count"].to_numpy() * (kind == side) for side in (1, 0))
+        found = judgestats.mean_difference(gap * inside, inside, gap * outside, outside, sample)
+        shares = {"inside": mean_by(cell, gap, inside), "outside": mean_by(cell, gap, outside)}
+        tried.append(
+            cells.assign(
+                where=names[axis], **shares, **found.columns("difference"), p=found.p_value()
+            )
+        )
+    columns = ["where", "inside", "outside", "difference", "difference_low", "difference_high"]
+    kinds = pd.concat(tried).dropna(subset="p")
+    best = kinds[kinds["difference"] > 0].sort_values("p", kind="stable").drop_duplicates("group")
+    best, n_tried = best.set_index("group").reindex(table.index), kinds.groupby("group").size()
+    p_values = (best["p"].fillna(1) * n_tried).clip(upper=1)
+    return best[columns].fillna({"where": ""}).assign(p_holm=judgestats.holm(p_values))
 
 
-def _gathering(
-    panel: Panel, own: Array, gap: Array, kinds: list[tuple[str, Array]]
-) -> dict[str, Any]:
-    """The kind of item on which one judge's gaps stand out most."""
-    best = {"where": "", "inside": np.nan, "outside": np.nan, **Estimate().columns("difference")}
-    sample, gap, least_p, tried = panel.rating_sample.take(own), gap[own], np.inf, 0
-    for name, kind in kinds:
-        inside, outside = (1.0 * (kind[own] == side) for side in (1, 0))
-        found = metrics.mean_difference(gap * inside, inside, gap * outside, outside, sample)
-        p = metrics.p_from_interval(found)
-        tried += not np.isnan(p)
-        if found.value > 0 and p < least_p:
-            shares = {
-                "inside": gap @ inside / inside.sum(),
-                "outside": gap @ outside / outside.sum(),
-            }
-            best, least_p = {"where": name} | shares | found.columns("difference"), p
-    return best | {"p_value": min(least_p * tried, 1) if tried else np.nan}
+def _kinds_of_item(frame: pd.DataFrame, rows: pd.DataFrame) -> Iterator[tuple[Array, Array]]:
+    """A description per axis; and per row 1 if its item is of that kind, 0 if not, or NaN."""
+    task, gold = task_of(frame), gold_of(frame).take(rows["unit"])
+    level = np.where(gold["has_gold"], gold["reference"].isna(), np.nan)
+    yield np.full(len(task.axes), "the human raters are level"), level
+    yield from _by_answer(task, rows, "the gold", gold["reference"].to_numpy())
+
+    answers = answers_of(frame)[["unit", "judge", "answer"]]
+    everyone = pd.concat(
+        [rows[["unit", "judge"]].merge(answers, how="left"), answers], ignore_index=True
+    )
+    everyone = everyone.take(
+        first_rows(pd.factorize(numbered(everyone["unit"], everyone["judge"]))[0])
+    )
+    others = consensus_of_others(task, everyone).query("part == 1").set_index("rating")["reference"]
+    yield from _by_answer(
+        task, rows, "the other judges' answer", others.reindex(range(len(rows))).to_numpy()
+    )
+
+
+def _by_answer(
+    task: Task, rows: pd.DataFrame, source: str, values: Array
+) -> Iterator[tuple[Array, Array]]:
+    axis, unknown = codes(rows["axis"]), np.where(np.isnan(values), np.nan, 0)
+    if np.isnan(values).all():
+        return
+    if task.shape == "scores":
+        mean = mean_by(axis, values, n_groups=len(task.axes))
+        for side, inside in (("above", values > mean[axis]), ("up to", values <= mean[axis])):
+            names = [
+                f"{source} on {x} is {side} {cut:.3g}"
+                for x, cut in zip(task.axes, mean, strict=True)
+            ]
+            yield np.array(names), unknown + inside
+        return
+    names = np.array([f"{source} is “{label}”" for label in task.labels])
+    for label in commonest(axis, values, len(task.axes), MOST_KINDS):
+        yield names[np.nan_to_num(label).astype(int)], unknown + (values == label[axis])

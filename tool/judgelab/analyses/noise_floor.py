@@ -99,7 +99,7 @@ def _cross_tables(frame: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
         a = scipy.sparse.csr_array((units.count[unit[among]], (unit[among], left[among])), shape)
         return (a.T @ scipy.sparse.csr_array((ones, (unit, right)), shape)).tocoo()
 
-    pairs = _largest_pairs(scipy.sparse.triu(together(judge, judge), k=1), judges)
+    pairs = largest_pairs(scipy.sparse.triu(together(judge, judge), k=1), judges)
     left = code
     if cluster is not None:
         said["cluster"] = units.for_each_row(cluster)[unit]
@@ -116,7 +116,7 @@ def _cross_tables(frame: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     return table, cells.merge(pairs.reset_index(names="pair"))
 
 
-def _largest_pairs(shared_items: Any, judges: pd.DataFrame) -> pd.DataFrame:
+def largest_pairs(shared_items: Any, judges: pd.DataFrame) -> pd.DataFrame:
     """Per axis, the pairs of judges who share the most items."""
     if not shared_items.nnz:
         raise NotApplicable("needs two judges who answered the same item")

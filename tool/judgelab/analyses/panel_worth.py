@@ -4,20 +4,31 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import scipy
 
-from judgelab import metrics
-from judgelab.analyses.core.graded import Graded, graded_calls
-from judgelab.analyses.core.panel import Panel
-from judgelab.analyses.core.questions import per_question
+import judgestats
+from judgelab.analyses.core.against_gold import agreement, share_of
+from judgelab.analyses.core.answers import need_panel
+from judgelab.analyses.core.graded import (
+    count_items,
+    graded_judges,
+    graded_of,
+    is_cut,
+    rated,
+    readable,
+    sample_of,
+    tolerance_of,
+)
+from judgelab.analyses.core.groups import codes, first_rows, mean_by, numbered
+from judgelab.analyses.core.shared import with_settings
+from judgelab.analyses.core.task import task_of
 from judgelab.errors import NotApplicable
-from judgelab.metrics import Array
-from judgelab.metrics.groups import count_distinct, first_positions, mean_by, renumbered
+from judgestats import ratio
 
 # Errors are correlated over the judges with the most labelled items, up to this many.
 MOST_CORRELATED = 100
 
 
-@per_question
 def panel_worth(
     frame: pd.DataFrame, *, tolerance: float | None = None, **settings: Any
 ) -> pd.DataFrame:
@@ -29,61 +40,78 @@ def panel_worth(
     the `n` items that `best_judge` was asked. That judge has the highest agreement beyond
     chance on these same items, which flatters it.
     """
-    panel = Panel.of(frame, tolerance=tolerance, **settings)
-    by_axis, rows = graded_calls(panel), []
-    panel.need("labels", "scores", "verdicts", judges=2)
-    for axis, graded in by_axis.items():
-        if count_distinct(graded.answered.judge) > 1:
-            rows.append({"axis": axis} | _worth(graded.answered) | _vote_against_best(graded))
-    if not rows:
+    frame = with_settings(frame, tolerance=tolerance, **settings)
+    asked, judges = graded_of(frame), graded_judges(frame)
+    need_panel(frame, "labels", "scores", "verdicts")
+    answered, kappa = readable(frame, asked), agreement(frame, asked, sample_of(asked, judges))
+    judges = judges.assign(n=count_items(answered, judges), low=kappa.low, kappa=kappa.value)
+    judges = judges[judges["n"] > 0]
+    table = (
+        judges.groupby("axis", sort=False).size().loc[lambda n: n > 1].reset_index(name="n_judges")
+    )
+    if table.empty:
         raise NotApplicable("needs two judges with answers on labelled items")
-    return pd.DataFrame(rows)
 
+    largest = (
+        judges.sort_values("n", ascending=False, kind="stable")
+        .groupby("axis")
+        .head(MOST_CORRELATED)
+    )
+    pairs = _error_correlations(frame, answered[answered["group"].isin(largest.index)])
+    rho, k = (
+        table["axis"].map(pairs.groupby(pairs.index.map(judges["axis"])).mean()),
+        table["n_judges"],
+    )
+    table = table.assign(error_correlation=rho, independent_judges=k / (1 + (k - 1) * rho.clip(0)))
 
-def _worth(answered: Graded) -> dict[str, Any]:
-    is_score = answered.panel.shape == "scores"
-    error = answered.answer - answered.truth if is_score else 1.0 * ~answered.right
-    sizes = pd.Series(answered.judge).value_counts()
-    kept = np.isin(answered.judge, sizes.index[:MOST_CORRELATED])
-    item, judge = renumbered(answered.item[kept]), renumbered(answered.judge[kept])
-    shape = item.max() + 1, judge.max() + 1
-    by_judge = mean_by(item * shape[1] + judge, error[kept], n_groups=shape[0] * shape[1])
-    correlations = pd.DataFrame(by_judge.reshape(shape)).corr(min_periods=3).to_numpy()
-    between = correlations[np.triu_indices(len(correlations), 1)]
-    rho, judges = metrics.mean_of_known(between), len(sizes)
-    worth = judges / (1 + (judges - 1) * np.maximum(rho, 0))
-    return {"n_judges": judges, "error_correlation": rho, "independent_judges": worth}
-
-
-def _vote_against_best(graded: Graded) -> dict[str, Any]:
-    panel = graded.panel
-    item, judge, right, chance = graded.by_rating()
-    agreement = metrics.Estimate.stack([own.agreement for own in graded.by_judge.values()])
     # By the low end, so that a judge with a few lucky items is not the best.
-    merit = pd.DataFrame({"low": agreement.low, "value": agreement.value})
-    merit = merit[np.bincount(judge, minlength=len(merit)) > 0]
-    best = merit.sort_values(["low", "value"], ascending=False).index[0]
-    own = judge == best
-    vote = _vote_is_right(graded.answered)[item[own]]
-    weight, sample = 1 / chance[own], panel.sample.take(item[own])
-    return {
-        "n": int(own.sum()),
-        **metrics.rate(weight * vote, weight, sample=sample).columns("vote_accuracy"),
-        "best_judge": panel.judges[best],
-        **metrics.rate(weight * right[own], weight, sample=sample).columns("best_accuracy"),
-        **metrics.paired_difference(vote - right[own], sample, weight).columns("difference"),
-    }
+    best = judges.sort_values(["low", "kappa"], ascending=False).drop_duplicates("axis")
+    best = best.reset_index().set_index("axis").loc[table["axis"]]
+    items = rated(frame)
+    items = items.assign(group=pd.Index(best["index"]).get_indexer(items["group"])).query(
+        "group >= 0"
+    )
+    vote = _vote_is_right(frame, answered).reindex(items["unit"], fill_value=0).to_numpy()
+    sample, weight = sample_of(items, table), items["weight"]
+    return table.assign(
+        n=np.bincount(items["group"]),
+        **share_of(vote, weight, sample).columns("vote_accuracy"),
+        best_judge=best["judge"].array,
+        **share_of(items["right"], weight, sample).columns("best_accuracy"),
+        **judgestats.paired_difference(vote - items["right"], sample, weight).columns("difference"),
+    )
 
 
-def _vote_is_right(answered: Graded) -> Array:
-    """Per item, from 0 to 1. Each judge has one vote, shared among its runs and orders."""
-    panel, weight = answered.panel, answered.weight
-    if panel.shape == "scores":
-        error = mean_by(answered.item, answered.answer - answered.truth, weight, panel.n_items)
-        return 1.0 * (np.abs(error) <= panel.tolerance)
-    candidate = renumbered(answered.item, answered.answer.astype(int))
-    votes, call = np.bincount(candidate, weight), first_positions(candidate)
-    item, most_votes = answered.item[call], np.zeros(panel.n_items)
-    np.maximum.at(most_votes, item, votes)
-    is_leading = np.isclose(votes, most_votes[item])
-    return np.nan_to_num(mean_by(item, answered.right[call], is_leading, panel.n_items))
+def _error_correlations(frame: pd.DataFrame, calls: pd.DataFrame) -> "pd.Series[float]":
+    """For each two judges, under the first's `group`: r between their errors on the same items."""
+    is_score = task_of(frame).shape == "scores"
+    errors = calls["answer"] - calls["reference"] if is_score else 1.0 - calls["right"]
+    rating = numbered(calls["rating"])
+    error, one = mean_by(rating, errors, calls["part"].to_numpy()), first_rows(rating)
+    place = numbered(calls["unit"])[one], calls["group"].to_numpy()[one]
+    known, x, xx = (scipy.sparse.csr_array((error**power, place)) for power in (0, 1, 2))
+    shared = scipy.sparse.triu(known.T @ known, k=1, format="coo")
+    a, b, n = shared.row, shared.col, shared.data
+    if not len(n):
+        return pd.Series([], dtype=float)
+    sums, squares, products = (
+        (left.T @ right).tocsr() for left, right in ((x, known), (xx, known), (x, x))
+    )
+    var_a, var_b = (n * squares[i, j] - sums[i, j] ** 2 for i, j in ((a, b), (b, a)))
+    r = ratio(n * products[a, b] - sums[a, b] * sums[b, a], np.sqrt(np.abs(var_a * var_b)))
+    return pd.Series(r, a)[(n > 2) & (np.minimum(var_a, var_b) > 1e-12 * n**2)]
+
+
+def _vote_is_right(frame: pd.DataFrame, calls: pd.DataFrame) -> "pd.Series[float]":
+    """By unit, from 0 to 1. Each judge has one vote, shared among its runs and orders."""
+    calls = calls.assign(axis=codes(calls["axis"]), hits=calls["share"] * calls["right"])
+    by_mean = (task_of(frame).shape == "scores") & ~is_cut(frame)[calls["axis"]]
+    scores = calls[by_mean].assign(error=lambda x: x["share"] * (x["answer"] - x["reference"]))
+    scores = (
+        scores.groupby(["unit", "axis"], as_index=False)[["error", "share"]].sum().set_index("unit")
+    )
+    is_near = (scores["error"] / scores["share"]).abs() <= tolerance_of(frame)[scores["axis"]]
+
+    votes = calls[~by_mean].groupby(["unit", "answer"])[["share", "hits"]].sum()
+    votes = votes[np.isclose(votes["share"], votes["share"].groupby("unit").transform("max"))]
+    return pd.concat([1.0 * is_near, (votes["hits"] / votes["share"]).groupby("unit").mean()])

@@ -83,7 +83,7 @@ def unit_weights(frame: pd.DataFrame) -> Array:
 
 @shared
 def two_valued(frame: pd.DataFrame) -> pd.DataFrame:
-    """By axis number, where scores meet gold of two values: `low`, `high`, and the high's `name`.
+    """By axis number, where scores meet gold of two values: `low`, `high`, and their names.
 
     The gold `is_pass_fail` if it is words; or if it is 0 and 1, or the ends of the scale, while
     the judges use more values. Two values from within a scale are just a narrow sample.
@@ -93,15 +93,16 @@ def two_valued(frame: pd.DataFrame) -> pd.DataFrame:
     given = pd.concat([stated, ratings_of(frame)[["axis", "answer"]]])
     values = given["answer"].groupby(codes(given["axis"])).agg(["min", "max", "nunique"])
     values = values[(values["nunique"] == 2) & (task.shape == "scores")]
-    if values.empty:
-        return pd.DataFrame({"low": [], "high": [], "name": [], "is_pass_fail": np.empty(0, bool)})
-    low, high, axis, calls = values["min"], values["max"], values.index, calls_of(frame)
-    words = pd.Series({n: order[1] for n, order in _words(frame).items()}, axis, object)
+    ends = values.set_axis(["low", "high", "n"], axis=1).drop(columns="n")
+    if ends.empty:
+        return ends.assign(low_name="", high_name="", is_pass_fail=False)
+    low, high, axis, calls = ends["low"], ends["high"], ends.index, calls_of(frame)
     at_ends = ((low == 0) & (high == 1)) | ((low == task.low[axis]) & (high == task.high[axis]))
-    is_finer = calls["answer"].groupby(codes(calls["axis"])).nunique()[axis] > 2
-    name = words.where(words.notna(), high.map("{:g}".format))
-    is_pass_fail = words.notna() | (at_ends & is_finer)
-    return pd.DataFrame({"low": low, "high": high, "name": name, "is_pass_fail": is_pass_fail})
+    is_finer = calls["answer"].groupby(codes(calls["axis"])).nunique().reindex(axis) > 2
+    words = _words(frame)
+    names = [words.get(n, [f"{low[n]:g}", f"{high[n]:g}"]) for n in axis]
+    ends[["low_name", "high_name"]] = names
+    return ends.assign(is_pass_fail=axis.isin(words) | (at_ends & is_finer))
 
 
 def _by_majority(frame: pd.DataFrame, rated: pd.DataFrame) -> pd.DataFrame:

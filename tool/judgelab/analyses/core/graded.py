@@ -1,172 +1,158 @@
-"""Calls set against the reference: what every table on accuracy starts from."""
+"""The judges' calls beside the gold: what every table on accuracy starts from."""
 
-from dataclasses import dataclass
-from functools import cached_property
-from typing import NamedTuple, Self
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from judgelab import metrics
-from judgelab.analyses.core.pairs import swap
-from judgelab.analyses.core.panel import Panel
-from judgelab.analyses.core.reference import labelling_chance, reference_of, true_answers
-from judgelab.metrics import UNMATCHED, Array, Estimate, Sample
-from judgelab.metrics.groups import (
-    count_distinct,
-    first_positions,
+from judgelab.analyses.core.absent import with_absent_calls
+from judgelab.analyses.core.calls import calls_of
+from judgelab.analyses.core.cuts import with_scores_cut
+from judgelab.analyses.core.gold import gold_answers, gold_of, two_valued
+from judgelab.analyses.core.gold_sample import need_gold, weights_of
+from judgelab.analyses.core.groups import (
+    as_text,
+    codes,
+    first_rows,
     mean_by,
-    positions_of,
-    renumbered,
+    numbered,
+    sum_by,
+    with_columns,
 )
+from judgelab.analyses.core.lengths import is_longer
+from judgelab.analyses.core.pairs import TIE
+from judgelab.analyses.core.shared import shared, with_settings
+from judgelab.analyses.core.task import task_of
+from judgelab.errors import NotApplicable
+from judgestats import Array, Sample
 
 
-class Coded(NamedTuple):
-    answer: Array
-    truth: Array
-    labels: pd.Index  # what their numbers stand for
-    order: Array | None  # for pairs, 1 where the first of the labels sat in slot B
+def graded(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
+    """One row per model judge's call, in every run and order, on a unit with gold.
+
+    `answer` is empty where the judge gave none, or is `absent`. `reference` is the gold; where the
+    raters are level, each of their answers has a row. A unit's rows share its `weight` for each
+    judge. `longer`, where there are lengths, is what `length_bias` splits the rows by.
+    """
+    frame = with_settings(frame, **settings)
+    task, rows = task_of(frame), graded_of(frame)
+    about = ["axis", "item", "system", "first", "second", "category", "unit", "cluster", "judge"]
+    named = {column: task.names(rows, column) for column in ("answer", "reference")}
+    table = rows.filter(about).assign(**named).join(rows[["right", "absent", "weight"]])
+    with suppress(NotApplicable):
+        table["longer"] = is_longer(frame, rows)
+    return table
 
 
-@dataclass(frozen=True)
-class Graded:
-    """One entry per call on an item with a reference, in every run and order."""
+@shared
+def graded_of(frame: pd.DataFrame) -> pd.DataFrame:
+    """As `graded`, in codes and with the columns of `calls_of`; see also `weighed`.
 
-    panel: Panel
-    axis: str
-    call: Array  # its position among the panel's calls
-    answer: Array  # NaN where the judge gave none
-    truth: Array
-    chance: Array  # that its item had of being labelled
-    part: Array  # of its call: below 1 where several true answers are level, with an entry each
-
-    @classmethod
-    def of(cls, panel: Panel, axis: str, among: Array | bool = True) -> Self:
-        """The calls that were asked this axis. On an unlabelled item the truth is NaN."""
-        call = np.flatnonzero(was_asked(panel, axis) & among)
-        item, answer = panel.call_item[call], panel.call_answers[axis][call]
-        truth, chance = true_answers(panel, axis)[item], labelling_chance(panel)[item]
-        return cls(panel, axis, call, answer, truth, chance, np.ones(len(call)))
-
-    def take(self, which: Array) -> Self:
-        arrays = self.call, self.answer, self.truth, self.chance, self.part
-        return type(self)(self.panel, self.axis, *(array[which] for array in arrays))
-
-    @cached_property
-    def by_judge(self) -> dict[str, Self]:
-        positions = positions_of(self.judge, len(self.panel.judges))
-        return dict(zip(self.panel.judges, map(self.take, positions), strict=True))
-
-    @cached_property
-    def answered(self) -> Self:
-        missing = np.isnan(self.answer)
-        return self.take(~missing) if missing.any() else self
-
-    @cached_property
-    def item(self) -> Array:
-        return self.panel.call_item[self.call]
-
-    @cached_property
-    def judge(self) -> Array:
-        return self.panel.call_judge[self.call]
-
-    @cached_property
-    def rating(self) -> Array:
-        return renumbered(self.panel.call_rating[self.call])
-
-    @cached_property
-    def n_items(self) -> int:
-        return count_distinct(self.item)
-
-    @cached_property
-    def weight(self) -> Array:
-        """An item weighs 1 / its chance for each judge, however many calls share that."""
-        return self.part / (self.chance * np.bincount(self.rating, self.part)[self.rating])
-
-    @cached_property
-    def sample(self) -> Sample:
-        return self.panel.sample.repeated(self.item)
-
-    @cached_property
-    def right(self) -> Array:
-        """Whether the answer is the true one, or for a score within `tolerance` of it."""
-        return np.abs(self.answer - self.truth) <= self.panel.tolerance
-
-    def by_rating(self) -> tuple[Array, Array, Array, Array]:
-        """Per rating: its item, its judge, the share of its calls that are right, its chance."""
-        entry = first_positions(self.rating)
-        right = mean_by(self.rating, self.right)
-        return self.item[entry], self.judge[entry], right, self.chance[entry]
-
-    def rate(self, hits: Array, among: Array | bool = True) -> Estimate:
-        trials = self.weight * among
-        return metrics.rate(hits * trials, trials, sample=self.sample)
-
-    def mean(self, values: Array) -> float:
-        return metrics.ratio(self.weight @ values, self.weight.sum())
-
-    @cached_property
-    def coded(self) -> "Coded":
-        """Labels or verdicts in terms that mean the same on every item.
-
-        Which of many systems comes first by name means nothing. So pairs are coded against the
-        system that they all share, or else by slot.
-        """
-        panel = self.panel
-        labels = pd.Index([]) if panel.shape == "scores" else panel.labels
-        if panel.shape != "verdicts":
-            return Coded(self.answer, self.truth, labels, None)
-        flip, order = np.zeros(len(self.call), bool), panel.pairs.swapped[self.call]
-        if len(panel.pairs.systems) > 2 and (common := panel.pairs.common_system) is not None:
-            flip = panel.item_systems[0, self.item] == common
-            labels = pd.Index(["the other system", panel.pairs.systems[common], *labels[2:]])
-        elif len(panel.pairs.systems) > 2:
-            flip, labels = order, pd.Index(["slot A", "slot B", *labels[2:]])
-        order = (order ^ flip).astype(int)
-        return Coded(swap(self.answer, flip), swap(self.truth, flip), labels, order)
-
-    def cohen_kappa(self) -> Estimate:
-        """A missing answer agrees with nothing. For pairs, chance is taken within each order."""
-        answer = np.nan_to_num(self.coded.answer, nan=UNMATCHED).astype(int)
-        truth = self.coded.truth.astype(int)
-        found = metrics.paired_kappa(answer, truth, self.sample, self.weight, self.coded.order)
-        # If the reference has one answer only, κ is 0 or undefined whatever the judge does.
-        return found.kappa if len(answer) and np.ptp(truth) > 0 else Estimate()
-
-    def correlation(self) -> Estimate:
-        return metrics.pearson(self.answer, self.truth, self.sample, self.weight)
-
-    @cached_property
-    def agreement(self) -> Estimate:
-        """κ with the reference, with credit for near misses on scores and ordered labels."""
-        if self.panel.level == "nominal":
-            return self.cohen_kappa()
-        return metrics.weighted_kappa(self.answer, self.truth, self.sample, self.weight)
+    `call` numbers the calls, and `group` is the row's place in `graded_judges`.
+    """
+    return against(frame, asked_of(frame), lambda one_draw: gold_answers(frame, one_draw))
 
 
-def graded_calls(panel: Panel) -> dict[str, Graded]:
-    """Per axis with a reference, the calls on labelled items. Raises NotApplicable with none."""
-    return panel.once(_graded_calls)
+@shared
+def asked_of(frame: pd.DataFrame) -> pd.DataFrame:
+    """The calls on units with gold, made or absent, with scores cut where the gold calls for it."""
+    need_gold(frame)
+    calls = calls_of(frame).drop(columns=["verdict", "first_run"], errors="ignore")
+    calls = calls[gold_of(frame)["has_gold"].to_numpy()[calls["unit"]]].reset_index(drop=True)
+    calls = with_scores_cut(frame, with_absent_calls(frame, calls))
+    group = numbered(calls["axis"], calls["judge"])
+    return with_columns(calls, call=np.arange(len(calls)), group=group)
 
 
-def _graded_calls(panel: Panel) -> dict[str, Graded]:
-    return {
-        axis: Graded.of(panel, axis, among=~np.isnan(truth)[panel.call_item])
-        for axis, truth in reference_of(panel).answers.items()
-    }
+@shared
+def rated(frame: pd.DataFrame) -> pd.DataFrame:
+    """A row per judge and unit that it was asked: the share of its calls that are `right`."""
+    rows = graded_of(frame)
+    rows = rows[~rows["absent"]] if rows["absent"].any() else rows
+    rating = numbered(rows["rating"])
+    ratings = rows[["group", "unit", "cluster"]].take(first_rows(rating)).reset_index(drop=True)
+    right = mean_by(rating, rows["right"], rows["part"].to_numpy()).round(12)
+    return ratings.assign(right=right, weight=weights_of(frame)[0, ratings["unit"]])
 
 
-def was_asked(panel: Panel, axis: str) -> Array:
-    """Per call, whether it was asked this axis. A score that is NaN may also never have been."""
-    if panel.shape != "scores":
-        return np.ones(len(panel.calls), bool)
-    scored = ~np.isnan(panel.call_answers[axis])
-    failed = (panel.calls["n_missing"] + panel.calls["n_out_of_scale"]).to_numpy() > 0
-    if "axis_order" in panel.calls:
-        failed &= (panel.axis_place(axis) > 0) | panel.calls["axis_order"].isna().to_numpy()
-    if scored.all() or not failed.any():
-        return scored
-    # A judge that scores other axes and never this one was not asked it.
-    judge = panel.call_judge
-    scores_any = np.bincount(judge, ~np.isnan(list(panel.call_answers.values())).all(axis=0)) > 0
-    return scored | (failed & ((np.bincount(judge, scored) > 0) | ~scores_any)[judge])
+def graded_judges(frame: pd.DataFrame) -> pd.DataFrame:
+    """A row for each `judge` and `axis` that is graded."""
+    calls = asked_of(frame)
+    return as_text(calls[["judge", "axis"]].take(first_rows(calls["group"].to_numpy())))
+
+
+def against(
+    frame: pd.DataFrame, calls: pd.DataFrame, gold: Callable[[bool], pd.DataFrame]
+) -> pd.DataFrame:
+    """The calls, each beside every row that `gold` has for its unit; and whether they are `right`.
+
+    `gold(True)` has all draws as one. It is for the judges whose only draw is a tie.
+    """
+    if task_of(frame).shape == "verdicts":
+        as_one = ~tells_draws_apart(frame)[codes(calls["axis"]), codes(calls["judge"])]
+        parts = [calls[as_one == one_draw].merge(gold(one_draw)) for one_draw in (False, True)]
+        rows = pd.concat(parts, ignore_index=True)
+    else:
+        rows = calls.merge(gold(False))
+    return weighed(frame, with_columns(rows, right=is_right(frame, rows)))
+
+
+def weighed(frame: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
+    """The rows, with the `share` of an item that each is, and that times the item's `weight`."""
+    share = rows["count"] * rows["part"] / sum_by(rows["rating"], rows["part"])[rows["rating"]]
+    return rows.assign(share=share, weight=share * weights_of(frame)[0, rows["unit"]])
+
+
+def readable(frame: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
+    """The rows with an answer, which then share the whole of their item's weight."""
+    return weighed(frame, rows.dropna(subset="answer")) if rows["answer"].hasnans else rows
+
+
+def is_right(frame: pd.DataFrame, rows: pd.DataFrame) -> "pd.Series[bool]":
+    return (rows["answer"] - rows["reference"]).abs() <= tolerance_of(frame)[codes(rows["axis"])]
+
+
+def tolerance_of(frame: pd.DataFrame) -> Array:
+    """Per axis, how far a right answer may be from the gold."""
+    return np.where(is_cut(frame), 1e-9, task_of(frame).tolerance)
+
+
+@shared
+def is_cut(frame: pd.DataFrame) -> Array:
+    """Per axis, whether scores are cut in two to meet gold that is pass or fail."""
+    axes = np.arange(len(task_of(frame).axes))
+    return np.isin(axes, two_valued(frame).query("is_pass_fail").index)
+
+
+@shared
+def tells_draws_apart(frame: pd.DataFrame) -> Array:
+    """Axes × judges: whether the judge ever says `both` or `neither` of a pair."""
+    calls = calls_of(frame)
+    tells = np.zeros((len(task_of(frame).axes), len(calls["judge"].cat.categories)), bool)
+    telling = calls[calls["answer"] > TIE]
+    tells[codes(telling["axis"]), codes(telling["judge"])] = True
+    return tells
+
+
+def draws_are_one(frame: pd.DataFrame) -> bool:
+    """Whether the people's draws count as one among themselves: no judge tells them apart."""
+    return task_of(frame).shape == "verdicts" and not tells_draws_apart(frame).any()
+
+
+def sample_of(rows: pd.DataFrame, table: pd.DataFrame) -> Sample:
+    """The rows in their clusters, grouped by the row of the table that their `group` names."""
+    return Sample(rows["cluster"], rows["group"], len(table))
+
+
+def count_items(rows: pd.DataFrame, table: pd.DataFrame) -> Array:
+    """Per row of the table, the number of items that its `group` has any row for."""
+    one = first_rows(numbered(rows["rating"], rows["group"]))
+    counts = sum_by(rows["group"].to_numpy()[one], rows["count"].to_numpy()[one], len(table))
+    return counts.round().astype(int)
+
+
+def category_of(rows: pd.DataFrame) -> Array:
+    """Each row's category as a number; 0 if there are none."""
+    return numbered(rows["category"]) if "category" in rows else np.zeros(len(rows), int)

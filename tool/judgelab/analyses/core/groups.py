@@ -82,6 +82,21 @@ def mean_by(group: Any, values: Any, weight: Any = 1.0, n_groups: int = 0) -> Ar
     return ratio(sum_by(group, weight * values, n_groups), sum_by(group, weight, n_groups))
 
 
+def commonest(group: Any, values: Any, n_groups: int, most: int, weight: Any = 1.0) -> Array:
+    """Ranks × groups: each group's commonest value, its next, and so on; then NaN.
+
+    >>> commonest([0, 0, 0, 1], [5, 7, 7, 5], 2, 2).tolist()
+    [[7.0, 5.0], [5.0, nan]]
+    """
+    rows = pd.DataFrame({"group": np.asarray(group), "value": np.asarray(values), "n": weight})
+    counts = rows.groupby(["group", "value"], as_index=False)["n"].sum()
+    top = counts.sort_values("n", ascending=False, kind="stable").groupby("group").head(most)
+    rank = top.groupby("group").cumcount().to_numpy()
+    ranked = np.full((rank.max(initial=0) + 1, n_groups), np.nan)
+    ranked[rank, top["group"]] = top["value"]
+    return ranked
+
+
 def _integers(key: Any) -> Array:
     if isinstance(getattr(key, "dtype", None), pd.CategoricalDtype):
         numbers = codes(key)
