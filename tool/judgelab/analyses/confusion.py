@@ -53,11 +53,13 @@ def label_accuracy(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     frame = with_settings(frame, **settings)
     asked = _with_labels(frame)
     answered = readable(frame, asked)
-    recall = _share_right(asked, "reference", "n_reference", "recall")
+    recall = _share_right(frame, asked, "reference", "n_reference", "recall")
     recall["recall_answered"] = recall["recall"]
     if len(answered) < len(asked):
-        recall["recall_answered"] = _share_right(answered, "reference", "n", "recall")["recall"]
-    precision = _share_right(answered, "answer", "n_answered", "precision")
+        recall["recall_answered"] = _share_right(frame, answered, "reference", "n", "recall")[
+            "recall"
+        ]
+    precision = _share_right(frame, answered, "answer", "n_answered", "precision")
     table = pd.concat([recall, precision], axis=1).sort_index().reset_index()
     counts = ["n_reference", "n_answered"]
     table[counts] = table[counts].fillna(0).astype(int)
@@ -90,7 +92,7 @@ def _accuracy_by(frame: pd.DataFrame, column: str) -> pd.DataFrame:
     calls = readable(frame, calls)
     table, group = grouped(calls, "judge", "axis", column)
     calls = calls.assign(group=group)
-    accuracy = share_of(calls["right"], calls["weight"], sample_of(calls, table))
+    accuracy = share_of(calls["right"], calls["weight"], sample_of(frame, calls, table))
     table = table.fillna({column: f"(no {column})"}).assign(
         n=count_items(calls, table),
         **accuracy.columns("accuracy"),
@@ -110,12 +112,14 @@ def _with_labels(frame: pd.DataFrame) -> pd.DataFrame:
     return calls.assign(answer=answer, reference=gold)
 
 
-def _share_right(calls: pd.DataFrame, label: str, count: str, name: str) -> pd.DataFrame:
+def _share_right(
+    frame: pd.DataFrame, calls: pd.DataFrame, label: str, count: str, name: str
+) -> pd.DataFrame:
     """Indexed by axis, judge and the label in this column: the items, and the share right."""
     calls = calls.assign(label=calls[label].astype(int))
     table, group = grouped(calls, "axis", "judge", "label")
     calls = calls.assign(group=group)
-    right = share_of(calls["right"], calls["weight"], sample_of(calls, table))
+    right = share_of(calls["right"], calls["weight"], sample_of(frame, calls, table))
     columns = {count: count_items(calls, table)} | right.columns(name)
     return pd.DataFrame(columns, pd.MultiIndex.from_frame(table))
 

@@ -22,7 +22,7 @@ def cut_off(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
 
     The cut is the one that is right most often on the `n` items with gold and a score. That would
     flatter it, so for the `accuracy` each tenth of them is cut where the other nine tenths would.
-    `auc` is the chance that an item with the high gold scores above one with the low; ties are half.
+    `auc` is the chance that an item with the high gold outscores one with the low; ties are half.
     """
     frame = with_settings(frame, **settings)
     task = task_of(frame)
@@ -39,7 +39,7 @@ def cut_off(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
         n=count_items(calls, table),
         cut=cut.where(np.isfinite(cut)),
         high=two_valued(frame)["high_name"][task.axes.get_indexer(table["axis"])].array,
-        **share_of(right, weight, sample_of(calls, table)).columns("accuracy"),
+        **share_of(right, weight, sample_of(frame, calls, table)).columns("accuracy"),
         auc=_auc(calls),
     )
     notes = {

@@ -57,7 +57,7 @@ def human_ceiling(
     held_out = _held_out(frame, draws_are_one(frame))
     weight = held_out["part"] * weights_of(frame)[0, held_out["unit"]]
     held_out = held_out.assign(group=codes(held_out["axis"]), weight=weight)
-    sample = sample_of(held_out, table)
+    sample = sample_of(frame, held_out, table)
     table = table.assign(
         **share_of(is_right(frame, held_out), weight, sample).columns("accuracy"),
         **agreement(frame, held_out, sample).columns("agreement"),
@@ -94,7 +94,7 @@ def judge_against_person(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     judges = against(frame, asked_of(frame), people)
     table, group = grouped(judges, "axis", "judge")
     judges = judges.assign(group=group)
-    persons, sample = judges.assign(answer=judges["person"]), sample_of(judges, table)
+    persons, sample = judges.assign(answer=judges["person"]), sample_of(frame, judges, table)
     of_judge, of_person = agreement(frame, judges, sample), agreement(frame, persons, sample)
     at_worst = (
         agreement(frame, judges, sample, worst=True) if judges["answer"].hasnans else of_judge

@@ -76,7 +76,7 @@ def judge_accuracy(
         n_asked=count_items(asked, table),
         n_missing=count_items(asked[asked["answer"].isna()], table),
         n_absent=count_items(asked[asked["absent"]], table),
-        n_clusters=sample_of(asked, table).count_clusters(),
+        n_clusters=sample_of(frame, asked, table).count_clusters(),
     )
 
     # Gold drawn by label leaves the file's mix in doubt, so an interval spans each possible mix.
@@ -109,8 +109,11 @@ def _figures(frame: pd.DataFrame, asked: pd.DataFrame, unit_weights: Array) -> p
     task, table = task_of(frame), graded_judges(frame)
     answered = readable(frame, asked)
     answered = answered.assign(weight=answered["share"] * unit_weights[answered["unit"]])
-    has_gaps, everything = len(answered) < len(asked), sample_of(asked, table)
-    sample, weight = sample_of(answered, table) if has_gaps else everything, answered["weight"]
+    has_gaps, everything = len(answered) < len(asked), sample_of(frame, asked, table)
+    sample, weight = (
+        sample_of(frame, answered, table) if has_gaps else everything,
+        answered["weight"],
+    )
 
     overall = agreement(frame, asked, everything)
     if_answered = agreement(frame, answered, sample) if has_gaps else overall
@@ -180,7 +183,7 @@ def _by_order(frame: pd.DataFrame, asked: pd.DataFrame, table: pd.DataFrame) -> 
     consistent = (
         part * weights_of(frame)[0, rows["unit"]] * ((plain == mirrored) & (plain <= SECOND))
     )
-    sample = sample_of(rows, table)
+    sample = sample_of(frame, rows, table)
     counts = {"first_order": first, "swapped": second, "both": first & second}
     return pd.DataFrame(
         {f"n_right_{x}": sample.total(part * counts[x]).round().astype(int) for x in counts}
@@ -192,7 +195,7 @@ def _notes(
     frame: pd.DataFrame, asked: pd.DataFrame, table: pd.DataFrame, n_tied: "pd.Series[int]"
 ) -> "pd.Series[str]":
     runs = asked[~asked["absent"]].groupby("group")["run"].nunique().reindex(table.index)
-    one_answer = ~varies(coded(frame, asked)[1], sample_of(asked, table))
+    one_answer = ~varies(coded(frame, asked)[1], sample_of(frame, asked, table))
     leaves_out = (table["n_missing"] > 0) & ("sensitivity" in table)
     notes = [
         table["sampling"].map(SAMPLING_NOTES).fillna(""),

@@ -83,7 +83,7 @@ def drift(frame: pd.DataFrame, *, tolerance: float | None = None, **settings: An
     changed = (read["answer_a"] - read["answer_b"]).abs() > tolerances
     table["n"] = np.bincount(read.drop_duplicates(["group", "unit"])["group"], minlength=len(table))
     table = table.assign(
-        **judgestats.rate(changed, 1, sample_of(read, table)).columns("changed"),
+        **judgestats.rate(changed, 1, sample_of(frame, read, table)).columns("changed"),
         paired=2 * n_both > np.minimum(n_a, n_b),
     )
     if not gold_by_axis(frame).empty:
@@ -136,7 +136,7 @@ def _accuracy_by_run(frame: pd.DataFrame, pairs: pd.DataFrame, both: pd.DataFram
     items = pd.concat(right, axis=1).reset_index()
     items["weight"] = weights_of(frame)[0, items["unit"]]
 
-    sample = sample_of(items, pairs)
+    sample = sample_of(frame, items, pairs)
     table = _compared(items, sample, "b", "a")
     if not paired.all():
         n_a, n_b = (items["weight"] * items[side].notna() for side in "ab")
@@ -145,7 +145,7 @@ def _accuracy_by_run(frame: pd.DataFrame, pairs: pd.DataFrame, both: pd.DataFram
         apart = pd.DataFrame(gap.columns("difference") | {"p_value": gap.p_value()})
         table.loc[~paired, list(apart)] = apart
     table.insert(0, "n_labelled", np.bincount(items["group"], minlength=len(pairs)))
-    later = agreement(frame, sides["b"], sample_of(sides["b"], pairs))
+    later = agreement(frame, sides["b"], sample_of(frame, sides["b"], pairs))
     return table.assign(**later.columns("agreement_b"), p_holm=judgestats.holm(table["p_value"]))
 
 

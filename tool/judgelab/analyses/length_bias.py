@@ -47,7 +47,7 @@ def given_the_gold(frame: pd.DataFrame, trait: Array) -> pd.DataFrame:
     """Per judge and axis, the effect of a trait that is 1, 0 or NaN for each graded call."""
     task, table = task_of(frame), graded_judges(frame)
     calls = weighed(frame, graded_of(frame).assign(trait=trait).dropna(subset=["trait", "answer"]))
-    sample, category = sample_of(calls, table), category_of(calls)
+    sample, category = sample_of(frame, calls, table), category_of(calls)
     trait, weight = calls["trait"].to_numpy(), calls["weight"].to_numpy()
     if task.shape == "verdicts":
         table["measure"], values, strata = "accuracy", calls["right"].to_numpy(float), category

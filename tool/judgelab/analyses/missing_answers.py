@@ -60,7 +60,9 @@ def missing_answers(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
 
     items = calls.take(first_rows(calls["rating"].to_numpy()))
     table = table.assign(n_asked=count_items(items, table), n_missing=count_items(failed, table))
-    share = judgestats.rate(items["gap"] * items["count"], items["count"], sample_of(items, table))
+    share = judgestats.rate(
+        items["gap"] * items["count"], items["count"], sample_of(frame, items, table)
+    )
     table = table.assign(
         n_absent=count_items(failed[failed["absent"]], table),
         **share.columns("share"),
@@ -98,7 +100,11 @@ def _gathering(frame: pd.DataFrame, rows: pd.DataFrame, table: pd.DataFrame) -> 
     """Per row of the table, the kind of item on which its gaps stand out most."""
     # Each axis has its own kinds.
     cells, cell = grouped(rows, "group", "axis")
-    sample, gap, tried = sample_of(rows.assign(group=cell), cells), rows["gap"].to_numpy(), []
+    sample, gap, tried = (
+        sample_of(frame, rows.assign(group=cell), cells),
+        rows["gap"].to_numpy(),
+        [],
+    )
     axis = task_of(frame).axes.get_indexer(cells["axis"])
     for names, kind in _kinds_of_item(frame, rows):
         inside, outside = (rows["count"].to_numpy() * (kind == side) for side in (1, 0))
@@ -119,22 +125,19 @@ def _gathering(frame: pd.DataFrame, rows: pd.DataFrame, table: pd.DataFrame) -> 
 
 def _kinds_of_item(frame: pd.DataFrame, rows: pd.DataFrame) -> Iterator[tuple[Array, Array]]:
     """A description per axis; and per row 1 if its item is of that kind, 0 if not, or NaN."""
-    task, gold = task_of(frame), gold_of(frame).take(rows["unit"])
-    level = np.where(gold["has_gold"], gold["reference"].isna(), np.nan)
-    yield np.full(len(task.axes), "the human raters are level"), level
-    yield from _by_answer(task, rows, "the gold", gold["reference"].to_numpy())
+    task, columns = task_of(frame), ["axis", "unit", "judge", "answer"]
+    # The rows come first, with their settled answers, and then those of the judges without gaps.
+    own = rows[columns[:3]].merge(answers_of(frame)[columns], how="left")
+    everyone = pd.concat([own, answers_of(frame)[columns]]).drop_duplicates(["unit", "judge"])
+    gold = gold_of(frame).take(everyone["unit"])
+    others = consensus_of_others(task, everyone).query("part == 1").set_index("rating")
+    sources = {"the gold": gold, "the other judges' answer": others.reindex(range(len(everyone)))}
 
-    answers = answers_of(frame)[["unit", "judge", "answer"]]
-    everyone = pd.concat(
-        [rows[["unit", "judge"]].merge(answers, how="left"), answers], ignore_index=True
-    )
-    everyone = everyone.take(
-        first_rows(pd.factorize(numbered(everyone["unit"], everyone["judge"]))[0])
-    )
-    others = consensus_of_others(task, everyone).query("part == 1").set_index("rating")["reference"]
-    yield from _by_answer(
-        task, rows, "the other judges' answer", others.reindex(range(len(rows))).to_numpy()
-    )
+    level = np.where(gold["has_gold"], gold["reference"].isna(), np.nan)
+    yield np.full(len(task.axes), "the human raters are level"), level[: len(rows)]
+    for source, found in sources.items():
+        for names, kind in _by_answer(task, everyone, source, found["reference"].to_numpy()):
+            yield names, kind[: len(rows)]
 
 
 def _by_answer(

@@ -43,7 +43,10 @@ def panel_worth(
     frame = with_settings(frame, tolerance=tolerance, **settings)
     asked, judges = graded_of(frame), graded_judges(frame)
     need_panel(frame, "labels", "scores", "verdicts")
-    answered, kappa = readable(frame, asked), agreement(frame, asked, sample_of(asked, judges))
+    answered, kappa = (
+        readable(frame, asked),
+        agreement(frame, asked, sample_of(frame, asked, judges)),
+    )
     judges = judges.assign(n=count_items(answered, judges), low=kappa.low, kappa=kappa.value)
     judges = judges[judges["n"] > 0]
     table = (
@@ -72,7 +75,7 @@ def panel_worth(
         "group >= 0"
     )
     vote = _vote_is_right(frame, answered).reindex(items["unit"], fill_value=0).to_numpy()
-    sample, weight = sample_of(items, table), items["weight"]
+    sample, weight = sample_of(frame, items, table), items["weight"]
     return table.assign(
         n=np.bincount(items["group"]),
         **share_of(vote, weight, sample).columns("vote_accuracy"),

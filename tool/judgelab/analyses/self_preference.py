@@ -30,9 +30,7 @@ ROLE_WORDS = {"judge", "label", "grader", "eval", "evaluator", "score", "rating"
 NO_FAMILY = {"", "model", "system", "llm", "new", "old", "base", "baseline", "candidate", "prompt"}
 FAMILIES = {"gpt": "chatgpt o", "claude": "opus sonnet haiku", "gemini": "gemma", "llama": "meta"}
 FAMILY_OF = {name: family for family, names in FAMILIES.items() for name in names.split()}
-RIVALS = (
-    "the other judges are related to the other systems, so their own favour would look the same"
-)
+RIVALS = "the other judges are related to the other systems, so their favour would look the same"
 
 
 def self_preference(
@@ -125,7 +123,7 @@ def _against_others(
 
     table, group = grouped(rows, "judge", "axis")
     sample, gap, side = (
-        sample_of(rows.assign(group=group), table),
+        sample_of(frame, rows.assign(group=group), table),
         rows["gap"].to_numpy(),
         rows["side"].to_numpy(),
     )

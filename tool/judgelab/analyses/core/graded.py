@@ -23,10 +23,11 @@ from judgelab.analyses.core.groups import (
 )
 from judgelab.analyses.core.lengths import is_longer
 from judgelab.analyses.core.pairs import TIE
+from judgelab.analyses.core.ratings import units_by_axis
 from judgelab.analyses.core.shared import shared, with_settings
 from judgelab.analyses.core.task import task_of
 from judgelab.errors import NotApplicable
-from judgestats import Array, Sample
+from judgestats import FEWEST_CLUSTERS, Array, Sample
 
 
 def graded(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
@@ -141,9 +142,11 @@ def draws_are_one(frame: pd.DataFrame) -> bool:
     return task_of(frame).shape == "verdicts" and not tells_draws_apart(frame).any()
 
 
-def sample_of(rows: pd.DataFrame, table: pd.DataFrame) -> Sample:
+def sample_of(frame: pd.DataFrame, rows: pd.DataFrame, table: pd.DataFrame) -> Sample:
     """The rows in their clusters, grouped by the row of the table that their `group` names."""
-    return Sample(rows["cluster"], rows["group"], len(table))
+    # Repeats of a few independent items still give an interval; a few shared clusters do not.
+    fewest = FEWEST_CLUSTERS if units_by_axis(frame).is_clustered else 0
+    return Sample(rows["cluster"], rows["group"], len(table), fewest)
 
 
 def count_items(rows: pd.DataFrame, table: pd.DataFrame) -> Array:
