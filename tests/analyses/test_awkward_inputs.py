@@ -12,9 +12,9 @@ import pytest
 from pytest import approx
 
 import judgelab
-from judgelab import metrics, simulate
+import judgestats
+from judgelab import simulate
 from judgelab.analyses import TABLES
-from judgelab.metrics import Ratings
 
 
 def test_a_failed_call_leaves_kappa_and_alpha_defined(panel):
@@ -82,9 +82,9 @@ def test_grouping_alike_items_changes_no_number(panel):
     table = ((rng.random((300, 1)) + rng.random((300, 3))) / 2).round(2)
     table[rng.random(table.shape) < 0.2] = np.nan
     row = judgelab.axis_kappa(panel(np.where(np.isnan(table), None, table).tolist(), "scores"))
-    binned = Ratings.from_table(np.minimum(np.floor(table * 5 + 1e-9), 4))
-    expected = metrics.fleiss_kappa(binned).columns("kappa")
-    expected |= metrics.interval_alpha(Ratings.from_table(table)).columns("alpha")
+    binned = np.minimum(np.floor(table * 5 + 1e-9), 4)
+    expected = judgestats.fleiss_kappa(binned).columns("kappa")
+    expected |= judgestats.interval_alpha(table).columns("alpha")
     assert row.loc[0, list(expected)].to_dict() == approx(expected, abs=1e-12)
 
 

@@ -5,8 +5,7 @@ import pytest
 from pytest import approx
 
 import judgelab
-from judgelab.metrics.joint import group_means
-from judgelab.metrics.prediction import predict
+from judgestats import corrected_mean, predict
 
 
 def record(item, judge, **fields):
@@ -79,7 +78,7 @@ def test_the_corrected_mean_covers_on_skewed_scores():
         truth[rng.choice([20, 50]) :] = np.nan
         ones, group, item = np.ones(500), np.zeros(500, int), np.arange(500)
         guess = predict(truth, ones, judged, group - 1, group, item)
-        found = group_means(truth, group, item, 1, prediction=guess).one(0)
+        found = corrected_mean(truth, guess)
         held.append(found.low <= 0.1 * 2.5 / 4 <= found.high)
     assert np.mean(held) >= 0.93
 

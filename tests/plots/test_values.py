@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 
 import judgelab
-from judgelab import metrics, plots
+import judgestats
+from judgelab import plots
 
 
 def labels(ticks):
@@ -53,7 +54,7 @@ def test_the_iai_distribution_shows_each_item(frames):
 
 def test_the_curve_follows_the_formula_beyond_the_table_and_meets_the_wanted_effect(frames):
     (panel,) = plots.mde_table(judgelab.mde_table(frames["router"]), effect=1).axes
-    for curve, formula in zip(panel.lines, [metrics.mde_80, metrics.mde_2se], strict=False):
+    for curve, formula in zip(panel.lines, [judgestats.mde_80, judgestats.mde_2se], strict=False):
         n, points = curve.get_data()
         np.testing.assert_allclose(points, 100 * formula(161 / 961, n), rtol=0.005)
         assert points.min() < 1

@@ -11,12 +11,9 @@ import judgestats
 from judgelab.analyses import TABLES
 from judgelab.analyses.core.answers import answers_of
 from judgelab.analyses.core.calls import calls_of, units_of
-from judgelab.analyses.core.panel import SharedFrame
 from judgelab.analyses.core.rows import is_reference
 from judgelab.analyses.core.shared import with_settings
 from judgelab.analyses.core.task import task_of
-from judgelab.analyses.panel_agreement import panel_agreement
-from judgelab.conclusions import interim
 from judgelab.conclusions.threshold import Row
 from judgelab.conclusions.words import listed
 from judgelab.errors import NotApplicable
@@ -32,8 +29,6 @@ class Evidence:
 
     def __init__(self, frame: pd.DataFrame, bar: float | None = None, **settings: Any) -> None:
         self.frame = with_settings(frame, **settings)
-        if not isinstance(self.frame, SharedFrame):
-            self.frame = SharedFrame(self.frame)
         self.task = task_of(self.frame)
         self.study, self.shape = self.task.study, self.task.shape
         self.bar, self.is_gated = self.study.min_alpha if bar is None else bar, bar is not None
@@ -45,9 +40,7 @@ class Evidence:
         """Raises NotApplicable if the table does not fit the data."""
         if name not in self._tables:
             try:
-                self._tables[name] = (TABLES | {"panel_agreement": panel_agreement})[name](
-                    self.frame
-                )
+                self._tables[name] = TABLES[name](self.frame)
             except NotApplicable as reason:
                 self._tables[name] = reason
         found = self._tables[name]
@@ -63,7 +56,7 @@ class Evidence:
 
     def with_axis(self, name: str) -> pd.DataFrame:
         """A table with its `axis` column, which some leave out where there is only one."""
-        table = interim.completed(self.frame, name, self[name])
+        table = self[name]
         return table if "axis" in table else table.assign(axis=self.task.axes[0])
 
     def rows(self, name: str) -> list[Row]:

@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from judgelab import metrics
-from judgelab.metrics import Array
+from judgestats import Array, holm
 
 # Several kinds of fault are tested on one file, and they share 5% of false alarms.
 LEVEL = 0.05 / 3
@@ -12,4 +11,4 @@ MATERIAL = 0.05
 
 def raised(p_values: Any) -> Array:
     """Which of one kind's tests stand after Holm's correction."""
-    return metrics.holm(p_values) < LEVEL
+    return holm(p_values) < LEVEL

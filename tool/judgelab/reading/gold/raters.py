@@ -9,7 +9,6 @@ import pandas as pd
 
 from judgelab.errors import InputError
 from judgelab.frame import names_under, shape_of, source_of, stamped, with_slots_swapped
-from judgelab.metrics.draws import overall_chance
 from judgelab.reading.gold.cells import DRAW_COLUMNS, is_gold, read_cells
 from judgelab.reading.gold.downloads import without_outdated
 from judgelab.reading.gold.gold_file import read_gold_file
@@ -17,6 +16,7 @@ from judgelab.reading.gold.matching import SUBJECT, as_text, one_row_each
 from judgelab.reading.importers.fields import file_names
 from judgelab.reading.values import Spellings, shown
 from judgelab.study import Study, quoted
+from judgestats import overall_chance
 
 _OF_A_JUDGE = r"^(judge|score\..*|logprob\..*|p_a|reason|reply|axis_order)$"
 
