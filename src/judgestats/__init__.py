@@ -25,7 +25,7 @@ For comparing systems, with a sample of gold:
     prediction.py     the guess at the gold that narrows it
     bradley_terry.py  strengths from votes between pairs
     scores.py         the intervals of both, and of their differences
-    ranks.py          ranks, and what would settle them
+    ranks.py          ranks, and how far each could be from the truth
     limits.py         the largest loss that a sample leaves possible
     draws.py          drawing items to label
 """
@@ -42,7 +42,7 @@ from judgestats.agreement import (
 )
 from judgestats.arrays import Array, mean_by, numbered, ratio
 from judgestats.bradley_terry import Strengths, Votes, bradley_terry
-from judgestats.corrected import corrected_mean, on_shared_prompts, rogan_gladen
+from judgestats.corrected import corrected_mean, rogan_gladen
 from judgestats.correlation import halo, pearson
 from judgestats.draws import chances_in_proportion, overall_chance, systematic_sample
 from judgestats.estimate import Z_80, Estimate, Z
@@ -57,7 +57,7 @@ from judgestats.means import (
     stratified_difference,
 )
 from judgestats.prediction import predict
-from judgestats.ranks import ranks, to_settle
+from judgestats.ranks import ranks
 from judgestats.sample import FEWEST_CLUSTERS, Sample
 from judgestats.sample_size import growth_to_settle, items_needed, mde_2se, mde_80, power
 from judgestats.scores import Scores

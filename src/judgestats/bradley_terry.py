@@ -32,6 +32,7 @@ class Votes(NamedTuple):
     # one over the chance of having gold.
     error: Array | None = None
     weight: Array | None = None
+    item: Array | None = None  # where the same two outputs are compared again, in the other order
 
 
 class Strengths(NamedTuple):
@@ -154,7 +155,8 @@ def _sandwich(
     meat = (sums.T @ sums).toarray()
 
     # Per system, as in `jackknife`: how many equal clusters it has, and Kish's design effect.
-    total, squares = counted @ shows, counted**2 @ shows
+    of_item = counted if votes.item is None else np.bincount(votes.item, counted)[votes.item]
+    total, squares = counted @ shows, (counted * of_item) @ shows
     cluster_squares = (in_cluster.multiply(counted).tocsr() @ shows).power(2).sum(axis=0)
     df = np.maximum(ratio(total**2, cluster_squares) - 1, 1)
     by_row, worst = residual**2 @ shows, ratio(cluster_squares, squares, 1)

@@ -1,7 +1,5 @@
 """What the gold would say of all items, from a sample of it and the judges' answers on the rest."""
 
-from typing import Any, NamedTuple
-
 import numpy as np
 import scipy
 from numpy.typing import ArrayLike
@@ -10,8 +8,8 @@ from judgestats.arrays import Array, numbered, ratio
 from judgestats.estimate import Estimate
 from judgestats.jackknife import jackknife, typical
 from judgestats.means import known
-from judgestats.sample import FEWEST_CLUSTERS, Sample, sample_for
-from judgestats.scores import Scores, floored_error
+from judgestats.sample import Sample, sample_for
+from judgestats.scores import Scores
 
 MOST_DENSE_GROUPS = 1000
 
@@ -37,7 +35,7 @@ def corrected_mean(
     """
     given = sample_for(truth, sample)
     sample = given if given.is_grouped else given.regrouped(given.group, 1)
-    terms = [term for pair in _ratios(truth, prediction, weight) for term in pair]
+    terms = [term for pair in ratios_of(truth, prediction, weight) for term in pair]
     found = jackknife(_sum_of_ratios, terms, [], sample, (-1, 2), fewest_rows=1)
 
     one_answer = ratio(typical(terms[0], sample), sample.total(terms[0]))
@@ -53,7 +51,9 @@ def corrected_mean(
     return given.result(Scores.around(found, seen, unseen))
 
 
-def _ratios(truth: Array, prediction: Array | None, weight: ArrayLike) -> list[tuple[Array, Array]]:
+def ratios_of(
+    truth: Array, prediction: Array | None, weight: ArrayLike
+) -> list[tuple[Array, Array]]:
     """The corrected mean is a sum of means, each Σ weight × value / Σ weight: their terms."""
     error, weight = known(truth if prediction is None else truth - prediction, weight)
     of_all = [] if prediction is None else [(np.ones(len(truth)), prediction)]
@@ -75,75 +75,6 @@ def _error_size(truth: Array, sample: Sample) -> Array:
     spread = (sample.total(squares**2) + 1 / 16) / (sample.total(squares) + 1 / 4)
     is_yes_or_no = sample.total(values * (1 - values)) == 0
     return np.where(is_yes_or_no, 1, np.minimum(2 * np.sqrt(spread / 3), 1))
-
-
-def on_shared_prompts(
-    truth: Array,
-    prediction: Array | None,
-    weight: Array,
-    outputs: tuple[Array, Array, Array],
-    pairs: tuple[Array, Array],
-    whole: Scores,
-) -> Estimate:
-    """`corrected_mean` of system a minus that of system b, on the prompts that both answered.
-
-    `outputs` gives each row's system, prompt and cluster, `pairs` lists a and b, and `whole` has
-    the scores on all prompts. Every pair has rows of its own, too many to list for the jackknife.
-    So its result for a mean is written out, for all of a system's rivals at once: a row moves the
-    mean by weight × (value − mean) / Σ weight.
-
-    >>> system, prompt = np.array([0, 0, 0, 1, 1]), np.array([0, 1, 2, 1, 2])
-    >>> rows, pair = (system, prompt, prompt), (np.array([0]), np.array([1]))
-    >>> truth = np.array([0, 1, 1, 1, 0.0])
-    >>> whole = corrected_mean(truth, sample=Sample(prompt, system))
-    >>> on_shared_prompts(truth, None, np.ones(5), rows, pair, whole).value
-    array([0.5])
-    """
-    (system, prompt, cluster), (a, b) = outputs, pairs
-    ratios, n_systems = _ratios(truth, prediction, weight), len(whole.value)
-    one_wrong = np.sqrt(whole.unseen.diagonal()) * np.bincount(system, ratios[0][0], n_systems)
-    # Rows are numbered from 1 here. Row 0 weighs nothing, and stands for an absent output.
-    rows = np.flatnonzero(ratios[-1][0])
-    shape = prompt.max() + 1, n_systems
-    row_of = scipy.sparse.csr_array((rows + 1, (prompt[rows], system[rows])), shape)
-    ratios = [(np.append(0, counts), np.append(0, total)) for counts, total in ratios]
-    rows = rows[np.argsort(cluster[rows], kind="stable")]
-
-    value, seen, unseen, df = np.zeros((4, len(a)))
-    for second in np.unique(b):
-        these, own = np.flatnonzero(b == second), rows[system[rows] == second]
-        rivals = row_of[prompt[own]][:, a[these]].toarray()
-        starts = np.flatnonzero(np.diff(cluster[own], prepend=-1))
-        of_a = _column_means(rivals, ratios, starts)
-        of_b = _column_means((own[:, None] + 1) * (rivals > 0), ratios, starts)
-        value[these], df[these] = of_a.value - of_b.value, np.minimum(of_a.df, of_b.df)
-        seen[these] = np.square(of_a.influence - of_b.influence).sum(axis=0)
-        unseen[these] = ratio(one_wrong[a[these]], of_a.labelled) ** 2
-        unseen[these] += ratio(one_wrong[second], of_b.labelled) ** 2
-    error = floored_error(seen * (1 + 1 / df), unseen)
-    return Estimate(value, value, error, df, (-1, 1), looks=whole.looks)
-
-
-class _Means(NamedTuple):
-    value: Array
-    influence: Any  # a row per cluster
-    labelled: Array  # the total weight of the labelled rows
-    df: Array
-
-
-def _column_means(rows: Array, ratios: list[tuple[Array, Array]], starts: Array) -> _Means:
-    """The corrected mean of each column in a table of row numbers. Clusters begin at `starts`."""
-    mean, influence = 0.0, 0.0
-    for terms in reversed(ratios):
-        weight, total = (term.take(rows) for term in terms)
-        if len(starts) < len(rows):
-            weight, total = np.add.reduceat(weight, starts), np.add.reduceat(total, starts)
-        whole = weight.sum(axis=0)
-        part = ratio(total.sum(axis=0), whole)
-        mean, influence = mean + part, influence + (total - part * weight) * ratio(1, whole)
-    df = np.maximum(ratio(whole**2, np.einsum("ij,ij->j", weight, weight)) - 1, 1)
-    df[np.count_nonzero(weight, axis=0) < FEWEST_CLUSTERS] = np.nan
-    return _Means(np.clip(mean, 0, 1), influence, whole, df)
 
 
 def rogan_gladen(said: Array, truth: Array, cluster: ArrayLike) -> Scores | None:

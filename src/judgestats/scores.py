@@ -49,7 +49,7 @@ class Scores(Estimate):
         is_fixed = self.error[b] == 0
         centre = np.where(is_fixed, self.centre[a] - self.value[b], value)
         error = np.where(is_fixed, self.error[a], floored_error(seen, unseen))
-        return Estimate(value, centre, error, df, (-1, 1), looks=self.looks)
+        return Estimate(value, centre, error, df, (-1, 1), looks=self[a].looks)
 
 
 def floored_error(seen: Array, unseen: Array) -> Array:

@@ -6,23 +6,21 @@ import numpy as np
 import pandas as pd
 
 import judgestats
-from judgelab.analyses.core.groups import first_rows, grouped, numbered, sum_by
+from judgelab.analyses.core.groups import grouped, numbered, sum_by
 from judgelab.analyses.core.shared import with_settings
 from judgelab.analyses.core.task import task_of
 from judgelab.analyses.quantities import (
-    Basis,
     averaged,
-    measures_of,
-    on_axis,
     on_scale,
     predicted_outputs,
     with_enough_clusters,
 )
-from judgelab.analyses.standings import baselines_of, corrected_systems, system_outputs, systems_of
-from judgelab.analyses.system_differences import DIFFERENCE, paired_gaps
-from judgelab.analyses.system_scores import scores_on
+from judgelab.analyses.shared_prompts import on_shared_prompts
+from judgelab.analyses.standings import baselines_of, entrants_of, system_outputs, systems_of
+from judgelab.analyses.system_differences import DIFFERENCE
+from judgelab.analyses.system_scores import scores_of
 from judgelab.errors import NotApplicable
-from judgestats import FEWEST_CLUSTERS, Array, Sample, Scores
+from judgestats import FEWEST_CLUSTERS, Sample, Scores
 
 MOST_CATEGORIES = 30
 
@@ -39,71 +37,80 @@ def category_scores(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     frame = with_settings(frame, **settings)
     if len(systems_of(frame)) < 2 or "category" not in frame or frame["category"].nunique() < 2:
         raise NotApplicable("needs two systems and two categories")
-    tables = [_split(frame, axis) for axis in measures_of(frame).index]
-    table = pd.concat(tables, ignore_index=True)
+    outputs, names, are_votes = system_outputs(frame), systems_of(frame), "verdict" in frame
+    sizes = outputs["category"].value_counts().sort_index().nlargest(MOST_CATEGORIES)
+    outputs = outputs[outputs["category"].isin(sizes.index)]
+    outputs = _from_each_side(outputs) if are_votes else outputs
+    table, cell = grouped(outputs, "axis", "category", "system")
+    axis = task_of(frame).axes.get_indexer(table["axis"])
+    entrant = entrants_of(frame).iloc[axis * len(names) + table["system"]].reset_index(drop=True)
+    table = table.assign(system=entrant["system"], n=sum_by(cell, outputs["judges"].notna()))
+
+    has_gold = sum_by(cell, outputs["gold"].notna()) >= np.minimum(
+        np.bincount(cell), FEWEST_CLUSTERS
+    )
+    corrected = (entrant["corrected"] & has_gold).groupby(axis).transform("all")
+    looks = entrant["looks"].where(corrected, 1)
+    # A cluster or prompt that spans categories is another one in each.
+    apart = {x: numbered(outputs["category"], outputs[x]) for x in ("cluster", "prompt")}
+    outputs = outputs.assign(entrant=cell, corrected=corrected.to_numpy()[cell], **apart)
+    rows = _by_the_best_basis(outputs)
+    means = _means(rows, looks)
+    table = table.join(on_scale(means, "score", entrant["span"], entrant["low"]))
+
+    if are_votes:
+        met = rows.groupby("entrant")["opponent"].agg(["min", "max"]).reindex(table.index)
+        table["versus"] = (
+            met["min"].map(pd.Series(names)).where(met["min"] == met["max"], "the others")
+        )
+        table[DIFFERENCE] = table[["score", "score_low", "score_high"]] - 0.5
+        # With two systems, each category's second row only mirrors its first.
+        is_repeat = table.duplicated(["axis", "category"]) & (len(names) == 2)
+        p_value = pd.Series(means.p_value(0.5)).mask(is_repeat)
+        if target := task_of(frame).target:
+            own = outputs[outputs["system"] == names.get_loc(target)]
+            failed = predicted_outputs(frame, (target,) * len(task_of(frame).axes)).loc[own.index]
+            failed = _by_the_best_basis(own.assign(**failed[["judges", "gold", "prediction"]]))
+            table = table.assign(**_means(failed, looks).columns("failure_rate"))
+    else:
+        baseline, leader = (
+            baselines_of(frame)[0],
+            scores_of(frame).groupby("axis")["system"].first(),
+        )
+        table["versus"] = names[baseline] if baseline >= 0 else table["axis"].map(leader)
+        is_versus, is_repeat = table["system"] == table["versus"], pd.Series(False, table.index)
+        b = (
+            table.index.to_series()
+            .where(is_versus)
+            .groupby([axis, table["category"]])
+            .transform("max")
+        )
+        b = b[~is_versus].dropna().astype(int)
+        gaps = on_shared_prompts(rows, "gold", means, b.index, b).set_axis(b.index)
+        table[DIFFERENCE] = gaps[DIFFERENCE].mul(entrant["span"], axis="index")
+        p_value = gaps["p_value"].reindex(table.index)
     if table["difference"].isna().all():
         raise NotApplicable("needs a category that holds two systems")
-    return table
+    p_holm = p_value.groupby(axis).transform(judgestats.holm)
+    table["p_holm"] = p_holm.mask(is_repeat, p_holm.shift())
+    table = table.assign(detectable=table["p_holm"] < 0.05, corrected=corrected)
+    return table.join(entrant[["measure", "kind"]])
 
 
-def _split(frame: pd.DataFrame, axis: int) -> pd.DataFrame:
-    measure, names = measures_of(frame).iloc[axis], systems_of(frame)
-    outputs = on_axis(system_outputs(frame), axis)
-    largest = outputs["category"].value_counts().index[:MOST_CATEGORIES]
-    outputs = outputs[outputs["category"].isin(largest)]
-    if measure["kind"] == "wins":
-        outputs = _from_each_side(outputs)
-    outputs = outputs.assign(cluster=numbered(outputs["category"], outputs["cluster"]))
-    table, cell = grouped(outputs, "category", "system")
-    system, n_labelled = table["system"].to_numpy(), sum_by(cell, outputs["gold"].notna())
-    has_gold = n_labelled >= np.minimum(np.bincount(cell), FEWEST_CLUSTERS)
-    corrected = bool((has_gold & corrected_systems(frame, axis)[system]).all())
-    basis: Basis = "gold" if corrected else "judges"
+def _by_the_best_basis(outputs: pd.DataFrame) -> pd.DataFrame:
+    """Where they are not `corrected`, the judges' values stand in for the gold."""
+    corrected = outputs["corrected"]
+    return outputs.assign(
+        gold=outputs["gold"].where(corrected, outputs["judges"]),
+        prediction=outputs["prediction"].where(corrected, 0),
+        weight=outputs["weight"].where(corrected, 1),
+    )[corrected | outputs["judges"].notna()]
 
-    def means(rows: pd.DataFrame, cell: Array) -> Scores:
-        scores = averaged(rows, basis, cell, len(table), measure["looks"])
-        sample = Sample(rows["cluster"], cell, len(table))
-        return with_enough_clusters(scores, sample.count_clusters(rows[basis].notna().to_numpy()))
 
-    scores = means(outputs, cell)
-    table = table.assign(
-        system=names[system], n=sum_by(cell, outputs["judges"].notna(), len(table))
-    )
-    table = table.join(on_scale(scores, "score", measure["span"], measure["low"]))
-    if measure["kind"] == "wins":
-        met = pd.Series(outputs["opponent"].to_numpy()).groupby(cell).agg(["min", "max"])
-        table["versus"] = np.where(met["min"] == met["max"], names[met["min"]], "the others")
-        table[DIFFERENCE] = table[["score", "score_low", "score_high"]] - 0.5
-        p_value = scores.p_value(0.5)
-        if target := task_of(frame).target:
-            failures = predicted_outputs(frame, (target,) * len(task_of(frame).axes))
-            own = outputs["system"].to_numpy() == names.get_loc(target)
-            failed = means(failures.loc[outputs.index[own]], cell[own])
-            table = table.assign(**failed.columns("failure_rate"))
-    else:
-        baseline = baselines_of(frame)[0]
-        versus = baseline if baseline >= 0 else scores_on(frame, axis).index[0]
-        is_versus = pd.Series(table.index).where(system == versus)
-        b = is_versus.groupby(table["category"]).transform("max")[system != versus].dropna()
-        by_cell = outputs.assign(system=cell)
-        gaps = paired_gaps(by_cell, basis, scores, b.index.to_numpy(), b.to_numpy(int))
-        gaps = gaps.set_axis(b.index).reindex(table.index)
-        table["versus"], p_value = names[versus], gaps["p_value"]
-        table[DIFFERENCE] = gaps[DIFFERENCE] * measure["span"]
-    # With two systems in pairs, each category's second row only mirrors its first.
-    test = (
-        numbered(table["category"].astype("category"))
-        if measure["kind"] == "wins" and len(names) == 2
-        else np.arange(len(table))
-    )
-    table["p_holm"] = judgestats.holm(np.asarray(p_value)[first_rows(test)])[test]
-    table.insert(0, "axis", measure["axis"])
-    return table.assign(
-        detectable=table["p_holm"] < 0.05,
-        corrected=corrected,
-        measure=measure["measure"],
-        kind=measure["kind"],
-    )
+def _means(rows: pd.DataFrame, looks: "pd.Series[int]") -> Scores:
+    means = averaged(rows, "gold", rows["entrant"], len(looks), looks)
+    sample = Sample(rows["cluster"], rows["entrant"], len(looks))
+    return with_enough_clusters(means, sample.count_clusters(rows["gold"].notna().to_numpy()))
 
 
 def _from_each_side(pairs: pd.DataFrame) -> pd.DataFrame:

@@ -9,15 +9,18 @@ from judgelab.analyses.core.calls import calls_of
 from judgelab.analyses.core.groups import codes, sum_by
 from judgelab.analyses.core.notes import first_that_holds
 from judgelab.analyses.core.shared import with_settings
-from judgelab.analyses.quantities import averaged, measures_of, on_axis, predicted_outputs
+from judgelab.analyses.quantities import averaged, measures_of, predicted_outputs
 from judgelab.analyses.standings import (
-    corrected_systems,
+    has_rivals,
+    rivals_of,
+    sum_by_entrant,
     system_outputs,
     systems_of,
 )
-from judgelab.analyses.system_differences import every_pair, gaps_by
+from judgelab.analyses.strengths import between_rivals
+from judgelab.analyses.system_differences import variance_ratio
 from judgelab.errors import NotApplicable
-from judgestats import ratio
+from judgestats import Array, ratio
 
 
 def labels_saved(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
@@ -32,13 +35,9 @@ def labels_saved(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     measures = measures_of(frame)
     if not measures["is_random"].any():
         raise NotApplicable("needs gold on a random sample: a filled queue, or `gold_sample`")
-    if "verdict" in frame or ("system" in frame and frame["system"].nunique() > 1):
-        axes = measures.index[measures["is_random"]]
-        table = pd.concat([_by_pair(frame, axis) for axis in axes], ignore_index=True)
-    else:
-        table = _by_axis(frame)[measures["is_random"]].reset_index(drop=True)
-    if table.empty:
-        raise NotApplicable("needs two systems that each have two gold labels")
+    if "verdict" in frame:
+        systems_of(frame)  # pairs with no names have nothing to estimate
+    table = _by_pair(frame) if has_rivals(frame) else _by_axis(frame)
 
     # The variance falls as 1 / labels. The judges can only help on the items that have none.
     n, n_labelled, gain = table.pop("n"), table["n_labelled"], table.pop("variance_ratio")
@@ -62,36 +61,24 @@ def _by_axis(frame: pd.DataFrame) -> pd.DataFrame:
         n_labelled=sum_by(axis, outputs["gold"].notna(), len(table)),
         n_calls=np.bincount(codes(calls_of(frame)["axis"]), minlength=len(table)),
         variance_ratio=ratio(alone.error, helped.error) ** 2,
-    )
+    )[measures_of(frame)["is_random"]].reset_index(drop=True)
 
 
-def _by_pair(frame: pd.DataFrame, axis: int) -> pd.DataFrame:
-    names, (a, b), outputs = (
-        systems_of(frame),
-        every_pair(frame),
-        on_axis(system_outputs(frame), axis),
-    )
-    n_calls = np.bincount(calls_of(frame)["unit"])[outputs.index]
+def _by_pair(frame: pd.DataFrame) -> pd.DataFrame:
+    pairs, outputs = rivals_of(frame), system_outputs(frame)
+    if not pairs["corrected"].any():
+        raise NotApplicable("needs two systems that each have two gold labels")
 
-    def of_both(amount: Any) -> Any:
+    def of_both(per_output: Array) -> Array:
         """Summed over the outputs or comparisons that show either system."""
-        if "first" not in outputs:
-            total = sum_by(outputs["system"], amount, len(names))
-            return total[a] + total[b]
-        met = np.zeros((len(names), len(names)), int)
-        np.add.at(met, (outputs["first"], outputs["second"]), amount)
-        met += met.T
-        return met.sum(axis=0)[a] + met.sum(axis=0)[b] - met[a, b]
+        total = sum_by_entrant(frame, per_output)
+        twice = between_rivals(frame, per_output) if "verdict" in frame else 0
+        return np.asarray(total[pairs["a"]] + total[pairs["b"]] - twice)
 
-    alone, helped = (gaps_by(frame, axis, basis) for basis in ("gold alone", "gold"))
-    columns = {
-        "axis": measures_of(frame)["axis"][axis],
-        "system_a": names[a],
-        "system_b": names[b],
-        "n": of_both(np.ones(len(outputs), int)),
-        "n_labelled": of_both(outputs["gold"].notna().to_numpy(int)),
-        "n_calls": of_both(n_calls),
-        "variance_ratio": (alone["error"] / helped["error"]) ** 2,
-    }
-    corrected = corrected_systems(frame, axis)
-    return pd.DataFrame(columns)[corrected[a] & corrected[b]]
+    table = pairs[["axis", "system_a", "system_b"]].assign(
+        n=of_both(np.ones(len(outputs), int)),
+        n_labelled=of_both(outputs["gold"].notna().to_numpy()),
+        n_calls=of_both(np.bincount(calls_of(frame)["unit"])[outputs.index]),
+        variance_ratio=variance_ratio(frame),
+    )
+    return table[pairs["corrected"]].reset_index(drop=True)

@@ -17,8 +17,14 @@ from judgelab.analyses.core.calls import calls_of
 from judgelab.analyses.core.groups import codes, mean_by, numbered, sum_by
 from judgelab.analyses.core.shared import shared
 from judgelab.analyses.core.task import task_of
-from judgelab.analyses.quantities import first_wins, judged_values, measures_of, two_sides
-from judgelab.analyses.standings import panel_name, system_outputs, systems_of
+from judgelab.analyses.quantities import (
+    first_wins,
+    judged_values,
+    measures_of,
+    panel_name,
+    two_sides,
+)
+from judgelab.analyses.standings import rivals_of, system_outputs, systems_of
 from judgestats import Array, Sample, ratio
 
 # Gold that falls on the unanswered outputs less often than this chance allows has avoided them.
@@ -76,6 +82,10 @@ def losses_against(frame: pd.DataFrame, baseline: int) -> pd.DataFrame:
         n_prompts=count(side == 0)[:, 0],
         n_labelled=count(has_gold).min(axis=1),
     )
+    pairs = rivals_of(frame)
+    rivals = pairs[pairs["system_b"] == names[baseline]].set_index("a")
+    table["same_judges"] = rivals["same_judges"].reindex(table.index, fill_value=True)
+    table["baseline"] = names[baseline]
     return table[table["system"] != names[baseline]].reset_index(drop=True)
 
 

@@ -15,8 +15,8 @@ from judgelab.analyses.quantities import (
     measures_of,
     on_scale,
     predicted_outputs,
+    whose_opinion,
 )
-from judgelab.analyses.system_differences import whose_opinion
 from judgelab.errors import NotApplicable
 
 
@@ -48,8 +48,6 @@ def overall(frame: pd.DataFrame, *, target: str | None = None, **settings: Any) 
         "no readable answer": table["score"].isna(),
         TOO_FEW_CLUSTERS: table["score_low"].isna() & table["score"].notna(),
     }
-    opinions = measures["sampling"][~corrected].map(lambda x: whose_opinion(frame, x))
-    notes |= {note: opinions.reindex(table.index) == note for note in opinions.unique()}
-    return table.assign(
-        corrected=corrected, **measures[["measure", "kind"]], note=all_that_hold(notes)
-    )
+    notes |= whose_opinion(frame, measures.assign(corrected=corrected))
+    table = table.assign(corrected=corrected).join(measures[["measure", "kind"]])
+    return table.assign(note=all_that_hold(notes))

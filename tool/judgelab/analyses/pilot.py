@@ -10,7 +10,7 @@ from judgelab.analyses.core.calls import calls_of
 from judgelab.analyses.core.groups import mean_by, numbered
 from judgelab.analyses.quantities import measures_of, on_axis, outputs_of
 from judgelab.analyses.standings import baselines_of, prompt_column, systems_of
-from judgelab.analyses.system_scores import scores_on
+from judgelab.analyses.system_scores import scores_of
 from judgelab.analyses.variance_parts import valued_calls
 from judgelab.errors import NotApplicable
 from judgestats import FEWEST_CLUSTERS
@@ -101,7 +101,8 @@ def _question(
         return {"question": "score" if is_mean else "share"}, units.assign(side=1)
 
     names, baseline = systems_of(frame), baselines_of(frame)
-    ranked = scores_on(frame, axis).index
+    entrants = scores_of(frame).index
+    ranked = entrants[entrants // len(names) == axis] % len(names)
     leader, *others = ranked[baseline[ranked] != ranked]
     a, b = names[leader], names[baseline[leader] if baseline[leader] >= 0 else others[0]]
     of_a, of_b = side(1, a), side(-1, b)

@@ -13,6 +13,7 @@ from judgelab.analyses.core.gold import gold_of, gold_values
 from judgelab.analyses.core.gold_sample import RANDOM, gold_by_axis
 from judgelab.analyses.core.groups import codes, mean_by, numbered, with_columns
 from judgelab.analyses.core.pairs import FIRST, SECOND
+from judgelab.analyses.core.rows import is_reference
 from judgelab.analyses.core.shared import shared
 from judgelab.analyses.core.task import Task, task_of
 from judgelab.errors import NotApplicable
@@ -107,7 +108,7 @@ def averaged(
     sample = Sample(outputs["cluster"], group, n_groups)
     truth, prediction, weight = values_by(outputs, basis)
     scores = judgestats.corrected_mean(truth, prediction, sample, weight)
-    return scores if basis == "judges" else replace(scores, looks=looks)
+    return scores if basis == "judges" else replace(scores, looks=np.asarray(looks)[()])
 
 
 def two_sides(
@@ -115,12 +116,14 @@ def two_sides(
 ) -> tuple[Scores, Estimate]:
     """For each of n contests: the means of its sides 0 and 1 in turn, and side 1's lead."""
     apart = rows.assign(cluster=numbered(contest, rows["cluster"]))
-    means = averaged(apart, basis, 2 * np.asarray(contest, int) + side, 2 * n)
-    lead = means.between(np.arange(1, 2 * n, 2), np.arange(0, 2 * n, 2))
-    looks = 1 if basis == "judges" else np.broadcast_to(looks, n)
-    return replace(means, looks=np.repeat(looks, 2 * n // np.size(looks))), replace(
-        lead, looks=looks
-    )
+    looks = np.repeat(np.broadcast_to(looks, n), 2)
+    means = averaged(apart, basis, 2 * np.asarray(contest, int) + side, 2 * n, looks)
+    return means, means.between(np.arange(1, 2 * n, 2), np.arange(0, 2 * n, 2))
+
+
+def gap_table(gaps: Estimate) -> pd.DataFrame:
+    tests = {"p_value": gaps.p_value(), "error": gaps.error}
+    return pd.DataFrame(gaps.columns("difference") | tests)
 
 
 def values_by(outputs: pd.DataFrame, basis: Basis) -> tuple[Array, Array | None, Array]:
@@ -161,6 +164,21 @@ def all_that_hold(notes: dict[str, Any]) -> Array:
     kinds, kind = np.unique(kind, return_inverse=True)
     joined = ["; ".join(x for place, x in enumerate(notes) if one >> place & 1) for one in kinds]
     return np.array(joined, object)[kind]
+
+
+@shared
+def panel_name(frame: pd.DataFrame) -> str:
+    """Whose opinion an uncorrected score is. Where all the judges are people, they are raters."""
+    are_people = "human" in frame and frame["human"].any() and not is_reference(frame).any()
+    return "raters" if are_people else "judges"
+
+
+def whose_opinion(frame: pd.DataFrame, rows: pd.DataFrame) -> dict[str, Any]:
+    """The notes on the rows that are not `corrected`, by their `sampling`."""
+    if panel_name(frame) == "raters":
+        return {"the raters' opinion": ~rows["corrected"]}
+    why = rows["sampling"].map(NOT_CORRECTED).fillna(TOO_FEW_LABELS).mask(rows["corrected"])
+    return {f"the judges' opinion: {x}": why == x for x in why.dropna().unique()}
 
 
 def why_not_corrected(sampling: str) -> str:

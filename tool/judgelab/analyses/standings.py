@@ -1,31 +1,30 @@
-"""Who the systems are, what each is compared with, and their scores on one basis."""
+"""Who the systems are, and what each is compared with."""
 
-from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-import judgestats
 from judgelab.analyses.core.answers import answers_of
-from judgelab.analyses.core.calls import calls_of, units_of
-from judgelab.analyses.core.groups import codes, first_rows, mean_by, numbered, sum_by
-from judgelab.analyses.core.rows import find, is_reference
+from judgelab.analyses.core.calls import units_of
+from judgelab.analyses.core.groups import codes, numbered, sum_by, with_columns
+from judgelab.analyses.core.rows import find
 from judgelab.analyses.core.shared import shared
 from judgelab.analyses.core.task import task_of
 from judgelab.analyses.quantities import (
     Basis,
-    averaged,
-    first_wins,
     measures_of,
-    on_axis,
+    panel_name,
     predicted_outputs,
-    with_enough_clusters,
 )
 from judgelab.errors import NotApplicable
 from judgelab.frame import UNNAMED_SYSTEMS
-from judgestats import Array, Scores, Strengths, Votes
+from judgestats import FEWEST_CLUSTERS, Array
 
 MOST_SYSTEMS = 1000
+NO_INTERVAL = (
+    f"the prompts that count lie in fewer than {FEWEST_CLUSTERS} clusters, too few for an interval"
+)
 
 
 @shared
@@ -53,17 +52,101 @@ def has_rivals(frame: pd.DataFrame) -> bool:
 
 @shared
 def system_outputs(frame: pd.DataFrame) -> pd.DataFrame:
-    """`predicted_outputs` with numbers for the `prompt`, and for the `system`, `first` or `second`.
-
-    Outputs with no system are left out.
-    """
+    """`predicted_outputs` with numbers for the `system` and `entrant`, or `first` and `second`; and
+    for the `prompt` and `cluster`, which are each axis's own. Outputs of no system are dropped."""
     names, outputs = systems_of(frame), predicted_outputs(frame)
-    outputs = outputs.assign(prompt=numbered(outputs[prompt_column(frame)]))
+    axis = codes(outputs["axis"]).astype(int)
+    prompt, cluster = (numbered(axis, outputs[x]) for x in (prompt_column(frame), "cluster"))
     if "first" in outputs:
-        return outputs.assign(**{x: codes(outputs[x]).astype(int) for x in ("first", "second")})
-    number = np.append(names.get_indexer(outputs["system"].cat.categories), -1)
-    outputs["system"] = number[codes(outputs["system"])]
-    return outputs[outputs["system"] >= 0] if outputs["system"].min() < 0 else outputs
+        sides = {x: codes(outputs[x]).astype(int) for x in ("first", "second")}
+        return outputs.assign(prompt=prompt, cluster=cluster, **sides)
+    system = np.append(names.get_indexer(outputs["system"].cat.categories), -1)[
+        codes(outputs["system"])
+    ]
+    numbers = {
+        "prompt": prompt,
+        "cluster": cluster,
+        "system": system,
+        "entrant": axis * len(names) + system,
+    }
+    outputs = with_columns(outputs.drop(columns=["cluster", "system"]), **numbers)
+    if system.min() < 0:
+        return outputs[system >= 0].assign(prompt=lambda rows: numbered(rows["prompt"]))
+    return outputs
+
+
+@shared
+def entrants_of(frame: pd.DataFrame) -> pd.DataFrame:
+    """Row i is entrant i, a system on an axis: its counts, and the axis's `measures_of`.
+
+    A random sample of gold has `corrected` those with two labels of their own.
+    """
+    names, outputs, measures = systems_of(frame), system_outputs(frame), measures_of(frame)
+    axis = np.repeat(measures.index, len(names))
+    table = measures.iloc[axis].reset_index(names="axis_number")
+    table["system"] = np.tile(names, len(measures))
+    for name, column in {"n_outputs": "thing", "n": "judges", "n_labelled": "gold"}.items():
+        table[name] = sum_by_entrant(frame, outputs[column].notna())
+    table["n_clusters"] = count_on_axes(frame, "cluster")[axis]
+    enough = (table["n_labelled"] >= 2) & table["is_random"]
+    if "first" in outputs:  # each strength depends on all the others
+        enough &= (enough | (table["n_outputs"] == 0)).groupby(axis).transform("all")
+    return table.assign(
+        corrected=enough & (enough.groupby(axis).transform("sum") >= min(2, len(names)))
+    )
+
+
+@shared
+def rivals_of(frame: pd.DataFrame) -> pd.DataFrame:
+    """A row for each axis and two systems: entrants `a` and `b`, whether both are `corrected`, and
+    whether they have the `same_judges`: one at least."""
+    entrants, n = entrants_of(frame), len(systems_of(frame))
+    offsets = np.arange(0, len(entrants), n)[:, None]
+    a, b = ((offsets + x).ravel() for x in baseline_second(frame, *np.triu_indices(n, 1)))
+    about = ["axis", "axis_number", "kind", "span", "sampling", "round", "looks", "n_clusters"]
+    system, corrected = entrants["system"].array, entrants["corrected"].to_numpy()
+    pairs = entrants[about].take(a).reset_index(drop=True)
+    pairs = pairs.assign(a=a, b=b, system_a=system[a], system_b=system[b])
+    return pairs.assign(
+        corrected=corrected[a] & corrected[b], same_judges=_same_judges(frame, a, b)
+    )
+
+
+def sum_by_entrant(frame: pd.DataFrame, per_output: Any) -> Array:
+    """A comparison counts for both of its systems."""
+    outputs, n = system_outputs(frame), len(systems_of(frame))
+    size = n * len(task_of(frame).axes)
+    if "entrant" in outputs:
+        return sum_by(outputs["entrant"], per_output, size)
+    start = codes(outputs["axis"]).astype(int) * n
+    return np.add(*(sum_by(start + outputs[x], per_output, size) for x in ("first", "second")))
+
+
+def count_on_axes(frame: pd.DataFrame, column: str, having: str = "thing") -> Array:
+    """Per axis, how many values of `prompt` or `cluster` there are, among outputs `having` this."""
+    outputs = system_outputs(frame)
+    marked = outputs[having].notna().to_numpy()
+    axis_of = np.full(outputs[column].max() + 1, -1)
+    axis_of[outputs[column].to_numpy()[marked]] = codes(outputs["axis"])[marked]
+    return np.bincount(axis_of + 1, minlength=len(task_of(frame).axes) + 1)[1:]
+
+
+@shared
+def clusters_by(frame: pd.DataFrame, basis: Basis) -> Array:
+    """Per axis, the clusters that have a value on this basis."""
+    return count_on_axes(frame, "cluster", "judges" if basis == "judges" else "gold")
+
+
+def _same_judges(frame: pd.DataFrame, a: Array, b: Array) -> Array:
+    answers, outputs = answers_of(frame), system_outputs(frame)
+    if "first" in outputs or panel_name(frame) == "raters":
+        return np.ones(len(a), bool)
+    entrant = outputs["entrant"].reindex(range(len(units_of(frame))), fill_value=-1).to_numpy()
+    graded = np.zeros((len(entrants_of(frame)) + 1, len(answers["judge"].cat.categories)), bool)
+    graded[entrant[answers["unit"]], codes(answers["judge"])] = True
+    graded[~graded.any(axis=1)] = True  # a system with no output lacks more than a judge
+    graded = np.packbits(graded, axis=1)
+    return np.asarray((graded[a] & graded[b]).any(axis=1))
 
 
 @shared
@@ -74,101 +157,6 @@ def prompt_column(frame: pd.DataFrame) -> str:
         return "item"
     n_cells = numbered(units["axis"], units["cluster"], units["system"]).max() + 1
     return "cluster" if n_cells == len(units) else "item"
-
-
-def count_by_system(outputs: pd.DataFrame, column: str, n_systems: int) -> Array:
-    """Per system, its outputs or comparisons that have a value in this column."""
-    sides = ["first", "second"] if "first" in outputs else ["system"]
-    return np.sum([sum_by(outputs[x], outputs[column].notna(), n_systems) for x in sides], axis=0)
-
-
-@shared
-def have_a_judge_in_common(frame: pd.DataFrame, axis: int) -> Array:
-    """Systems by systems. Where they have none, a gap may only be that between their judges."""
-    answers, names = on_axis(answers_of(frame), axis), systems_of(frame)
-    if "system" not in answers or "first" in answers or panel_name(frame) == "raters":
-        return np.ones((len(names), len(names)), bool)
-    graded = np.zeros(
-        (len(answers["system"].cat.categories) + 1, codes(answers["judge"]).max() + 1)
-    )
-    graded[codes(answers["system"]), codes(answers["judge"])] = 1
-    graded = graded[answers["system"].cat.categories.get_indexer(names)]
-    is_unseen = ~graded.any(axis=1)
-    return np.asarray((graded @ graded.T > 0) | is_unseen | is_unseen[:, None])
-
-
-@shared
-def corrected_systems(frame: pd.DataFrame, axis: int) -> Array:
-    """Which systems a random sample of gold corrects: those with two labels of their own."""
-    outputs, n = on_axis(system_outputs(frame), axis), len(systems_of(frame))
-    enough = (count_by_system(outputs, "gold", n) >= 2) & measures_of(frame)["is_random"][axis]
-    if "first" in outputs:  # each strength depends on all the others
-        enough &= enough[count_by_system(outputs, "thing", n) > 0].all()
-    return enough & (enough.sum() >= min(2, n))
-
-
-@shared
-def scores_by(
-    frame: pd.DataFrame, axis: int, basis: Basis, at_equal_length: bool = False
-) -> Scores:
-    """Each system's score from 0 to 1: the mean of its outputs, or its chance of winning."""
-    outputs = on_axis(system_outputs(frame), axis)
-    if "first" in outputs:
-        scores = strengths_by(frame, axis, basis, at_equal_length).scores
-    else:
-        scores = averaged(outputs, basis, outputs["system"], len(systems_of(frame)))
-    if basis != "judges":
-        scores = replace(scores, looks=measures_of(frame)["looks"][axis])
-    answered = outputs["judges" if basis == "judges" else "gold"].notna()
-    return with_enough_clusters(scores, outputs["cluster"][answered].nunique())
-
-
-@shared
-def strengths_by(frame: pd.DataFrame, axis: int, basis: Basis, at_equal_length: bool) -> Strengths:
-    """Bradley–Terry on the judges' first run, or on the gold, which has no slots."""
-    if basis == "judges":
-        return fit_calls(frame, on_axis(calls_of(frame), axis), at_equal_length)
-    pairs = on_axis(system_outputs(frame), axis)
-    longer = first_is_longer(frame, pairs) if at_equal_length else None
-    first, second, gold, weight, cluster, guess = (
-        pairs[x].to_numpy() for x in ("first", "second", "gold", "weight", "cluster", "prediction")
-    )
-    votes = Votes(first, second, gold, weight / np.nanmin(weight), cluster, longer)
-    if basis == "gold" and guess.any():
-        votes = Votes(
-            first, second, guess, np.ones(len(gold)), cluster, longer, gold - guess, weight
-        )
-    return _fit(frame, votes, slot_effect=False)
-
-
-def fit_calls(frame: pd.DataFrame, calls: pd.DataFrame, at_equal_length: bool = False) -> Strengths:
-    """Bradley–Terry on the first run of these calls. Those on one pair in one order go together."""
-    won = np.where(calls["first_run"], first_wins(frame)[calls.index], np.nan)
-    shown = numbered(calls["unit"], calls["swapped"])
-    won, n = mean_by(shown, won), sum_by(shown, ~np.isnan(won))
-    pairs = calls[["first", "second", "cluster", "swapped", "row"]].take(first_rows(shown))
-    swapped, sides = pairs["swapped"].to_numpy(), [codes(pairs[x]) for x in ("first", "second")]
-    slot_a, slot_b = np.where(swapped, sides[::-1], sides).astype(int)
-    longer = first_is_longer(frame, pairs) * (1 - 2 * swapped) if at_equal_length else None
-    won, cluster = np.where(swapped, 1 - won, won), pairs["cluster"].to_numpy()
-    votes = Votes(slot_a, slot_b, won, n, cluster, longer)
-    return _fit(frame, votes, slot_effect=not task_of(frame).study.shuffled)
-
-
-def first_is_longer(frame: pd.DataFrame, pairs: pd.DataFrame) -> Array:
-    """By how much: (its length − the other's) / (both together)."""
-    shown = frame[["slot_a", "slot_b", "length_a", "length_b"]].take(pairs["row"])
-    a, b = (shown[name].to_numpy(float) for name in ("length_a", "length_b"))
-    place = task_of(frame).systems.get_indexer
-    slot_a, slot_b = (place(shown[x].cat.categories)[codes(shown[x])] for x in ("slot_a", "slot_b"))
-    return np.asarray(judgestats.ratio(a - b, a + b, 0) * np.sign(slot_b - slot_a))
-
-
-def _fit(frame: pd.DataFrame, votes: Votes, slot_effect: bool) -> Strengths:
-    known = ~np.isnan(votes.won + (0 if votes.longer is None else votes.longer))
-    votes = Votes._make(None if column is None else column[known] for column in votes)
-    n, opponent = len(task_of(frame).systems), baselines_of(frame)
-    return judgestats.bradley_terry(votes, n, slot_effect=slot_effect, opponent=opponent)
 
 
 @shared
@@ -203,10 +191,3 @@ def _are_hubs(frame: pd.DataFrame, system: Array, other: Array) -> Array:
     if not is_marked.any() and task.study.shuffled:
         is_marked = ~task.systems.isin(frame["slot_b"].unique())
     return np.asarray(is_centre & ((n_opponents > 1) | is_marked))
-
-
-@shared
-def panel_name(frame: pd.DataFrame) -> str:
-    """Whose opinion an uncorrected score is. Where all the judges are people, they are raters."""
-    are_people = "human" in frame and frame["human"].any() and not is_reference(frame).any()
-    return "raters" if are_people else "judges"

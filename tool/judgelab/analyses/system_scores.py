@@ -8,7 +8,7 @@ import pandas as pd
 import judgestats
 from judgelab.analyses.core.answers import answers_of, judges_per_axis, need_panel
 from judgelab.analyses.core.calls import calls_of
-from judgelab.analyses.core.groups import codes, grouped, mean_by
+from judgelab.analyses.core.groups import codes, grouped, mean_by, sum_by
 from judgelab.analyses.core.shared import shared, with_settings
 from judgelab.analyses.core.task import task_of
 from judgelab.analyses.quantities import (
@@ -18,26 +18,21 @@ from judgelab.analyses.quantities import (
     measures_of,
     on_axis,
     on_scale,
-)
-from judgelab.analyses.standings import (
-    corrected_systems,
-    count_by_system,
-    first_is_longer,
-    fit_calls,
-    have_a_judge_in_common,
     panel_name,
-    scores_by,
-    strengths_by,
+    whose_opinion,
+)
+from judgelab.analyses.shared_prompts import NEARLY_ALL
+from judgelab.analyses.standings import (
+    NO_INTERVAL,
+    count_on_axes,
+    entrants_of,
+    has_rivals,
+    rivals_of,
     system_outputs,
     systems_of,
 )
-from judgelab.analyses.system_differences import (
-    NEARLY_ALL,
-    NO_INTERVAL,
-    differences_on,
-    every_pair,
-    whose_opinion,
-)
+from judgelab.analyses.strengths import chances_by, first_is_longer, fit_calls, strengths_by
+from judgelab.analyses.system_differences import differences_of, means_by
 from judgestats import Array
 
 # With pair verdicts each judge's ranking is a fit of its own, so only the busiest get one.
@@ -58,61 +53,86 @@ def system_scores(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     equally long.
     """
     frame = with_settings(frame, **settings)
-    systems_of(frame)
-    tables = [scores_on(frame, axis) for axis in measures_of(frame).index]
-    return pd.concat(tables, ignore_index=True)
+    return scores_of(frame).reset_index(drop=True)
 
 
 @shared
-def scores_on(frame: pd.DataFrame, axis: int) -> pd.DataFrame:
-    """One axis's part of `system_scores`. Its index is the systems' numbers."""
-    measure, names = measures_of(frame).iloc[axis], systems_of(frame)
-    outputs, corrected = on_axis(system_outputs(frame), axis), corrected_systems(frame, axis)
-    basis: Basis = "gold" if corrected.any() else "judges"
-    opinion, score = (
-        on_scale(scores_by(frame, axis, x), "score", measure["span"], measure["low"])
-        for x in ("judges", basis)
+def scores_of(frame: pd.DataFrame) -> pd.DataFrame:
+    """`system_scores`, with the entrants' numbers as its index."""
+    entrants = entrants_of(frame)
+    corrected = entrants["corrected"]
+    score = opinion = _scores_by(frame, "judges")
+    if corrected.any():
+        score = _scores_by(frame, "gold").where(corrected, opinion, axis="index")
+    table = entrants[["system", "axis", "n", "n_labelled"]].join(
+        [opinion.add_prefix("judges_"), score, corrected]
     )
-    score.loc[~corrected] = opinion
-    table = pd.DataFrame({"system": names, "axis": measure["axis"]})
-    table["n"] = count_by_system(outputs, "judges", len(names))
-    table["n_labelled"] = count_by_system(outputs, "gold", len(names))
-    table = table.join([opinion.add_prefix("judges_"), score]).assign(corrected=corrected)
-    table[["rank", "rank_low", "rank_high"]] = _ranks(frame, axis, table)
-    table["measure"], table["kind"] = measure["measure"], measure["kind"]
-    table["source"] = np.where(corrected, str(measure["source"]), panel_name(frame))
-    table["n_clusters"] = outputs["cluster"].nunique()
-    reasons = {
+    table[["rank", "rank_low", "rank_high"]] = _ranks(frame, table)
+    table["measure"], table["kind"] = entrants["measure"], entrants["kind"]
+    table["source"] = entrants["source"].where(corrected, panel_name(frame))
+    table["n_clusters"] = entrants["n_clusters"]
+
+    by_axis = table.groupby("axis")
+    notes = {
         "no readable answer": table["score"].isna(),
         NO_INTERVAL: table["score_low"].isna() & table["score"].notna(),
-        whose_opinion(frame, measure["sampling"]): ~corrected,
-        "so it is not ranked among the corrected": ~corrected & corrected.any(),
+        **whose_opinion(frame, entrants),
+        "so it is not ranked among the corrected": ~corrected
+        & by_axis["corrected"].transform("any"),
     }
-    if measure["kind"] == "wins":
-        table = table.assign(**_of_pairs(frame, axis, basis))
-        reasons |= {UNBOUNDED: table["unbounded"], ONE_SLOT: table["one_slot"]}
+    if "verdict" in frame:
+        fits = [pd.DataFrame(_of_pairs(frame, axis)) for axis in measures_of(frame).index]
+        table = table.assign(**pd.concat(fits, ignore_index=True))
+        notes |= {UNBOUNDED: table["unbounded"], ONE_SLOT: table["one_slot"]}
     else:
-        n_outputs = count_by_system(outputs, "thing", len(names))
-        table["n_absent"] = outputs["prompt"].nunique() - n_outputs
-        reasons[FEWER_PROMPTS] = table["n"].between(0, NEARLY_ALL * table["n"].max(), "neither")
-    table["note"] = all_that_hold(reasons)
-    return table.sort_values(list(table.filter(["group", "rank"])), kind="stable")
+        n_prompts = count_on_axes(frame, "prompt")[entrants["axis_number"]]
+        table["n_absent"] = n_prompts - entrants["n_outputs"]
+        notes[FEWER_PROMPTS] = table["n"].between(
+            0, NEARLY_ALL * by_axis["n"].transform("max"), "neither"
+        )
+    table["note"] = all_that_hold(notes)
+    order = entrants[["axis_number"]].join(table.filter(["group", "rank"]))
+    return table.loc[order.sort_values(list(order)).index]
 
 
-def _ranks(frame: pd.DataFrame, axis: int, table: pd.DataFrame) -> Array:
-    """A corrected score is never ranked among those that are not."""
-    gaps, (a, b) = differences_on(frame, axis), every_pair(frame)
-    ranked = (table["score"].notna() & (table["corrected"] == table["corrected"].any())).to_numpy()
-    # Nor is a system that shares its judge with no other.
-    shares_judge = have_a_judge_in_common(frame, axis).sum(axis=1) > (len(table) > 1)
-    ranked = ranked & (shares_judge | table["corrected"].to_numpy())
-    lead = np.where(ranked[a] & ranked[b], gaps["difference"] / gaps["span"], np.nan)
-    lead *= -1 if task_of(frame).study.lower_is_better_on(table["axis"][0]) else 1
-    ranks = judgestats.ranks(a, b, lead, gaps["detectable"].to_numpy(), len(table))
+def _scores_by(frame: pd.DataFrame, basis: Basis) -> pd.DataFrame:
+    if "verdict" not in frame:
+        entrants = entrants_of(frame)
+        return on_scale(means_by(frame, basis), "score", entrants["span"], entrants["low"])
+    axes = measures_of(frame).index
+    fits = [
+        chances_by(frame, x, "judges" if basis == "judges" else _basis(frame, x), False)
+        for x in axes
+    ]
+    return pd.concat([on_scale(fit, "score", 1) for fit in fits], ignore_index=True)
+
+
+def _basis(frame: pd.DataFrame, axis: int) -> Basis:
+    entrants = entrants_of(frame)
+    return "gold" if entrants["corrected"][entrants["axis_number"] == axis].any() else "judges"
+
+
+def _ranks(frame: pd.DataFrame, table: pd.DataFrame) -> Array:
+    """A corrected score is never ranked among those that are not, nor one by a judge of its own."""
+    ranked = table["score"].notna() & (
+        table["corrected"] == table.groupby("axis")["corrected"].transform("any")
+    )
+    if not has_rivals(frame):
+        return np.where(ranked, np.ones((3, 1), int), np.nan).T
+    gaps, pairs, study = differences_of(frame), rivals_of(frame), task_of(frame).study
+    a, b = pairs["a"].to_numpy(), pairs["b"].to_numpy()
+    compared = np.tile(pairs["same_judges"] | pairs["corrected"], 2)
+    ranked = ranked.to_numpy() & (sum_by(np.append(a, b), compared) > 0)
+    sign = np.array([-1 if study.lower_is_better_on(x) else 1 for x in task_of(frame).axes])
+    lead = (gaps["difference"] / gaps["span"] * sign[pairs["axis_number"]]).where(
+        ranked[a] & ranked[b]
+    )
+    ranks = judgestats.ranks(a, b, lead.to_numpy(), gaps["detectable"].to_numpy(), len(table))
     return (ranks if ranked.all() else np.where(ranked, ranks, np.nan)).T
 
 
-def _of_pairs(frame: pd.DataFrame, axis: int, basis: Basis) -> dict[str, Any]:
+def _of_pairs(frame: pd.DataFrame, axis: int) -> dict[str, Any]:
+    basis = _basis(frame, axis)
     fit = strengths_by(frame, axis, basis, False)
     slot_effect = strengths_by(frame, axis, "judges", False).slot_effect
     names, slots_were_kept = systems_of(frame), not task_of(frame).study.shuffled
@@ -134,7 +154,7 @@ def _of_pairs(frame: pd.DataFrame, axis: int, basis: Basis) -> dict[str, Any]:
     pairs = on_axis(system_outputs(frame), axis)
     longer = pairs[["first", "second"]].assign(by=first_is_longer(frame, pairs))
     varies = longer.groupby(["first", "second"])["by"].std().max() > 1e-6 or not longer["by"].any()
-    level = scores_by(frame, axis, basis, True)
+    level = chances_by(frame, axis, basis, True)
     return columns | (level if varies else judgestats.Estimate()).columns("at_equal_length")
 
 

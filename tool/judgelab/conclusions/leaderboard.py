@@ -26,7 +26,7 @@ class Leaderboard:
 
     evidence: Evidence
     scores: pd.DataFrame  # first place first
-    differences: pd.DataFrame
+    gaps: pd.DataFrame  # with the higher placed system as a; `apart` counts the places between
 
     @cached_property
     def top(self) -> Any:
@@ -37,21 +37,10 @@ class Leaderboard:
         return str(self.top["axis"])
 
     @cached_property
-    def gaps(self) -> pd.DataFrame:
-        """The differences, with the higher placed system as a. `apart` counts the places."""
-        place = pd.Series(range(len(self.scores)), self.scores["system"])
-        a, b = (self.differences[side].map(place) for side in ("system_a", "system_b"))
-        gaps = self.differences.assign(place=a.clip(upper=b), apart=(a - b).abs())
-        turned = {"system_a": gaps["system_b"], "system_b": gaps["system_a"]}
-        turned |= {x: -gaps[y] for x, y in _MIRRORED.items()}
-        gaps = pd.concat([gaps[a < b], gaps.assign(**turned)[a > b]])
-        return gaps.sort_values(["apart", "place"])
-
-    @property
     def contenders(self) -> list[str]:
         """The leader, and those that cannot be told from it."""
-        close = self.gaps[(self.gaps["place"] == 0) & ~self.gaps["detectable"]]
-        return [self.top["system"], *close["system_b"]]
+        is_close = (self.gaps["place"].to_numpy() == 0) & ~self.gaps["detectable"].to_numpy()
+        return [self.top["system"], *self.gaps["system_b"].to_numpy()[is_close]]
 
     @property
     def basis(self) -> str:
@@ -69,21 +58,30 @@ _MIRRORED = {
 def leaderboards(evidence: Evidence) -> list[Leaderboard]:
     if evidence.get("system_differences") is None:
         return []
-    scores, boards = evidence["system_scores"].dropna(subset="rank"), []
+    scores = evidence["system_scores"].dropna(subset="rank")
     if scores["system"].str.fullmatch(PLACEHOLDER, case=False).all():
         return []
-    by_axis = dict(list(evidence["system_differences"].groupby("axis")))
-    for _, ranked in scores.groupby(list(scores.filter(["axis", "group"])), sort=False):
-        gaps = by_axis[ranked["axis"].iloc[0]]
-        among = gaps[["system_a", "system_b"]].isin(set(ranked["system"])).all(axis=1)
-        if gaps["difference"][among].notna().any():
-            boards.append(Leaderboard(evidence, ranked, gaps[among]))
-    return boards
+    by_board = scores.groupby(list(scores.filter(["axis", "group"])), sort=False)
+    places = scores[["axis", "system"]].assign(board=by_board.ngroup(), place=by_board.cumcount())
+    gaps = evidence["system_differences"].dropna(subset="difference")
+    turned = {"system_a": gaps["system_b"], "system_b": gaps["system_a"]}
+    turned |= {x: -gaps[y] for x, y in _MIRRORED.items()}
+    gaps = pd.concat([gaps, gaps.assign(**turned)]).merge(
+        places.rename(columns={"system": "system_a"})
+    )
+    gaps = gaps.merge(places.rename(columns={"system": "system_b", "place": "apart"}))
+    gaps["apart"] -= gaps["place"]
+    gaps, ranked = gaps[gaps["apart"] > 0].sort_values(["apart", "place"]), [x for _, x in by_board]
+    return [Leaderboard(evidence, ranked[board], own) for board, own in gaps.groupby("board")]
 
 
 def measure_on(evidence: Evidence, axis: str) -> Any:
     """The axis's row of `measures_of`."""
-    return measures_of(evidence.frame).iloc[evidence.task.axes.get_loc(axis)]
+    return evidence.once(_measures)[axis]
+
+
+def _measures(evidence: Evidence) -> Any:
+    return measures_of(evidence.frame).set_index("axis").to_dict("index")
 
 
 def counts_a_fault(evidence: Evidence, axis: str) -> bool:

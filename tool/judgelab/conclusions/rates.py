@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from math import isnan
 from typing import Any
 
-from judgelab.analyses.standings import panel_name
+from judgelab.analyses.quantities import panel_name
 from judgelab.conclusions.evidence import Evidence
 from judgelab.conclusions.leaderboard import basis, leaderboards, measure_on, styles
 from judgelab.conclusions.steps import GET_LABELS, SAY_IF_RANDOM

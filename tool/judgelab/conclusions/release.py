@@ -13,7 +13,8 @@ import numpy as np
 import judgestats
 from judgelab.analyses.core.rows import find
 from judgelab.analyses.losses import losses_against
-from judgelab.analyses.standings import has_rivals, have_a_judge_in_common, panel_name, systems_of
+from judgelab.analyses.quantities import panel_name
+from judgelab.analyses.standings import has_rivals, systems_of
 from judgelab.conclusions.evidence import Evidence
 from judgelab.conclusions.gate import Gate, left_out
 from judgelab.conclusions.leaderboard import basis, counts_a_fault, knows_better, measure_on, styles
@@ -63,16 +64,9 @@ class Decision:
 
 def decisions(evidence: Evidence, points: float) -> list[Decision]:
     """One for each axis and system but the baseline. Those that fail come first."""
-    frame, baseline = evidence.frame, _baseline(evidence)
-    rows = losses_against(frame, baseline).to_dict("records")
-    names, found = systems_of(frame), []
-    trusted = evidence.study.trust_judges or panel_name(frame) == "raters"
-    for row in rows:
-        common = have_a_judge_in_common(frame, evidence.task.axes.get_loc(row["axis"]))
-        row |= {
-            "baseline": names[baseline],
-            "same_judges": common[baseline, names.get_loc(row["system"])],
-        }
+    trusted = evidence.study.trust_judges or panel_name(evidence.frame) == "raters"
+    found = []
+    for row in losses_against(evidence.frame, _baseline(evidence)).to_dict("records"):
         bases = [True] * row["corrected"] + [False] * (trusted or not row["corrected"])
         tried = [Decision(row, points / 100, by_gold, []) for by_gold in bases]
         for one in tried:

@@ -7,7 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from judgelab.analyses.standings import panel_name, scores_by, systems_of
+from judgelab.analyses.quantities import panel_name
+from judgelab.analyses.standings import systems_of
+from judgelab.analyses.strengths import chances_by
 from judgelab.analyses.system_scores import ONE_SLOT
 from judgelab.conclusions import release
 from judgelab.conclusions.evidence import Evidence
@@ -76,7 +78,7 @@ def on_differences(evidence: Evidence) -> Iterator[Finding]:
     """Past the first two systems: the gaps to a named baseline, and then between neighbours."""
     boards = evidence.once(leaderboards)
     for board in [_featured(boards)] if boards else []:
-        gaps = board.gaps.dropna(subset="difference")
+        gaps = board.gaps
         sides = gaps[["system_a", "system_b"]].iloc[1:]
         is_baseline = sides.map(str.casefold) == (evidence.study.baseline or "").casefold()
         order = is_baseline.any(axis=1).sort_values(ascending=False, kind="stable").index
@@ -175,7 +177,7 @@ def _featured(boards: list[Leaderboard]) -> Leaderboard:
 
 def _lead(board: Leaderboard) -> str:
     """The first system against the second."""
-    gap, others = board.gaps.dropna(subset="difference").iloc[0], board.contenders[2:]
+    gap, others = board.gaps.iloc[0], board.contenders[2:]
     sentence = f"{board.basis}, {_gap(board, gap)}."
     return (
         f"{sentence} Nor can {listed(others, A_FEW, 'or')} be told from {board.top['system']}."
@@ -276,7 +278,8 @@ def _caveats(evidence: Evidence) -> list[Finding]:
 
 
 def _wrong_way_round(board: Leaderboard) -> Finding | None:
-    gaps = board.gaps.query("detectable and difference * judges_difference < 0")
+    gaps = board.gaps
+    gaps = gaps[gaps["detectable"] & (gaps["difference"] * gaps["judges_difference"] < 0)]
     if gaps.empty:
         return None
     a, b = gaps.iloc[0][["system_a", "system_b"]]
@@ -291,9 +294,12 @@ def _length_decides(board: Leaderboard) -> Finding | None:
     """A clear lead that is gone at equal length, and is beyond what is left of it."""
     if "at_equal_length" not in board.scores or board.scores["at_equal_length"].isna().all():
         return None
-    evidence, gaps = board.evidence, board.gaps.query("detectable and apart == 1")
+    evidence, gaps = (
+        board.evidence,
+        board.gaps[board.gaps["detectable"] & (board.gaps["apart"] == 1)],
+    )
     axis, place = evidence.task.axes.get_loc(board.axis), systems_of(evidence.frame).get_indexer
-    level = scores_by(evidence.frame, axis, "gold" if board.top["corrected"] else "judges", True)
+    level = chances_by(evidence.frame, axis, "gold" if board.top["corrected"] else "judges", True)
     left = level.between(place(gaps["system_a"]), place(gaps["system_b"]))
     gone = (left.low <= 0) & (left.high < gaps["difference"])
     if evidence.study.lower_is_better_on(board.axis):
