@@ -143,7 +143,7 @@ class Sample:
 
     def by_cluster(self, values: Array) -> Array:
         """The rows' values, summed within each group's clusters."""
-        return self._rows_by_cluster @ values if self.is_clustered else values
+        return np.bincount(self._cell, values[self._row]) if self.is_clustered else values
 
     def total_over_clusters(self, per_cluster: Array) -> Array:
         """Per group, the sum of values that are laid out as `by_cluster` gives them."""
@@ -184,11 +184,6 @@ class Sample:
     @cached_property
     def _cell_group(self) -> Array:
         return self.group[self._row[self._item_of_cell]]
-
-    @cached_property
-    def _rows_by_cluster(self) -> Any:
-        shape = len(self._item_of_cell), len(self)
-        return scipy.sparse.csr_array((np.ones(len(self._row)), (self._cell, self._row)), shape)
 
     @cached_property
     def _rows_by_group(self) -> Any:

@@ -16,9 +16,9 @@ from judgelab.analyses.core.ratings import (
     labels_of,
     ratings_of,
 )
-from judgelab.analyses.core.shared import shared, with_settings
-from judgelab.analyses.core.task import task_of
-from judgestats import Array, Estimate
+from judgelab.analyses.core.shared import with_settings
+from judgelab.analyses.core.task import Task
+from judgestats import Array, Estimate, Sample
 
 ALPHA = {
     "nominal": judgestats.nominal_alpha,
@@ -38,39 +38,38 @@ def axis_kappa(frame: pd.DataFrame, *, bins: int | None = None, **settings: Any)
     frame = with_settings(frame, bins=bins, **settings)
     task = need_panel(frame, "labels", "scores")
 
-    # `answers` has a row per judge and unit (an item on one axis). `units` knows each unit's
-    # cluster, and groups them by axis, so that each statistic gives a value per axis.
-    answers, units = ratings_of(frame)
-    is_paired = np.bincount(answers["unit"], minlength=len(units)) > 1
-    table = pd.DataFrame({"axis": task.axes})
-    table["n_items"] = units.total(is_paired).astype(int)
-    table["n_clusters"] = units.count_clusters(is_paired)
+    # A row per judge and unit, which is an item on one axis. Where exact matches are counted,
+    # fine-grained scores go into bins first.
+    answers, labels = ratings_of(frame), labels_of(frame)
+    n_items, n_clusters = labels.by_axis(with_two_answers, "unit")
+    raw = labels.by_axis(judgestats.raw_agreement, "answer", "unit")
+    kappa = labels.by_axis(judgestats.fleiss_kappa, "answer", "unit")
+    alpha = answers.by_axis(ALPHA[task.level], "answer", "unit")
+    ac1 = labels.by_axis(judgestats.gwet_ac1, "answer", "unit")
 
-    # These count exact matches, so fine-grained scores go into bins first.
-    labels, labelled = labels_of(frame)
-    raw = judgestats.raw_agreement(labels["answer"], labels["unit"], labelled)
-    ac1 = judgestats.gwet_ac1(labels["answer"], labels["unit"], labelled)
+    table = pd.DataFrame({"axis": task.axes, "n_items": n_items, "n_clusters": n_clusters})
     table = table.assign(
         **raw.columns("raw_agreement"),
-        **_kappa(frame).columns("kappa"),
-        **_alpha(frame).columns("alpha"),
+        **kappa.columns("kappa"),
+        **alpha.columns("alpha"),
         **ac1.columns("ac1"),
         alpha_level=task.level,
         icc=np.nan,
     )
     if task.shape == "scores":
-        table["icc"] = judgestats.icc(
-            answers["answer"], answers["unit"], answers["judge"].cat.codes, units
-        )
+        table["icc"] = answers.by_axis(judgestats.icc, "answer", "unit", "judge")
     if task.looks_ordered.any():
-        grades = np.where(
-            task.looks_ordered[answers["axis"].cat.codes], task.values(answers["answer"]), np.nan
-        )
-        ordinal = judgestats.ordinal_alpha(grades, answers["unit"], units)
-        table = table.assign(**ordinal.columns("alpha_if_ordered"))
+        ordinal = answers.by_axis(judgestats.ordinal_alpha, task.values(answers["answer"]), "unit")
+        table = table.join(pd.DataFrame(ordinal.columns("alpha_if_ordered"))[task.looks_ordered])
 
-    most_common, base_rate = _most_common(frame)
-    table = table.assign(most_common=most_common, **base_rate.columns("base_rate"))
+    # κ is low where one answer dominates, so that answer and its share stand beside it.
+    uses = labels.count("axis", "answer").sort_values(ascending=False, kind="stable").reset_index()
+    most_common = uses.groupby("axis", observed=False)["answer"].first()
+    is_most_common = labels["answer"] == most_common.to_numpy()[labels["axis"].cat.codes]
+    base_rate = labels.by_axis(_share_of_answers, is_most_common.to_numpy(), "unit")
+    table["most_common"] = _in_words(task, most_common, is_fine_grained(frame))
+    table = table.assign(**base_rate.columns("base_rate"))
+
     table["bins"] = pd.Series(task.study.bins, table.index, "Int64").where(is_fine_grained(frame))
     notes = why_undefined(table) | {"all scores fall in one bin": table["kappa"].isna()}
     return of_panels(frame, table.assign(note=first_that_holds(notes)))
@@ -82,9 +81,11 @@ def axis_differences(
     """Per pair of axes: `kappa_difference` and `alpha_difference`, a minus b, on the same items."""
     frame = with_settings(frame, bins=bins, **settings)
     table, a, b = axis_pairs(need_panel(frame, "scores"))
+    kappa = labels_of(frame).by_axis(judgestats.fleiss_kappa, "answer", "unit")
+    alpha = ratings_of(frame).by_axis(judgestats.interval_alpha, "answer", "unit")
     return table.assign(
-        **_kappa(frame).between(a, b).columns("kappa_difference"),
-        **_alpha(frame).between(a, b).columns("alpha_difference"),
+        **kappa.between(a, b).columns("kappa_difference"),
+        **alpha.between(a, b).columns("alpha_difference"),
     )
 
 
@@ -93,9 +94,8 @@ def kappa_by_bins(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     frame = with_settings(frame, **settings)
     task, parts = need_panel(frame, "scores"), []
     for bins in TRIAL_BINS:
-        labels, units = binned(frame, bins)
-        raw = judgestats.raw_agreement(labels["answer"], labels["unit"], units)
-        kappa = judgestats.fleiss_kappa(labels["answer"], labels["unit"], units)
+        raw = binned(frame, bins).by_axis(judgestats.raw_agreement, "answer", "unit")
+        kappa = binned(frame, bins).by_axis(judgestats.fleiss_kappa, "answer", "unit")
         part = pd.DataFrame({"axis": task.axes, "bins": bins})
         parts.append(part.assign(**raw.columns("raw_agreement"), **kappa.columns("kappa")))
     return pd.concat(parts).sort_index(kind="stable").reset_index(drop=True)
@@ -110,28 +110,19 @@ def why_undefined(table: pd.DataFrame) -> dict[str, Any]:
     }
 
 
-@shared
-def _kappa(frame: pd.DataFrame) -> Estimate:
-    labels, units = labels_of(frame)
-    return judgestats.fleiss_kappa(labels["answer"], labels["unit"], units)
+def with_two_answers(unit: Array, units: Sample) -> tuple[Array, Array]:
+    """The number of units that have two answers or more, and of their clusters."""
+    is_paired = np.bincount(unit, minlength=len(units)) > 1
+    return units.total(is_paired).astype(int), units.count_clusters(is_paired)
 
 
-@shared
-def _alpha(frame: pd.DataFrame) -> Estimate:
-    answers, units = ratings_of(frame)
-    return ALPHA[task_of(frame).level](answers["answer"], answers["unit"], units)
+def _share_of_answers(is_counted: Array, unit: Array, units: Sample) -> Estimate:
+    hits, answers = (np.bincount(unit, counted, len(units)) for counted in (is_counted, None))
+    return judgestats.rate(hits, answers, units)
 
 
-def _most_common(frame: pd.DataFrame) -> tuple[list[str | None], Estimate]:
-    """Per axis, the name of the answer that is given most, and its share of all answers."""
-    task, (labels, units) = task_of(frame), labels_of(frame)
-    axis, unit = labels["axis"].cat.codes.to_numpy(), labels["unit"].to_numpy()
-    uses = pd.Series(units.count[unit]).groupby([axis, labels["answer"].to_numpy()]).sum()
-    top: Array = np.full(len(task.axes), np.nan)
-    for place, answer in uses.groupby(level=0).idxmax():
-        top[place] = answer
-    hits = np.bincount(unit, labels["answer"] == top[axis], len(units))
-    rate = judgestats.rate(hits, np.bincount(unit, minlength=len(units)), units)
+def _in_words(task: Task, answers: "pd.Series[float]", is_bin: Array) -> list[str | None]:
+    """An answer on each axis, as a label, a score, or the two ends of its bin."""
 
     def name(answer: float, is_bin: bool, low: float, span: float) -> str | None:
         if np.isnan(answer):
@@ -141,4 +132,4 @@ def _most_common(frame: pd.DataFrame) -> tuple[list[str | None], Estimate]:
             return "{:g} to {:g}".format(*edges)
         return f"{answer:g}" if task.shape == "scores" else task.labels[int(answer)]
 
-    return list(map(name, top, is_fine_grained(frame), task.low, task.span)), rate
+    return list(map(name, answers, is_bin, task.low, task.span))

@@ -8,8 +8,7 @@ import pandas as pd
 import judgestats
 from judgelab.analyses.core.answers import need_panel
 from judgelab.analyses.core.axes import by_thing, things_of
-from judgelab.analyses.core.groups import codes
-from judgelab.analyses.core.ratings import ratings_of
+from judgelab.analyses.core.ratings import Ratings, ratings_of
 from judgelab.analyses.core.shared import shared, with_settings
 from judgelab.analyses.core.task import task_of
 from judgestats import Array, Sample
@@ -27,19 +26,19 @@ def iai_distribution(
     """
     frame = with_settings(frame, iai_gate=iai_gate, **settings)
     task = need_panel(frame, "scores")
-    answers, units = ratings_of(frame)
-    scores, unit = task.rescaled(answers), answers["unit"].to_numpy()
-    n = np.bincount(unit, minlength=len(units))
-    has_gap = by_thing(frame, units.for_each_item(n < len(answers["judge"].cat.categories)), True)
-    ends, ceiling = (
-        judgestats.iai_ends(scores, unit, units),
-        judgestats.iai_ceiling(panel_size(n, units)),
-    )
+    ratings = ratings_of(frame)
+    scores, units = task.rescaled(ratings.answers), ratings.units
+    n = np.bincount(ratings["unit"], minlength=len(units))
+    has_gap = by_thing(frame, units.for_each_item(n < len(ratings["judge"].cat.categories)), True)
+    ends = ratings.by_axis(judgestats.iai_ends, scores, "unit")
+    ceiling = judgestats.iai_ceiling(panel_size(n, units))
 
     by_axis = iai_by_thing(frame)
     table = _distribution(frame, by_axis, _iai(frame), units, ends)
     table = table.assign(axis=task.axes, ceiling=ceiling, n_incomplete=has_gap.sum(axis=1))
-    table = table.assign(**_offsets(answers, scores, units, table["mean"].to_numpy()))
+    table["offset_part"] = ratings.by_axis(judgestats.offset_iai, scores, "unit", "judge")
+    table["rest_part"] = (table["mean"] - table["offset_part"]).clip(lower=0)
+    table["alpha_without_offsets"] = _alpha_without_offsets(ratings, scores, table)
 
     # The composite takes its pseudo-items and its ceiling from the axis with the most spread.
     widest, largest = np.nansum(by_axis, axis=1).argmax(), np.fmax.reduce(by_axis)
@@ -71,14 +70,14 @@ def iai(frame: pd.DataFrame, *, iai_gate: float | None = None, **settings: Any) 
 
 def iai_by_thing(frame: pd.DataFrame) -> Array:
     """Axes × things."""
-    return by_thing(frame, ratings_of(frame)[1].for_each_item(_iai(frame)))
+    return by_thing(frame, ratings_of(frame).units.for_each_item(_iai(frame)))
 
 
 @shared
 def _iai(frame: pd.DataFrame) -> Array:
     """Per unit of `ratings_of`. Rounded, so that equal spreads compare as equal."""
-    answers, units = ratings_of(frame)
-    return judgestats.iai(task_of(frame).rescaled(answers), answers["unit"], units).round(14)
+    scores = task_of(frame).rescaled(ratings_of(frame).answers)
+    return np.round(ratings_of(frame).by_axis(judgestats.iai, scores, "unit"), 14)
 
 
 def _distribution(
@@ -99,17 +98,16 @@ def _distribution(
     )
 
 
-def _offsets(answers: pd.DataFrame, scores: Array, units: Sample, mean: Array) -> dict[str, Array]:
-    unit, judge = answers["unit"].to_numpy(), codes(answers["judge"])
-    offsets = judgestats.judge_offsets(scores, unit, judge, units)
-    of_offsets = judgestats.iai(offsets, unit, units)
-    is_paired = ~np.isnan(of_offsets)
-    offset = judgestats.ratio(units.total(np.nan_to_num(of_offsets)), units.total(is_paired))
-    rest, alpha = np.maximum(mean - offset, 0), np.full(len(mean), np.nan)
-    if (offset > rest).any():
-        # Fitting an offset to each judge would take up some of the rest by chance.
-        fitted = answers[is_paired[unit]].groupby("axis", observed=False)["judge"].nunique() - 1
-        left = units.total(np.maximum(np.bincount(unit, minlength=len(units)) - 1, 0)) - fitted
-        outweigh = (left > 0) & (offset > rest * (1 + 2 * fitted / left))
-        alpha[outweigh] = judgestats.interval_alpha(scores - offsets, unit, units).value[outweigh]
-    return {"offset_part": offset, "rest_part": rest, "alpha_without_offsets": alpha}
+def _alpha_without_offsets(ratings: Ratings, scores: Array, table: pd.DataFrame) -> Array:
+    offset, rest = table["offset_part"].to_numpy(), table["rest_part"].to_numpy()
+    if not (offset > rest).any():
+        return np.full(len(table), np.nan)
+    # Fitting an offset to each judge would take up some of the rest by chance.
+    n = np.bincount(ratings["unit"], minlength=len(ratings.units))
+    paired = ratings.answers[n[ratings["unit"]] > 1]
+    fitted = paired.groupby("axis", observed=False)["judge"].nunique().to_numpy() - 1
+    left = ratings.units.total(np.maximum(n - 1, 0)) - fitted
+    outweighs = offset > rest * (1 + judgestats.ratio(2 * fitted, left.clip(0)))
+    offsets = ratings.by_axis(judgestats.judge_offsets, scores, "unit", "judge")
+    alpha = ratings.by_axis(judgestats.interval_alpha, scores - offsets, "unit")
+    return np.where(outweighs, alpha.value, np.nan)

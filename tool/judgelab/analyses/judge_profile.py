@@ -1,5 +1,6 @@
 """How does each judge differ from the others, and from itself?"""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from judgelab.analyses.axis_kappa import ALPHA
 from judgelab.analyses.core.answers import answers_of, by_judge, flags_of, judges_per_axis
 from judgelab.analyses.core.calls import calls_of
 from judgelab.analyses.core.compared import compared_by_slot, in_one_order
+from judgelab.analyses.core.gold import gold_of
 from judgelab.analyses.core.groups import codes, first_rows, mean_by, numbered, sum_by
 from judgelab.analyses.core.pairs import INCONSISTENT
 from judgelab.analyses.core.ratings import (
@@ -26,7 +28,8 @@ from judgelab.analyses.core.shared import shared, with_settings
 from judgelab.analyses.core.task import task_of
 from judgelab.errors import NotApplicable
 from judgestats import Array, Estimate, Sample
-from judgestats.agreement import score_tails
+from judgestats.items import only_paired
+from judgestats.means import tails
 
 
 def judge_profile(
@@ -45,26 +48,21 @@ def judge_profile(
     task, rows, has_runs = task_of(frame), answers_of(frame), "run" in frame
     if judges_per_axis(frame).max() < 2 and not has_runs:
         raise NotApplicable("needs at least two judges, or repeated runs")
-    judges, (answers, units) = rows["judge"].cat.categories, ratings_of(frame)
-    table = pd.DataFrame({"axis": task.axes}).merge(pd.DataFrame({"judge": judges}), how="cross")
-    axis = np.arange(len(task.axes)).repeat(len(judges))
-    table["n"] = sum_by(_place(answers), units.count[answers["unit"]], len(table)).astype(int)
-
-    measures = _measures(frame)
-    table = table.assign(
-        measure=measures["words"].to_numpy()[axis], **_leniency(frame).columns("leniency")
-    )
-    if rows["reference"].notna().any() and measures["words"].any():
+    table = pd.DataFrame({"axis": task.axes, "measure": _measures(frame)["words"]})
+    table = table.merge(pd.DataFrame({"judge": rows["judge"].cat.categories}), how="cross")
+    axis = task.axes.get_indexer(table["axis"])
+    span = np.where(_measures(frame)["is_share"], 1, task.span)[axis]
+    n, leniency, with_panel = _against_the_others(frame)
+    table = table[["axis", "judge"]].assign(n=n.astype(int), measure=table["measure"])
+    table = table.assign(**{name: span * x for name, x in leniency.columns("leniency").items()})
+    if table["measure"].any() and gold_of(frame)["reference"].notna().any():
+        rows = rows.dropna(subset="reference")
         error = _amounts(frame, rows, "answer") - _amounts(frame, rows, "reference")
-        table["off_reference"] = mean_by(_place(rows), error, rows["weight"], len(table))
-    with_panel = (
-        _kappa_with_a_colleague(frame) if task.level == "nominal" else _r_with_the_rest(frame)
-    )
-    table = table.assign(
-        **with_panel.columns("with_panel"), **_odd_one_out(frame).columns("odd_one_out")
-    )
+        table["off_reference"] = span * mean_by(_place(rows), error, rows["weight"], len(table))
+    table = table.assign(**with_panel.columns("with_panel"))
+    table = table.assign(**_per_judge(labels_of(frame), _odd_one_out).columns("odd_one_out"))
     if task.shape == "scores":
-        table["constant"] = _constant(frame, table["with_panel"].isna().to_numpy())
+        table["constant"] = _constant(frame, table)
     if has_runs:
         table = table.assign(**_with_itself(frame, len(table)))
     if task.has_questions:
@@ -77,156 +75,144 @@ def _place(rows: pd.DataFrame) -> Array:
     return codes(rows["axis"]) * np.int64(len(rows["judge"].cat.categories)) + codes(rows["judge"])
 
 
-def _by_judge(ratings: Ratings, fewest: int = 2) -> tuple[pd.DataFrame, Array, Sample]:
-    """The answers to units with so many, the number of the others, and their sample by judge."""
-    answers, units = ratings
-    others = np.bincount(answers["unit"])[answers["unit"]] - 1
-    if (others < fewest - 1).any():
-        answers, others = answers[others >= fewest - 1], others[others >= fewest - 1]
-    n_groups = units.n_groups * len(answers["judge"].cat.categories)
-    return answers, others, units.take(answers["unit"].to_numpy(), _place(answers), n_groups)
+def _per_judge(ratings: Ratings, statistic: Callable[..., Any], values: Array | None = None) -> Any:
+    """`statistic` of the values (or answers) on units with two answers, their `unit`, the number
+    of `others` there, and their sample, which is grouped as the table is."""
+    n_judges = len(ratings["judge"].cat.categories)
+
+    def on_part(values: Array, unit: Array, judge: Array, units: Sample) -> Any:
+        unit, values, judge = only_paired(unit, values, judge)
+        sample = units.take(unit, units.group[unit] * n_judges + judge, units.n_groups * n_judges)
+        return statistic(values, unit, (np.bincount(unit) - 1)[unit], sample)
+
+    values = ratings["answer"].to_numpy() if values is None else values
+    return ratings.by_axis(on_part, values, "unit", "judge")
 
 
 @shared
 def _measures(frame: pd.DataFrame) -> pd.DataFrame:
     """Per axis, what a judge can give more or less of: in `words`, and the `label` if it is one."""
     task = task_of(frame)
-    measures = pd.DataFrame({"words": "", "label": np.nan}, range(len(task.axes)))
-    if task.shape == "scores":
-        return measures.assign(words="score")
+    words, label = "score", pd.Series(np.nan, task.axes)
     if task.shape == "verdicts":
-        return measures.assign(words=f"failure rate for “{task.target}”" if task.target else "")
-    if task.level == "ordinal":
+        words = f"failure rate for “{task.target}”" if task.target else ""
+    elif task.level == "ordinal":
         is_places = (task.grades == np.arange(len(task.labels))).all()
-        measures["words"] = "place in the label order" if is_places else "label"
-    elif len(ratings_of(frame)[0]):
-        measures["label"] = _least_evenly_used(*ratings_of(frame))
-    if task.target:
-        measures.loc[task.has_target, "label"] = task.labels.get_loc(task.target)
-    labels = measures["label"].dropna().astype(int)
-    measures.loc[labels.index, "words"] = [f"share of “{task.labels[x]}”" for x in labels]
-    return measures
+        words = "place in the label order" if is_places else "label"
+    elif task.shape == "labels":
+        words, label = "", _least_evenly_used(ratings_of(frame)).reindex(task.axes)
+    if task.target and task.shape == "labels":
+        label[task.has_target] = task.labels.get_loc(task.target)
+    columns = {
+        "words": [words if np.isnan(x) else f"share of “{task.labels[int(x)]}”" for x in label],
+        "label": label.to_numpy(),
+        "is_share": label.notna().to_numpy() | (task.level == "nominal"),
+    }
+    return pd.DataFrame(columns)
 
 
-def _least_evenly_used(answers: pd.DataFrame, units: Sample) -> "pd.Series[float]":
+def _least_evenly_used(ratings: Ratings) -> "pd.Series[float]":
     """Per axis, the label whose share differs most between judges; of level ones, the last."""
-    uses = answers.assign(axis=codes(answers["axis"]), n=units.count[answers["unit"]])
-    uses = uses.groupby(["axis", "judge", "answer"])["n"].sum()
-    by_label = uses.groupby(["axis", "answer"])
+    uses = ratings.count("axis", "judge", "answer")
     # Σ over judges of (uses − even)² / answers, multiplied out so that unused labels need no row.
-    squares = (uses**2 / uses.groupby(["axis", "judge"]).transform("sum")).groupby(
-        ["axis", "answer"]
-    )
-    uneven = (squares.sum() - by_label.sum() ** 2 / uses.groupby("axis").sum()).round(7)
-    return uneven.sort_values(kind="stable").reset_index().groupby("axis")["answer"].last()
+    squares = uses**2 / uses.groupby(["axis", "judge"]).transform("sum")
+    by_label = pd.DataFrame({"uses": uses, "squares": squares}).groupby(["axis", "answer"]).sum()
+    even = by_label["uses"] ** 2 / by_label["uses"].groupby("axis").transform("sum")
+    uneven = (by_label["squares"] - even).round(7).sort_values(kind="stable")
+    return uneven.reset_index().groupby("axis")["answer"].last()
 
 
-def _amounts(frame: pd.DataFrame, rows: pd.DataFrame, column: str) -> Array:
-    """A column's answers on each axis's measure."""
+def _amounts(frame: pd.DataFrame, rows: pd.DataFrame, column: str = "answer") -> Array:
+    """A column's answers on each axis's measure, from 0 to 1."""
     task = task_of(frame)
-    if task.shape == "verdicts" and task.target:
-        is_own = column == "answer"
-        return (
-            flags_of(task, rows, task.target) if is_own else task.flagged(rows, column, task.target)
-        )
-    answers = rows[column].to_numpy()
     if task.shape == "scores":
-        return answers
-    label = _measures(frame)["label"].to_numpy()[codes(rows["axis"])]
+        return task.rescaled(rows, column)
+    if task.shape == "verdicts" and task.target:
+        if column == "answer":
+            return flags_of(task, rows, task.target)
+        return task.flagged(rows, column, task.target)
+    answers, label = rows[column].to_numpy(), _measures(frame)["label"].to_numpy()
+    label = label[codes(rows["axis"])]
     is_label = np.where(np.isnan(answers + label), np.nan, answers == label)
-    return (
-        np.where(np.isnan(label), task.values(answers), is_label)
-        if task.level == "ordinal"
-        else is_label
-    )
+    if task.level == "ordinal":
+        return np.where(np.isnan(label), task.rescaled(rows, column), is_label)
+    return is_label
 
 
-@shared
-def _own_and_others(frame: pd.DataFrame, on_measure: bool) -> tuple[Array, Array, Sample]:
-    """Each answer's value or amount, the mean of the others' on its unit, and their sample."""
-    task, ratings = task_of(frame), ratings_of(frame)
+def _against_the_others(frame: pd.DataFrame) -> tuple[Array, Estimate, Estimate]:
+    """Each judge's number of answers, its leniency from −1 to 1, and how it goes with the panel."""
+    task, ratings, rows = task_of(frame), ratings_of(frame), answers_of(frame)
+    n_judges = len(rows["judge"].cat.categories)
+
+    def count(unit: Array, judge: Array, units: Sample) -> Array:
+        return sum_by(
+            units.group[unit] * n_judges + judge, units.count[unit], units.n_groups * n_judges
+        )
+
+    def on_amounts(own: Array, unit: Array, others: Array, sample: Sample) -> tuple[Estimate, ...]:
+        theirs = (np.bincount(unit, own)[unit] - own) / others
+        low, high = tails(own, np.ones(len(own)), sample)
+        size = np.where(high - low < 1e-9, 1, np.minimum(high - low, 1))
+        leniency = judgestats.paired_difference(own - theirs, sample, size=size)
+        return leniency, judgestats.pearson(own, theirs, sample)
+
+    n = ratings.by_axis(count, "unit", "judge")
     if task.shape == "verdicts":
-        rows = answers_of(frame)
-        ratings = ratings_from(rows, units_by_axis(frame), _amounts(frame, rows, "answer"))
-    answers, others, sample = _by_judge(ratings)
-    own = answers["answer"].to_numpy()
-    if task.shape == "labels":
-        own = _amounts(frame, answers, "answer") if on_measure else task.values(own)
-    return own, (np.bincount(answers["unit"], own)[answers["unit"]] - own) / others, sample
-
-
-def _leniency(frame: pd.DataFrame) -> Estimate:
-    task, (answers, units) = task_of(frame), ratings_of(frame)
-    own, others, sample = _own_and_others(frame, task.shape != "scores")
-    span = size = np.ones(len(task.axes))
-    if task.level != "nominal":
-        is_share = _measures(frame)["label"].notna().to_numpy()
-        low, high = score_tails(task.values(answers["answer"]), answers["unit"].to_numpy(), units)
-        span = np.where(is_share, 1, task.span)
-        size = np.where(is_share | (high - low < 1e-9), span, np.minimum(high - low, span))
-    size, span = (x.repeat(sample.n_groups // len(x)) for x in (size, span))
-    return judgestats.paired_difference(own - others, sample, size=size, span=span)
-
-
-def _r_with_the_rest(frame: pd.DataFrame) -> Estimate:
-    return judgestats.pearson(*_own_and_others(frame, False))
-
-
-def _kappa_with_a_colleague(frame: pd.DataFrame) -> Estimate:
-    """Cohen's κ with a colleague drawn at random, from the unit's votes less the judge's own."""
-    ratings = ratings_of(frame)
+        flags = ratings_from(rows, units_by_axis(frame), _amounts(frame, rows))
+        leniency, with_panel = _per_judge(flags, on_amounts)
+    else:
+        leniency, with_panel = _per_judge(ratings, on_amounts, _amounts(frame, ratings.answers))
     if in_one_order(frame).any():
-        ratings = ratings_from(answers_of(frame), units_by_axis(frame), compared_by_slot(frame)[0])
-    answers, others, sample = _by_judge(ratings)
-    unit, judge, matches = (
-        answers["unit"].to_numpy(),
-        sample.group,
-        answers["answer"].to_numpy() != INCONSISTENT,
-    )
-    label, n_labels = answers["answer"].to_numpy(int).clip(0), max(len(task_of(frame).labels), 1)
-    weight = sample.count / sample.per_row(sample.total(np.ones(len(sample))))
+        ratings = ratings_from(rows, units_by_axis(frame), compared_by_slot(frame)[0])
+    if task.level == "nominal":
+        with_panel = _per_judge(ratings, _kappa_with_a_colleague)
+    elif task.target:
+        _, with_panel = _per_judge(ratings, on_amounts, task.rescaled(ratings.answers))
+    return n, leniency, with_panel
 
-    def by_label(values: Array, rows: Array, n_rows: int) -> Any:
-        return scipy.sparse.csr_array((values * matches, (rows, label)), (n_rows, n_labels))
 
-    votes = by_label(np.ones(len(unit)), unit, len(ratings[1]))[unit]
-    votes = scipy.sparse.diags_array(1 / others) @ (
-        votes - by_label(np.ones(len(unit)), np.arange(len(unit)), len(unit))
+def _kappa_with_a_colleague(answer: Array, unit: Array, others: Array, sample: Sample) -> Estimate:
+    """Cohen's κ with a colleague drawn at random, from the unit's votes less the judge's own."""
+    n, judge, matches = len(unit), sample.group, answer != INCONSISTENT
+    label = answer.astype(int).clip(0)
+    weight, n_labels = (
+        sample.count / sample.per_row(sample.total(np.ones(n))),
+        label.max(initial=0) + 1,
     )
-    votes = votes.tocoo()  # per answer, its colleagues' share for each label
+
+    def votes_of(rows: Array) -> Any:
+        shape = rows.max(initial=0) + 1, n_labels
+        return scipy.sparse.csr_array((1.0 * matches, (rows, label)), shape)
+
+    # Per answer and label, the share of its colleagues who gave it.
+    votes = (votes_of(unit)[unit] - votes_of(np.arange(n))[:n]).tocoo()
+    row, theirs, share = votes.row, votes.col, votes.data / others[votes.row]
     own_shares, their_shares = np.zeros((2, sample.n_groups, n_labels))
     np.add.at(own_shares, (judge, label), weight * matches)
-    np.add.at(their_shares, (judge[votes.row], votes.col), weight[votes.row] * votes.data)
-    agreement = (
-        np.bincount(votes.row, votes.data * (votes.col == label[votes.row]), len(unit)) * matches
-    )
+    np.add.at(their_shares, (judge[row], theirs), weight[row] * share)
+
+    agreement = np.bincount(row, share * (theirs == label[row]), n) * matches
     chance = matches * their_shares[judge, label] - (own_shares * their_shares).sum(axis=1)[judge]
-    chance += np.bincount(
-        votes.row, votes.data * own_shares[judge[votes.row], votes.col], len(unit)
-    )
+    chance += np.bincount(row, share * own_shares[judge[row], theirs], n)
     in_use = np.count_nonzero(own_shares + their_shares, axis=1).clip(1)
-    return judgestats.kappa_of_items(agreement, chance, in_use, sample, np.ones(len(unit)))
+    return judgestats.kappa_of_items(agreement, chance, in_use, sample, np.ones(n))
 
 
-def _odd_one_out(frame: pd.DataFrame) -> Estimate:
-    answers, others, sample = _by_judge(labels_of(frame), fewest=3)
-    unit, matches = answers["unit"].to_numpy(), answers["answer"].to_numpy() != INCONSISTENT
-    same = numbered(unit, pd.factorize(answers["answer"])[0])
-    in_majority = matches & (2 * np.bincount(same)[same] > others + 1)
+def _odd_one_out(answer: Array, unit: Array, others: Array, sample: Sample) -> Estimate:
+    counts, same = (answer != INCONSISTENT) & (others > 1), numbered(unit, pd.factorize(answer)[0])
+    in_majority = counts & (2 * np.bincount(same)[same] > others + 1)
     has_majority = np.bincount(unit, in_majority)[unit] > 0
-    return judgestats.rate(matches & has_majority & ~in_majority, matches, sample)
+    return judgestats.rate(counts & has_majority & ~in_majority, counts, sample)
 
 
-def _constant(frame: pd.DataFrame, is_suspect: Array) -> Array:
-    answers, units = ratings_of(frame)
-    if not is_suspect.any():
-        return np.full(len(is_suspect), np.nan)
-    uses = answers.assign(n=units.count[answers["unit"]], place=_place(answers))
-    uses = uses.groupby(["axis", "place", "answer"])["n"].sum().reset_index()
+def _constant(frame: pd.DataFrame, table: pd.DataFrame) -> Array:
+    if table["with_panel"].notna().all():
+        return np.full(len(table), np.nan)
+    uses = ratings_of(frame).count("axis", "judge", "answer").reset_index()
     others = uses.groupby("axis")["n"].transform("sum") - uses["n"]
     alike = uses.groupby(["axis", "answer"])["n"].transform("sum") - uses["n"]
-    is_stuck = ~uses["place"].duplicated(keep=False) & (2 * alike < others)
-    return uses[is_stuck].set_index("place")["answer"].reindex(range(len(is_suspect))).to_numpy()
+    stuck = uses[~uses.duplicated(["axis", "judge"], keep=False) & (2 * alike < others)]
+    return mean_by(_place(stuck), stuck["answer"], n_groups=len(table))
 
 
 def _with_itself(frame: pd.DataFrame, n_rows: int) -> dict[str, Array]:

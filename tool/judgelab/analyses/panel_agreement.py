@@ -7,7 +7,7 @@ import pandas as pd
 import scipy
 
 import judgestats
-from judgelab.analyses.axis_kappa import ALPHA, axis_kappa, why_undefined
+from judgelab.analyses.axis_kappa import ALPHA, why_undefined, with_two_answers
 from judgelab.analyses.core.answers import (
     answers_of,
     by_judge,
@@ -16,9 +16,10 @@ from judgelab.analyses.core.answers import (
     of_panels,
 )
 from judgelab.analyses.core.compared import compared_by_slot, in_one_order
+from judgelab.analyses.core.groups import sum_by
 from judgelab.analyses.core.notes import first_that_holds
 from judgelab.analyses.core.pairs import INCONSISTENT
-from judgelab.analyses.core.ratings import ratings_from, units_by_axis
+from judgelab.analyses.core.ratings import labels_of, ratings_from, ratings_of, units_by_axis
 from judgelab.analyses.core.shared import with_settings
 from judgelab.analyses.core.task import Task
 from judgestats import Array, Estimate, Sample
@@ -30,39 +31,46 @@ def panel_agreement(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     """Per axis: `alpha` and `raw_agreement`, as in `axis_kappa` but for verdicts too.
 
     Where verdicts were asked in one order, chance is taken `within_slots`. `alpha_worst` is α if
-    every null or absent answer had disagreed with the others on its item.
+    each of the `n_missing` answers, null or absent, had disagreed with the others on its item.
     """
     frame = with_settings(frame, **settings)
     task, rows = need_panel(frame, "labels", "scores", "verdicts"), answers_of(frame)
-    values, strata = compared_by_slot(frame) if task.shape == "verdicts" else (None, None)
-    if strata is None:
-        table = axis_kappa(frame).filter(
-            regex="^(axis|n_items|note|(alpha|raw_agreement)(_low|_high)?)$"
-        )
+    if task.shape == "verdicts":
+        values, strata = compared_by_slot(frame)
+        ratings = ratings_from(rows, units_by_axis(frame), values, apart=strata)
+        label, unit, units = ratings["answer"], ratings["unit"], ratings.units
+        alpha = _alpha(task, label, unit, units, strata)
+        raw = judgestats.raw_agreement(label, unit, units, INCONSISTENT)
     else:
-        answers, units = ratings_from(rows, units_by_axis(frame), values, apart=strata)
-        label, unit = answers["answer"].to_numpy(), answers["unit"].to_numpy()
-        n_items = units.total(np.bincount(unit, minlength=len(units)) > 1).astype(int)
-        table = pd.DataFrame({"axis": task.axes, "n_items": n_items}).assign(
-            **_alpha(task, label, unit, units, strata).columns("alpha"),
-            **judgestats.raw_agreement(label, unit, units, INCONSISTENT).columns("raw_agreement"),
-        )
-        table = of_panels(frame, table.assign(note=first_that_holds(why_undefined(table))))
-    axis = task.axes.get_indexer(table["axis"])
-    table["within_slots"] = in_one_order(frame)[axis] & bool(task.target or len(task.systems) == 2)
+        values, strata, ratings = None, None, ratings_of(frame)
+        alpha = ratings.by_axis(ALPHA[task.level], "answer", "unit")
+        raw = labels_of(frame).by_axis(judgestats.raw_agreement, "answer", "unit")
+    table = pd.DataFrame({"axis": task.axes}).assign(
+        n_items=ratings.by_axis(with_two_answers, "unit")[0],
+        **alpha.columns("alpha"),
+        **raw.columns("raw_agreement"),
+        within_slots=in_one_order(frame) & bool(task.target or len(task.systems) == 2),
+        n_missing=0,
+    )
 
     units = units_by_axis(frame)
-    if rows["answer"].count() == units.total(np.ones(len(units))) @ judges_per_axis(frame):
-        return table.assign(
-            **{f"alpha_worst{x}": table[f"alpha{x}"] for x in ("", "_low", "_high")}
+    if rows["answer"].count() < units.total(np.ones(len(units))) @ judges_per_axis(frame):
+        due = _answers_due(frame)
+        table["n_missing"] = units.total(due).astype(int) - sum_by(
+            rows["axis"], rows["answer"].notna(), len(table)
         )
-    due = _answers_due(frame)
-    answers, units = ratings_from(rows, units, values, due if strata is None else 3 * due + strata)
-    filled = _filled_with_the_worst(task, answers, units, units.for_each_row(due))
-    return table.assign(**_alpha(task, *filled, units, strata)[axis].columns("alpha_worst"))
+        answers, units = ratings_from(
+            rows, units, values, due if strata is None else 3 * due + strata
+        )
+        filled = _filled_with_the_worst(task, answers, units, units.for_each_row(due))
+        alpha = _alpha(task, *filled, units, strata)
+    table = table.assign(
+        **alpha.columns("alpha_worst"), note=first_that_holds(why_undefined(table))
+    )
+    return of_panels(frame, table)
 
 
-def _alpha(task: Task, answer: Array, unit: Array, units: Sample, strata: Array | None) -> Estimate:
+def _alpha(task: Task, answer: Any, unit: Any, units: Sample, strata: Array | None) -> Estimate:
     if strata is None:
         return ALPHA[task.level](answer, unit, units)
     return judgestats.nominal_alpha(answer, unit, units, units.for_each_row(strata), INCONSISTENT)

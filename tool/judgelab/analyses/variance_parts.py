@@ -8,9 +8,8 @@ import pandas as pd
 import judgestats
 from judgelab.analyses.core.answers import answers_of
 from judgelab.analyses.core.calls import calls_of
-from judgelab.analyses.core.groups import codes
 from judgelab.analyses.core.notes import first_that_holds
-from judgelab.analyses.core.ratings import ratings_of, units_by_axis
+from judgelab.analyses.core.ratings import Ratings, ratings_of, units_by_axis
 from judgelab.analyses.core.shared import with_settings
 from judgelab.analyses.core.task import task_of
 from judgelab.analyses.quantities import first_wins, measures_of, values
@@ -28,12 +27,12 @@ def variance_parts(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     frame = with_settings(frame, **settings)
     task, measures = task_of(frame), measures_of(frame)
     if task.shape != "verdicts" and len(calls_of(frame)) == len(answers_of(frame)):
-        calls, units = ratings_of(frame)
-        calls = calls.assign(value=values(frame, calls), variant=0)
+        ratings = ratings_of(frame)
+        value, order = values(frame, ratings.answers), np.zeros(len(ratings.answers), np.int8)
     else:
-        calls, units = valued_calls(frame), units_by_axis(frame)
-    value, unit, order = (calls[name].to_numpy() for name in ("value", "unit", "variant"))
-    parts = judgestats.variance_parts(value, unit, codes(calls["judge"]), order, units)
+        ratings = Ratings(valued_calls(frame), units_by_axis(frame))
+        value, order = ratings["value"].to_numpy(), ratings["variant"].to_numpy()
+    parts = ratings.by_axis(judgestats.variance_parts, value, "unit", "judge", order)
 
     wide = pd.DataFrame(np.transpose(parts), columns=SOURCES).mul(measures["span"] ** 2, axis=0)
     wide = wide[wide["item"].notna() & wide[SOURCES[2:]].notna().any(axis=1)].round(20)
