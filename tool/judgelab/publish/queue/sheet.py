@@ -17,7 +17,7 @@ from judgelab.frame import (
 )
 from judgelab.publish.queue.seal import sealed
 from judgelab.reading.digests import digest
-from judgelab.reading.gold.answers import labels_for
+from judgelab.reading.gold.answers import labels_by_axis
 from judgelab.reading.gold.cells import is_gold
 from judgelab.reading.gold.gold_file import BETWEEN_CHOICES
 from judgelab.reading.gold.keys import row_key
@@ -143,7 +143,7 @@ def _choices(frame: pd.DataFrame, rows: pd.DataFrame, is_named: pd.Series) -> li
     if shape_of(frame) == "scores":
         return [[] for _ in rows.index]
     if shape_of(frame) == "labels":
-        of_axis = {axis: labels_for(frame, axis) for axis in rows["axis"].unique()}
+        of_axis = labels_by_axis(frame)
         return [of_axis[axis] for axis in rows["axis"]]
     return [
         [*sorted([a, b]), *DRAWS] if named else list(VERDICTS)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from difflib import get_close_matches
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -36,21 +37,29 @@ def without_skips(gold: pd.Categorical, choices: Sequence[str] = ()) -> pd.Categ
     return recoded(used(gold), answer)
 
 
-def labels_for(frame: pd.DataFrame, axis: str = "") -> list[str]:
-    """The labels to choose from. Questions that have a label in common have all in common."""
+def labels_by_axis(frame: pd.DataFrame) -> dict[str, list[str]]:
+    """The labels to choose from for each question, and under "" all of them.
+
+    Questions that have a label in common have all in common.
+    """
     columns = [name for name in ("label", "gold") if name in frame]
     labels = list(dict.fromkeys(x for name in columns for x in frame[name].cat.categories))
-    if not axis:
-        return labels
-    pairs = pd.concat(
-        frame[["axis", name]].drop_duplicates().dropna().set_axis(["axis", "label"], axis=1)
-        for name in columns
-    )
-    own = pairs["label"][pairs["axis"] == axis]
-    is_related = pairs["axis"].isin(pairs["axis"][pairs["label"].isin(own)])
-    of_others = set(pairs["label"][~is_related]) - set(pairs["label"][is_related])
-    fitting = [label for label in labels if label not in of_others]
-    return fitting if len(fitting) > 1 else labels
+    if "axis" not in frame:
+        return {"": labels}
+    used: dict[str, set[str]] = {axis: set() for axis in frame["axis"].cat.categories}
+    for name in columns:
+        for axis, label in frame[["axis", name]].drop_duplicates().dropna().to_numpy():
+            used[axis].add(label)
+    vocabularies = set(map(frozenset, used.values()))
+    in_use = set[str]().union(*vocabularies)
+
+    @cache
+    def fitting(own: frozenset[str]) -> list[str]:
+        of_others = in_use.difference(*(other for other in vocabularies if other & own))
+        left = [label for label in labels if label not in of_others]
+        return left if len(left) > 1 else labels
+
+    return {"": labels} | {axis: fitting(frozenset(own)) for axis, own in used.items()}
 
 
 def as_labels(

@@ -15,7 +15,7 @@ from judgelab.reading.gold.answers import (
     as_labels,
     as_winners,
     check_scores,
-    labels_for,
+    labels_by_axis,
     without_skips,
 )
 from judgelab.reading.gold.cells import DRAW_COLUMNS, Cell
@@ -45,8 +45,7 @@ def read_gold_file(
     # A spreadsheet keeps `+1` from being a formula by putting an apostrophe before it.
     cells["typed"] = cells["typed"].str.replace(r"^'(?=[-+=@])", "", regex=True)
     cells["answer"] = _renamed(cells, frame, study)
-    check = {"labels": _labels, "verdicts": _winners, "scores": _scores}[shape_of(frame)]
-    cells["answer"] = pd.concat(check(own, frame, study) for _, own in cells.groupby("axis"))
+    cells["answer"] = _checked(cells, frame, study)
     labels = cells.dropna(subset="answer")
     if labels.empty and not cells["saved"].any():  # a rater may have skipped all they saw
         raise blank
@@ -76,7 +75,7 @@ def _is_answer(word: str, frame: pd.DataFrame, study: Study) -> bool:
     if shape_of(frame) == "scores":
         number, scales = as_number(word), map(study.scale_of, names_under(frame, "score"))
         return number is not None and any(low <= number <= high for low, high in scales)
-    return shape_of(frame) == "labels" and fold(word) in map(fold, labels_for(frame))
+    return shape_of(frame) == "labels" and fold(word) in map(fold, labels_by_axis(frame)[""])
 
 
 def _refuse(cells: pd.DataFrame, wrong: np.ndarray, cause: Callable[[int], str]) -> None:
@@ -85,8 +84,17 @@ def _refuse(cells: pd.DataFrame, wrong: np.ndarray, cause: Callable[[int], str])
         raise InputError(f"{cells['place'].iloc[row]}: {cause(row)}")
 
 
-def _labels(cells: pd.DataFrame, frame: pd.DataFrame, study: Study) -> pd.Series:
-    labels = labels_for(frame, cells["axis"].iloc[0])
+def _checked(cells: pd.DataFrame, frame: pd.DataFrame, study: Study) -> pd.Series:
+    if shape_of(frame) == "verdicts":
+        return _winners(cells, frame)
+    if shape_of(frame) == "scores":
+        return pd.concat(_scores(own, study) for _, own in cells.groupby("axis"))
+    labels = labels_by_axis(frame)
+    by_axis = cells.groupby("axis")
+    return pd.concat(_labels(own, list(labels[str(axis)]), study) for axis, own in by_axis)
+
+
+def _labels(cells: pd.DataFrame, labels: list[str], study: Study) -> pd.Series:
     if not study.labels:
         # The queue may have offered a label that only the data's own gold had.
         choices = {x for cell in cells["choices"].unique() for x in cell.split(BETWEEN_CHOICES)}
@@ -101,7 +109,7 @@ def _labels(cells: pd.DataFrame, frame: pd.DataFrame, study: Study) -> pd.Series
     return pd.Series(gold, cells.index).astype(str)
 
 
-def _winners(cells: pd.DataFrame, frame: pd.DataFrame, study: Study) -> pd.Series:
+def _winners(cells: pd.DataFrame, frame: pd.DataFrame) -> pd.Series:
     pairs = one_row_each(frame, cells["item"]).drop_duplicates("item").set_index("item")
     a, b = (pd.Categorical(pairs[slot].loc[cells["item"]]) for slot in ("slot_a", "slot_b"))
     gold = without_skips(pd.Categorical(cells["answer"]), a.categories.tolist())
@@ -122,7 +130,7 @@ def _winners(cells: pd.DataFrame, frame: pd.DataFrame, study: Study) -> pd.Serie
     return pd.Series(winners, cells.index).astype(str)
 
 
-def _scores(cells: pd.DataFrame, frame: pd.DataFrame, study: Study) -> pd.Series:
+def _scores(cells: pd.DataFrame, study: Study) -> pd.Series:
     gold = without_skips(pd.Categorical(cells["answer"]))
     scale = study.scale_of(cells["axis"].iloc[0])
     scores = _numbers(cells, gold, fold(cells["column"].iloc[0]), in_points=scale[1] > 1)
