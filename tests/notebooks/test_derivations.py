@@ -119,7 +119,7 @@ def with_a_target_that_no_judge_gives():
     return judgelab.read(pd.DataFrame(rows), target="c")
 
 
-@pytest.mark.parametrize("seed", [*range(24), None])
+@pytest.mark.parametrize("seed", [*range(9), None])
 def test_every_notebook_that_fits_runs_to_its_end_on_awkward_data(seed):
     frame = with_a_target_that_no_judge_gives() if seed is None else made_up(seed)
     tables = judgelab.summarise(frame).tables

@@ -66,12 +66,7 @@ ANALYSES = (
     Analysis(
         "02_axis_kappa",
         "Agreement beyond chance",
-        (
-            axis_kappa.axis_kappa,
-            axis_kappa.axis_differences,
-            axis_kappa.kappa_by_bins,
-            panel_agreement.panel_agreement,
-        ),
+        (axis_kappa.axis_kappa, axis_kappa.axis_differences, axis_kappa.kappa_by_bins),
     ),
     Analysis(
         "03_axis_correlations",
@@ -128,7 +123,11 @@ ANALYSES = (
         "One call or one per axis",
         (ablation.ablation, ablation.arm_kappa, ablation.arm_correlations, ablation.list_position),
     ),
-    Analysis("11_verdict", "The verdict", (intake.column_roles, intake.intake)),
+    Analysis(
+        "11_verdict",
+        "The verdict",
+        (intake.column_roles, intake.intake, panel_agreement.panel_agreement),
+    ),
     Analysis(
         "13_system_scores",
         "Which system is better?",
