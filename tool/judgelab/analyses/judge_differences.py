@@ -11,7 +11,14 @@ from judgelab.analyses.core.against_gold import agreement
 from judgelab.analyses.core.answers import need_panel
 from judgelab.analyses.core.calls import calls_of
 from judgelab.analyses.core.gold_sample import gold_by_axis, weights_of
-from judgelab.analyses.core.graded import graded_judges, graded_of, rated, sample_of, weighed
+from judgelab.analyses.core.graded import (
+    adjusted,
+    graded_judges,
+    graded_of,
+    rated,
+    sample_of,
+    weighed,
+)
 from judgelab.analyses.core.groups import as_text, codes, first_rows, mean_by, numbered
 from judgelab.analyses.core.ratings import units_by_axis
 from judgelab.analyses.core.shared import with_settings
@@ -30,8 +37,8 @@ def judge_differences(
     """Per pair of judges: the `difference` in accuracy, a minus b, on the `n` items asked of both.
 
     An unanswered item counts as wrong, so that refusing the hard ones wins nothing. `n_gained`
-    items are right by a more than by b, and `n_lost` less. `p_holm` is adjusted over the table;
-    for independent items with one call each, the test is McNemar's exact one.
+    items are right by a more than by b, and `n_lost` less. `p_holm` is adjusted over the table
+    or question; for independent items with one call each, the test is McNemar's exact one.
     """
     frame = with_settings(frame, tolerance=tolerance, **settings)
     ratings, judges = rated(frame), graded_judges(frame)
@@ -60,7 +67,7 @@ def judge_differences(
     table["axis"] = judges["axis"].to_numpy()[pairs["judge_a"]]
     table["n"] = sample.total(np.ones(len(cells))).astype(int)
     table = table.join(_compared(cells, sample, "a", "b"))
-    return task.without_lone_axis(table.assign(p_holm=judgestats.holm(table["p_value"])))
+    return task.without_lone_axis(table.assign(p_holm=adjusted(frame, table, table["p_value"])))
 
 
 def drift(frame: pd.DataFrame, *, tolerance: float | None = None, **settings: Any) -> pd.DataFrame:
@@ -146,7 +153,9 @@ def _accuracy_by_run(frame: pd.DataFrame, pairs: pd.DataFrame, both: pd.DataFram
         table.loc[~paired, list(apart)] = apart
     table.insert(0, "n_labelled", np.bincount(items["group"], minlength=len(pairs)))
     later = agreement(frame, sides["b"], sample_of(frame, sides["b"], pairs))
-    return table.assign(**later.columns("agreement_b"), p_holm=judgestats.holm(table["p_value"]))
+    return table.assign(
+        **later.columns("agreement_b"), p_holm=adjusted(frame, pairs, table["p_value"])
+    )
 
 
 def _items_with_both(ratings: pd.DataFrame, left: Any, right: Any, among: Any = True) -> Any:

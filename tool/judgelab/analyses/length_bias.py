@@ -8,6 +8,7 @@ import pandas as pd
 import judgestats
 from judgelab.analyses.core.answers import answers_of
 from judgelab.analyses.core.graded import (
+    adjusted,
     category_of,
     count_items,
     graded_judges,
@@ -32,14 +33,14 @@ def length_bias(frame: pd.DataFrame, *, target: str | None = None, **settings: A
     For pairs it is the accuracy where the better answer is the longer one, minus that where it is
     the shorter. Otherwise it is the judge's `measure` on outputs longer than their category's
     median, minus that on the others, among items with the same gold. A score counts as a share of
-    the scale. `p_holm` is adjusted over the table.
+    the scale. `p_holm` is adjusted over the table, or question.
 
     `in_reference` is how far the gold itself favours length. Where that is large, noisy gold gives
     even a perfect judge an effect of the same sign.
     """
     frame = with_settings(frame, target=target, **settings)
     table = given_the_gold(frame, is_longer(frame, graded_of(frame)))
-    table.insert(table.shape[1] - 1, "p_holm", judgestats.holm(table.pop("p_value")))
+    table.insert(table.shape[1] - 1, "p_holm", adjusted(frame, table, table.pop("p_value")))
     return task_of(frame).without_lone_axis(table)
 
 

@@ -11,7 +11,7 @@ from judgelab.analyses.core.absent import with_absent_calls
 from judgelab.analyses.core.answers import answers_of
 from judgelab.analyses.core.calls import calls_of
 from judgelab.analyses.core.gold import gold_of
-from judgelab.analyses.core.graded import count_items, sample_of
+from judgelab.analyses.core.graded import adjusted, count_items, sample_of
 from judgelab.analyses.core.groups import (
     codes,
     commonest,
@@ -120,7 +120,7 @@ def _gathering(frame: pd.DataFrame, rows: pd.DataFrame, table: pd.DataFrame) -> 
     best = kinds[kinds["difference"] > 0].sort_values("p", kind="stable").drop_duplicates("group")
     best, n_tried = best.set_index("group").reindex(table.index), kinds.groupby("group").size()
     p_values = (best["p"].fillna(1) * n_tried).clip(upper=1)
-    return best[columns].fillna({"where": ""}).assign(p_holm=judgestats.holm(p_values))
+    return best[columns].fillna({"where": ""}).assign(p_holm=adjusted(frame, table, p_values))
 
 
 def _kinds_of_item(frame: pd.DataFrame, rows: pd.DataFrame) -> Iterator[tuple[Array, Array]]:

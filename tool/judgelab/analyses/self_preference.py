@@ -9,7 +9,7 @@ import pandas as pd
 import judgestats
 from judgelab.analyses.core.calls import calls_of, units_of
 from judgelab.analyses.core.gold_sample import gold_by_axis
-from judgelab.analyses.core.graded import category_of, graded_of, sample_of
+from judgelab.analyses.core.graded import adjusted, category_of, graded_of, sample_of
 from judgelab.analyses.core.groups import codes, first_rows, grouped, mean_by, numbered, sum_by
 from judgelab.analyses.core.pairs import FIRST, SECOND
 from judgelab.analyses.core.ratings import units_by_axis
@@ -66,7 +66,9 @@ def self_preference(
     table = pd.concat(parts, ignore_index=True)
     if table.empty:
         raise NotApplicable("needs gold, or a second judge on the same outputs")
-    table = table.assign(p_holm=judgestats.holm(table.pop("p_value")), note=table.pop("note"))
+    table = table.assign(
+        p_holm=adjusted(frame, table, table.pop("p_value")), note=table.pop("note")
+    )
     return task.without_lone_axis(table)
 
 

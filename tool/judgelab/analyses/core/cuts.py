@@ -63,7 +63,11 @@ def _best_cuts(rows: pd.DataFrame) -> "pd.Series[float]":
     steps = rows.groupby([*by, "answer"], as_index=False)["gain"].sum()
     steps["cut"] = ((steps["answer"] + steps.groupby(by)["answer"].shift(-1)) / 2).fillna(np.inf)
     steps["gain"] = steps.groupby(by)["gain"].cumsum().round(9)
-    best = steps.loc[steps.groupby(by)["gain"].idxmax()].set_index(by)
+    # Of equally good cuts, take the one that finds more of the rarer gold.
+    steps["lean"] = steps["answer"] * np.where(
+        steps.groupby(by)["gain"].transform("last") < 0, 1, -1
+    )
+    best = steps.sort_values(["gain", "lean"]).drop_duplicates(by, keep="last").set_index(by)
     return best["cut"].where(best["gain"] > 0, -np.inf)
 
 

@@ -27,7 +27,7 @@ from judgelab.analyses.core.ratings import units_by_axis
 from judgelab.analyses.core.shared import shared, with_settings
 from judgelab.analyses.core.task import task_of
 from judgelab.errors import NotApplicable
-from judgestats import FEWEST_CLUSTERS, Array, Sample
+from judgestats import FEWEST_CLUSTERS, Array, Sample, holm
 
 
 def graded(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
@@ -154,6 +154,13 @@ def count_items(rows: pd.DataFrame, table: pd.DataFrame) -> Array:
     one = first_rows(numbered(rows["rating"], rows["group"]))
     counts = sum_by(rows["group"].to_numpy()[one], rows["count"].to_numpy()[one], len(table))
     return counts.round().astype(int)
+
+
+def adjusted(frame: pd.DataFrame, table: pd.DataFrame, p_values: "pd.Series[float]") -> Array:
+    """Holm's adjustment over the table, or over each question's rows of it."""
+    if not task_of(frame).has_questions:
+        return holm(p_values)
+    return p_values.groupby(table["axis"]).transform(holm).to_numpy()
 
 
 def category_of(rows: pd.DataFrame) -> Array:
