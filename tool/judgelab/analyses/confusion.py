@@ -1,5 +1,6 @@
 """Where does a judge go wrong: on which labels, categories and systems?"""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ import pandas as pd
 from judgelab.analyses.core.against_gold import best_constant, coded, coded_labels, share_of
 from judgelab.analyses.core.calls import units_of
 from judgelab.analyses.core.gold_sample import gold_by_axis
-from judgelab.analyses.core.graded import count_items, graded_of, readable, sample_of, weighed
+from judgelab.analyses.core.graded import answered_of, count_items, graded_of, sample_of, weighed
 from judgelab.analyses.core.groups import as_text, grouped
 from judgelab.analyses.core.shared import with_settings
 from judgelab.analyses.core.task import task_of
@@ -25,7 +26,7 @@ def confusion(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     more than two systems are named by the system that they all share, or else by slot.
     """
     frame = with_settings(frame, **settings)
-    calls = readable(frame, _with_labels(frame))
+    calls = _with_labels(frame, answered_of)
     keys, amounts = ["axis", "judge", "reference", "answer"], ["count", "items"]
     calls = calls.assign(count=calls["part"], items=calls["share"])
     table = calls.groupby(keys, as_index=False)[amounts].sum()
@@ -51,8 +52,7 @@ def label_accuracy(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     order. Gold that was drawn by label gives recall, but no precision.
     """
     frame = with_settings(frame, **settings)
-    asked = _with_labels(frame)
-    answered = readable(frame, asked)
+    asked, answered = _with_labels(frame, graded_of), _with_labels(frame, answered_of)
     recall = _share_right(frame, asked, "reference", "n_reference", "recall")
     recall["recall_answered"] = recall["recall"]
     if len(answered) < len(asked):
@@ -86,10 +86,9 @@ def system_accuracy(
 
 
 def _accuracy_by(frame: pd.DataFrame, column: str) -> pd.DataFrame:
-    calls, units = graded_of(frame), units_of(frame)
+    calls, units = answered_of(frame), units_of(frame)
     if column not in units or units[column].nunique(dropna=False) < 2:
         raise NotApplicable(f"needs items of more than one {column}")
-    calls = readable(frame, calls)
     table, group = grouped(calls, "judge", "axis", column)
     calls = calls.assign(group=group)
     accuracy = share_of(calls["right"], calls["weight"], sample_of(frame, calls, table))
@@ -102,10 +101,10 @@ def _accuracy_by(frame: pd.DataFrame, column: str) -> pd.DataFrame:
     return task_of(frame).without_lone_axis(table)
 
 
-def _with_labels(frame: pd.DataFrame) -> pd.DataFrame:
+def _with_labels(frame: pd.DataFrame, calls_of: Callable[..., pd.DataFrame]) -> pd.DataFrame:
     """The calls that were made, in terms that mean the same on every item."""
     task_of(frame).need("labels", "verdicts")
-    calls = graded_of(frame)
+    calls = calls_of(frame)
     if calls["absent"].any():
         calls = weighed(frame, calls[~calls["absent"]])
     answer, gold, _ = coded(frame, calls)

@@ -20,14 +20,15 @@ from judgelab.analyses.core.calls import calls_of
 from judgelab.analyses.core.cuts import cuts_of
 from judgelab.analyses.core.gold_sample import gold_by_axis, weights_of
 from judgelab.analyses.core.graded import (
+    answered_of,
     category_of,
     count_items,
     graded_judges,
     graded_of,
     is_cut,
-    readable,
     sample_of,
     tolerance_of,
+    weighed,
 )
 from judgelab.analyses.core.groups import codes, commonest, mean_by, numbered, sum_by
 from judgelab.analyses.core.notes import TOO_FEW_CLUSTERS
@@ -69,8 +70,7 @@ def judge_accuracy(
 
     # `asked` has a row per call on an item with gold: its `answer`, the gold as `reference`,
     # whether it is `right`, its `weight`, and as `group` the row of the table that it belongs to.
-    asked, table = graded_of(frame), graded_judges(frame)
-    answered = readable(frame, asked)
+    asked, answered, table = graded_of(frame), answered_of(frame), graded_judges(frame)
     table = table.assign(
         n=count_items(answered, table),
         n_asked=count_items(asked, table),
@@ -79,12 +79,10 @@ def judge_accuracy(
         n_clusters=sample_of(frame, asked, table).count_clusters(),
     )
 
+    figures = _figures(frame, asked, answered)
     # Gold drawn by label leaves the file's mix in doubt, so an interval spans each possible mix.
-    figures, *at_other_mixes = (
-        _figures(frame, asked.assign(weight=asked["share"] * weights[asked["unit"]]), weights)
-        for weights in weights_of(frame)
-    )
-    for other in at_other_mixes:
+    for mix in range(1, len(weights_of(frame))):
+        other = _figures(frame, weighed(frame, asked, mix), weighed(frame, answered, mix))
         lows, highs = (list(figures.filter(regex=end)) for end in ("_low$", "_high$"))
         figures[lows] = np.minimum(figures[lows], other[lows])
         figures[highs] = np.maximum(figures[highs], other[highs])
@@ -104,11 +102,9 @@ def judge_accuracy(
     return task.without_lone_axis(table.assign(note=_notes(frame, asked, table, gold["n_tied"])))
 
 
-def _figures(frame: pd.DataFrame, asked: pd.DataFrame, unit_weights: Array) -> pd.DataFrame:
+def _figures(frame: pd.DataFrame, asked: pd.DataFrame, answered: pd.DataFrame) -> pd.DataFrame:
     """Every figure that has an interval."""
     task, table = task_of(frame), graded_judges(frame)
-    answered = readable(frame, asked)
-    answered = answered.assign(weight=answered["share"] * unit_weights[answered["unit"]])
     has_gaps, everything = len(answered) < len(asked), sample_of(frame, asked, table)
     sample, weight = (
         sample_of(frame, answered, table) if has_gaps else everything,

@@ -8,8 +8,8 @@ import pandas as pd
 
 import judgestats
 from judgelab.analyses.core.absent import with_absent_calls
-from judgelab.analyses.core.answers import answers_of
-from judgelab.analyses.core.calls import calls_of
+from judgelab.analyses.core.answers import answers_of, judges_per_axis
+from judgelab.analyses.core.calls import calls_of, units_of
 from judgelab.analyses.core.gold import gold_of
 from judgelab.analyses.core.graded import adjusted, count_items, sample_of
 from judgelab.analyses.core.groups import (
@@ -20,6 +20,7 @@ from judgelab.analyses.core.groups import (
     mean_by,
     numbered,
     sum_by,
+    with_columns,
 )
 from judgelab.analyses.core.people import consensus_of_others
 from judgelab.analyses.core.shared import with_settings
@@ -29,6 +30,8 @@ from judgestats import Array
 
 MOST_KINDS = 10
 MOST_REASONS = 3
+# Where an item goes to under one in so many of the judges, nobody expects a row from each.
+CROWD = 4
 
 
 def missing_answers(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
@@ -42,8 +45,13 @@ def missing_answers(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     """
     frame = with_settings(frame, **settings)
     task = task_of(frame)
-    calls = with_absent_calls(
-        frame, calls_of(frame).drop(columns=["verdict", "first_run"], errors="ignore")
+    calls = calls_of(frame).drop(columns=["verdict", "first_run"], errors="ignore")
+    is_crowd = (
+        CROWD * len(answers_of(frame))
+        < judges_per_axis(frame)[codes(units_of(frame)["axis"])].sum()
+    )
+    calls = (
+        with_columns(calls, absent=False, count=1) if is_crowd else with_absent_calls(frame, calls)
     )
     if not calls["answer"].hasnans:
         raise NotApplicable("needs missing answers, and this data has none")
@@ -53,7 +61,9 @@ def missing_answers(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     calls = calls[(sum_by(group, calls["answer"].isna()) > 0)[group]]
     table, group = grouped(calls, *keys)
     per_unit = first_rows(numbered(calls["rating"]))
-    calls = calls.assign(group=group, rating=numbered(group, calls["thing"]))
+    calls = calls.assign(
+        group=group, settled=calls["rating"], rating=numbered(group, calls["thing"])
+    )
     calls["gap"] = (sum_by(calls["rating"], calls["answer"].isna()) > 0)[calls["rating"]]
     failed = calls[calls["answer"].isna()]
     failed = failed.assign(reason=_reason_of(frame, failed))
@@ -125,19 +135,19 @@ def _gathering(frame: pd.DataFrame, rows: pd.DataFrame, table: pd.DataFrame) -> 
 
 def _kinds_of_item(frame: pd.DataFrame, rows: pd.DataFrame) -> Iterator[tuple[Array, Array]]:
     """A description per axis; and per row 1 if its item is of that kind, 0 if not, or NaN."""
-    task, columns = task_of(frame), ["axis", "unit", "judge", "answer"]
-    # The rows come first, with their settled answers, and then those of the judges without gaps.
-    own = rows[columns[:3]].merge(answers_of(frame)[columns], how="left")
-    everyone = pd.concat([own, answers_of(frame)[columns]]).drop_duplicates(["unit", "judge"])
+    task, answers = task_of(frame), answers_of(frame)[["axis", "unit", "answer"]]
+    is_absent = (rows["settled"] >= len(answers)).to_numpy()
+    everyone = pd.concat([answers, rows.loc[is_absent, list(answers)]], ignore_index=True)
+    place = np.where(is_absent, len(answers) + is_absent.cumsum() - 1, rows["settled"])
     gold = gold_of(frame).take(everyone["unit"])
     others = consensus_of_others(task, everyone).query("part == 1").set_index("rating")
     sources = {"the gold": gold, "the other judges' answer": others.reindex(range(len(everyone)))}
 
     level = np.where(gold["has_gold"], gold["reference"].isna(), np.nan)
-    yield np.full(len(task.axes), "the human raters are level"), level[: len(rows)]
+    yield np.full(len(task.axes), "the human raters are level"), level[place]
     for source, found in sources.items():
         for names, kind in _by_answer(task, everyone, source, found["reference"].to_numpy()):
-            yield names, kind[: len(rows)]
+            yield names, kind[place]
 
 
 def _by_answer(

@@ -9,21 +9,22 @@ import scipy
 import judgestats
 from judgelab.analyses.core.against_gold import agreement, share_of
 from judgelab.analyses.core.answers import need_panel
+from judgelab.analyses.core.calls import units_of
 from judgelab.analyses.core.graded import (
+    answered_of,
     count_items,
     graded_judges,
     graded_of,
     is_cut,
     rated,
-    readable,
     sample_of,
     tolerance_of,
 )
-from judgelab.analyses.core.groups import codes, first_rows, mean_by, numbered
+from judgelab.analyses.core.groups import codes, first_rows, mean_by, numbered, sum_by
 from judgelab.analyses.core.shared import with_settings
 from judgelab.analyses.core.task import task_of
 from judgelab.errors import NotApplicable
-from judgestats import ratio
+from judgestats import Array, ratio
 
 # Errors are correlated over the judges with the most labelled items, up to this many.
 MOST_CORRELATED = 100
@@ -44,7 +45,7 @@ def panel_worth(
     asked, judges = graded_of(frame), graded_judges(frame)
     need_panel(frame, "labels", "scores", "verdicts")
     answered, kappa = (
-        readable(frame, asked),
+        answered_of(frame),
         agreement(frame, asked, sample_of(frame, asked, judges)),
     )
     judges = judges.assign(n=count_items(answered, judges), low=kappa.low, kappa=kappa.value)
@@ -74,7 +75,7 @@ def panel_worth(
     items = items.assign(group=pd.Index(best["index"]).get_indexer(items["group"])).query(
         "group >= 0"
     )
-    vote = _vote_is_right(frame, answered).reindex(items["unit"], fill_value=0).to_numpy()
+    vote = _vote_is_right(frame, answered)[items["unit"]]
     sample, weight = sample_of(frame, items, table), items["weight"]
     return table.assign(
         n=np.bincount(items["group"]),
@@ -105,16 +106,13 @@ def _error_correlations(frame: pd.DataFrame, calls: pd.DataFrame) -> "pd.Series[
     return pd.Series(r, a)[(n > 2) & (np.minimum(var_a, var_b) > 1e-12 * n**2)]
 
 
-def _vote_is_right(frame: pd.DataFrame, calls: pd.DataFrame) -> "pd.Series[float]":
-    """By unit, from 0 to 1. Each judge has one vote, shared among its runs and orders."""
-    calls = calls.assign(axis=codes(calls["axis"]), hits=calls["share"] * calls["right"])
-    by_mean = (task_of(frame).shape == "scores") & ~is_cut(frame)[calls["axis"]]
-    scores = calls[by_mean].assign(error=lambda x: x["share"] * (x["answer"] - x["reference"]))
-    scores = (
-        scores.groupby(["unit", "axis"], as_index=False)[["error", "share"]].sum().set_index("unit")
-    )
-    is_near = (scores["error"] / scores["share"]).abs() <= tolerance_of(frame)[scores["axis"]]
-
-    votes = calls[~by_mean].groupby(["unit", "answer"])[["share", "hits"]].sum()
-    votes = votes[np.isclose(votes["share"], votes["share"].groupby("unit").transform("max"))]
-    return pd.concat([1.0 * is_near, (votes["hits"] / votes["share"]).groupby("unit").mean()])
+def _vote_is_right(frame: pd.DataFrame, calls: pd.DataFrame) -> Array:
+    """Per unit, from 0 to 1. Each judge has one vote, shared among its runs and orders."""
+    unit, axis, share = calls["unit"].to_numpy(), codes(calls["axis"]), calls["share"].to_numpy()
+    error = mean_by(unit, calls["answer"] - calls["reference"], share)[unit]
+    by_mean = (task_of(frame).shape == "scores") & ~is_cut(frame)[axis]
+    right = np.where(by_mean, np.abs(error) <= tolerance_of(frame)[axis], calls["right"])
+    candidate = numbered(unit, pd.factorize(calls["answer"].mask(by_mean, 0))[0])
+    votes = pd.Series(sum_by(candidate, share)[candidate])
+    is_leading = np.isclose(votes, votes.groupby(unit).transform("max"))
+    return np.nan_to_num(mean_by(unit, right, share * is_leading, len(units_of(frame))))

@@ -6,11 +6,11 @@ import scipy
 
 from judgelab.analyses.core.answers import answers_of, by_judge, judges_per_axis
 from judgelab.analyses.core.calls import calls_of, units_of
-from judgelab.analyses.core.groups import codes, first_rows, mean_by, sum_by, with_columns
+from judgelab.analyses.core.groups import codes, first_rows, sum_by, with_columns
 from judgestats import Array
 
 # In a crowd each judge lacks nearly everything. Beyond this many nulls, a sample stands for them.
-MOST_NULLS = 500_000
+MOST_NULLS = 200_000
 
 
 def with_absent_calls(frame: pd.DataFrame, calls: pd.DataFrame) -> pd.DataFrame:
@@ -26,18 +26,17 @@ def with_absent_calls(frame: pd.DataFrame, calls: pd.DataFrame) -> pd.DataFrame:
     if len(answers) == judges_per_axis(frame)[codes(units["axis"])].sum() and np.ptp(n_calls) == 0:
         return made
     judge, unit = by_judge(frame)[1].group, answers["unit"].to_numpy()
-    due = _units_due(judge, unit, calls["unit"].unique())
-    key, known = due["unit"] * (judge.max() + 1) + due["judge"], unit * (judge.max() + 1) + judge
-    rating = pd.Index(known).get_indexer(key)
+    is_wanted = np.bincount(calls["unit"], minlength=len(units)) > 0
+    due = _units_due(judge, unit, is_wanted)
+    ratings = scipy.sparse.csr_array((np.arange(len(unit)) + 1, (unit, judge)))
+    rating = ratings[due["unit"].to_numpy(), due["judge"].to_numpy()] - 1  # −1 where there is none
     usual = pd.Series(n_calls).groupby(judge).median().to_numpy(int)
     most = pd.Series(n_calls).groupby(unit).max().to_numpy()
     is_new = rating < 0
     has = np.where(is_new, 0, n_calls[rating])
     lacking = (np.minimum(usual[due["judge"]], most[due["unit"]]) - has).clip(0)
 
-    own = sum_by(judge, np.isin(unit, calls["unit"].unique()))
-    n_lacked = mean_by(due["judge"], due["n_due"], n_groups=len(own)) - own
-    count = n_lacked[due["judge"]] / sum_by(due["judge"], is_new)[due["judge"]].clip(1)
+    count = due["n_lacked"] / sum_by(due["judge"], is_new)[due["judge"]].clip(1)
     nulls = answers.take(np.where(is_new, first_rows(unit)[due["unit"]], rating)).assign(
         judge=answers["judge"].array.take(first_rows(judge)[due["judge"]]),
         rating=np.where(is_new, len(answers) + np.arange(len(due)), rating),
@@ -54,17 +53,18 @@ def with_absent_calls(frame: pd.DataFrame, calls: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([made, nulls[list(made)]], ignore_index=True)
 
 
-def _units_due(judge: Array, unit: Array, among: Array) -> pd.DataFrame:
-    """A row per `judge` and `unit` of its team, or evenly spaced ones of the `n_due`."""
+def _units_due(judge: Array, unit: Array, is_wanted: Array) -> pd.DataFrame:
+    """A row per `judge` and `unit` of its team, or evenly spaced ones; and `n_lacked` in all."""
     n_judges, first_judge = judge.max() + 1, judge[first_rows(unit)]
     links = scipy.sparse.coo_array((np.ones(len(unit)), (judge, first_judge[unit])), [n_judges] * 2)
     n_teams, team = scipy.sparse.csgraph.connected_components(links, directed=False)
+    among = np.flatnonzero(is_wanted)
     by_team = among[np.argsort(team[first_judge[among]], kind="stable")]
     sizes = np.bincount(team[first_judge[among]], minlength=n_teams)
     n_due, start = sizes[team], (sizes.cumsum() - sizes)[team]
-    n_own = sum_by(judge, np.isin(unit, among))
-    n_kept = np.minimum(n_due, np.maximum(3 * n_own, MOST_NULLS // n_judges + 1))
+    n_own = sum_by(judge, is_wanted[unit])
+    n_kept = np.minimum(n_due, np.maximum(2 * n_own, MOST_NULLS // n_judges + 1))
     who = np.arange(n_judges).repeat(n_kept)
     step = np.arange(len(who)) - (n_kept.cumsum() - n_kept)[who]
     place = start[who] + step * n_due[who] // n_kept[who]
-    return pd.DataFrame({"judge": who, "unit": by_team[place], "n_due": n_due[who]})
+    return pd.DataFrame({"judge": who, "unit": by_team[place], "n_lacked": (n_due - n_own)[who]})

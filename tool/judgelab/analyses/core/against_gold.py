@@ -1,6 +1,7 @@
 """What graded rows show, per group of their sample: accuracy, κ, and the best constant answer."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -57,16 +58,19 @@ def target_kappa(frame: pd.DataFrame, rows: pd.DataFrame, sample: Sample) -> Est
     """κ on the target against the rest, where a missing answer is on the wrong side."""
     task, target = task_of(frame), str(task_of(frame).target)
     said, truly = (task.flagged(rows, column, target) for column in ("answer", "reference"))
-    slot = rows["swapped"] ^ (rows["first"] != target) if task.shape == "verdicts" else None
+    slot = rows["swapped"] ^ (rows["first"] != target) if task.shape == "verdicts" else 0
     shown = rows.assign(weight=rows["weight"].where(~np.isnan(truly), 0))
     return cohen_kappa(np.where(np.isnan(said), 1 - truly, said), truly, shown, sample, slot)
 
 
 def cohen_kappa(
-    answer: Array, gold: Array, rows: pd.DataFrame, sample: Sample, strata: Array | None = None
+    answer: Array, gold: Array, rows: pd.DataFrame, sample: Sample, strata: Any = 0
 ) -> Estimate:
     """Undefined where the gold has one answer only: κ is then 0 whatever the judge does."""
-    found = judgestats.paired_kappa(answer, gold, sample, rows["weight"], strata)
+    columns = answer, gold, rows["weight"].to_numpy(), np.broadcast_to(strata, len(rows))
+    kept, sample = sample.merged(numbered(*(pd.factorize(x)[0] + 1 for x in columns)))  # for speed
+    answer, gold, weight, strata = (column[kept] for column in columns)
+    found = judgestats.paired_kappa(answer, gold, sample, weight, strata)
     return replace(found, value=np.where(varies(gold, sample), found.value, np.nan))
 
 

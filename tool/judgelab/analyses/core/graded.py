@@ -100,14 +100,16 @@ def against(
     return weighed(frame, with_columns(rows, right=is_right(frame, rows)))
 
 
-def weighed(frame: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
+def weighed(frame: pd.DataFrame, rows: pd.DataFrame, mix: int = 0) -> pd.DataFrame:
     """The rows, with the `share` of an item that each is, and that times the item's `weight`."""
     share = rows["count"] * rows["part"] / sum_by(rows["rating"], rows["part"])[rows["rating"]]
-    return rows.assign(share=share, weight=share * weights_of(frame)[0, rows["unit"]])
+    return rows.assign(share=share, weight=share * weights_of(frame)[mix, rows["unit"]])
 
 
-def readable(frame: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
-    """The rows with an answer, which then share the whole of their item's weight."""
+@shared
+def answered_of(frame: pd.DataFrame) -> pd.DataFrame:
+    """The graded calls with an answer, which then share the whole of their item's weight."""
+    rows = graded_of(frame)
     return weighed(frame, rows.dropna(subset="answer")) if rows["answer"].hasnans else rows
 
 

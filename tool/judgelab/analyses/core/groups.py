@@ -88,12 +88,15 @@ def commonest(group: Any, values: Any, n_groups: int, most: int, weight: Any = 1
     >>> commonest([0, 0, 0, 1], [5, 7, 7, 5], 2, 2).tolist()
     [[7.0, 5.0], [5.0, nan]]
     """
-    rows = pd.DataFrame({"group": np.asarray(group), "value": np.asarray(values), "n": weight})
-    counts = rows.groupby(["group", "value"], as_index=False)["n"].sum()
+    value, names = pd.factorize(np.asarray(values), sort=True)
+    cell = numbered(group, value + 1)
+    first, n = first_rows(cell), sum_by(cell, np.broadcast_to(weight, len(cell)))
+    counts = pd.DataFrame({"group": np.asarray(group)[first], "value": value[first], "n": n})
+    counts = counts[counts["value"] >= 0]
     top = counts.sort_values("n", ascending=False, kind="stable").groupby("group").head(most)
     rank = top.groupby("group").cumcount().to_numpy()
     ranked = np.full((rank.max(initial=0) + 1, n_groups), np.nan)
-    ranked[rank, top["group"]] = top["value"]
+    ranked[rank, top["group"]] = names[top["value"]]
     return ranked
 
 
