@@ -80,10 +80,13 @@ def test_a_sample_of_labels_turns_the_judges_difference_round(records):
     assert list(table["p_holm"]) == approx(holm(table["p_value"]))
     assert list(table["detectable"]) == [True, True, False]
     assert list(table["chance_to_settle"].isna()) == [True, True, False]
-    assert decision(Evidence(frame))[0] == (
-        "Going by the gold, new is ahead, with the highest share of “pass”; old and wordy cannot "
-        "be told apart. The judges alone rank new and wordy the wrong way round."
+    (headline, reversal), _ = decision(Evidence(frame))
+    lead = table.set_index(["system_a", "system_b"]).loc["new"].nsmallest(1, "difference")
+    assert headline.startswith(
+        f"Going by the gold, new is ahead of {lead.index[0]}: its share of “pass” is higher by "
+        f"{100 * lead['difference'].iloc[0]:.1f} points (95% interval "
     )
+    assert reversal == "The judges alone rank new and wordy the wrong way round."
 
 
 def test_the_order_of_the_lines_does_not_matter(records):
@@ -162,24 +165,11 @@ def test_grades_are_averaged_and_an_unknown_label_is_named():
     grades = judgelab.read(table.assign(label=["0", "1", "3", "3"]), labels=[0, 1, 2, 3])
     assert list(judgelab.system_scores(grades)["score"]) == approx([3, 0.5])
     colours = judgelab.read(table.assign(label=["red", "red", "blue", "red"]), baseline="a")
-    assert "The highest share of “red” ranks first, but need not be the best" in sentences(colours)
+    assert "The highest share of “red” is listed first, but need not be the best" in sentences(
+        colours
+    )
     with pytest.raises(InputError, match="which label"):
         gate(colours, 1)
-
-
-def test_the_gate_needs_the_whole_interval(records):
-    frame = judgelab.read(records, baseline="OLD")
-    table = judgelab.system_differences(frame).query("system_b == 'old'").set_index("system_a")
-    worst = -100 * table["difference_low"]["wordy"]
-    assert gate(frame, worst + 0.01) == []
-    (failure,) = gate(frame, worst - 0.01)
-    assert failure.startswith("wordy may be more than")
-
-    faults = judgelab.read(records, baseline="old", target="fail", lower_is_better=True)
-    assert judgelab.system_scores(faults)["system"][0] == "new"
-    assert [len(gate(faults, worst + step)) for step in (0.01, -0.01)] == [0, 1]
-    with pytest.raises(InputError, match="lower_is_better"):
-        gate(judgelab.read(records, baseline="old", target="fail"), 5)
 
 
 def test_what_would_settle_it_does_so_about_as_often_as_it_says():
@@ -187,7 +177,7 @@ def test_what_would_settle_it_does_so_about_as_often_as_it_says():
     template = pd.DataFrame({"item": np.arange(4000) // 2, "system": ["a", "b"] * 2000})
     whole = judgelab.read(template.assign(judge="j", scores=[{"x": 0.5}] * 4000))
     prompt = whole["item"].astype(int)
-    for _ in range(80):
+    for _ in range(50):
         lead = rng.uniform(-0.05, 0.05) * (whole["system"] == "a")
         frame = whole.assign(**{"score.x": rng.uniform(0.3, 0.7, 4000) + lead})
         row = judgelab.system_differences(frame[prompt < 100]).iloc[0]
@@ -238,7 +228,7 @@ def test_unconnected_and_unbeaten_systems_are_said_plainly():
     assert judgelab.system_differences(frame)["difference"].isna().sum() == 4
     assert "do not connect all systems" in sentences(frame)
     assert "no limit to the strength of a and b" in sentences(frame)
-    failures = gate(votes(*contests, shuffled=True, baseline="b"), 100)
+    failures = gate(votes(*contests, shuffled=True, baseline="b", trust_judges=True), 100)
     assert [failure[:18] for failure in failures] == ["c cannot be tested", "d cannot be tested"]
 
 

@@ -4,8 +4,9 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
+import statsmodels.api as sm
 from scipy import stats
-from scipy.special import logit
+from scipy.special import expit, logit
 
 import judgelab
 
@@ -49,6 +50,24 @@ def difference(data, axis):
     return [jackknife(mean_gap, data.cluster, x, first) for x in (both, data.truth(axis))]
 
 
+def at_equal_length(data, won, place):
+    """A logistic regression of the gold on the difference in length, at a difference of 0."""
+    calls = (
+        pd.DataFrame(data.records).query("judge == 'ant'").drop_duplicates("item").set_index("item")
+    )
+    longer = (calls["length_a"] - calls["length_b"]) / (calls["length_a"] + calls["length_b"])
+    longer = data.units["item"].map(longer.where(calls["slot_a"] == SYSTEMS[place], -longer))
+
+    def chance(won, longer):
+        return expit(
+            sm.GLM(np.asarray(won), sm.add_constant(np.asarray(longer)), sm.families.Binomial())
+            .fit()
+            .params[0]
+        )
+
+    return jackknife(chance, data.cluster, won, longer)
+
+
 @on("scores", "one order")
 def test_system_scores(data, table):
     rows = []
@@ -60,7 +79,12 @@ def test_system_scores(data, table):
             row = {
                 "judges_score": jackknife(chance_of_winning, cluster, won, swapped),
                 "score": rate(truth, data.cluster),
-                "measure": "win rate against the others",
+                "measure": f"win rate against {SYSTEMS[1 - place]}",
+                "kind": "wins",
+                "opponent": "",
+                "unbounded": False,
+                "one_slot": False,
+                "at_equal_length": at_equal_length(data, truth, place),
                 "strength": logit(truth.mean()) / 2,
                 "slot_effect": (plain - mirrored) / 2 * (-1) ** place,
                 "group": 1,
@@ -72,6 +96,8 @@ def test_system_scores(data, table):
                 "judges_score": mean_score(judged, data.cluster[own]),
                 "score": mean_score(truth, data.cluster[own]),
                 "measure": "mean score",
+                "kind": "mean",
+                "n_absent": 0,
             }
         _, gap = difference(data, axis)
         rank = 1 if (gap.value > 0) == (place == 0) else 2
@@ -105,7 +131,7 @@ def to_settle(p, n_prompts, row):
 @on("scores", "one order")
 def test_system_differences(data, table):
     rows, clusters = [], len(set(data.cluster))
-    p_values = implied_p(table, "difference", clusters)
+    p_values = implied_p(table.set_index("axis").loc[list(data.axes)], "difference", clusters)
     for axis, p in zip(data.axes, p_values, strict=True):
         by_judges, by_gold = difference(data, axis)
         row = {
@@ -120,6 +146,8 @@ def test_system_differences(data, table):
             "p_holm": p_near(p),
             "detectable": p < 0.05,
             "corrected": True,
+            "same_judges": True,
+            "kind": "wins" if data.is_pairs else "mean",
             "span": HIGH - LOW if data.is_scores else 1,
             "note": "",
         }
@@ -138,6 +166,7 @@ def test_judge_rankings(data, table):
             scores = data.panel(axis)[judge].groupby(data.units["system"]).mean()
         rows += [
             {"axis": axis, "judge": judge, "system": system, "score": scores[system], "rank": rank}
+            | {"kind": "wins" if data.is_pairs else "mean"}
             for system, rank in scores.rank(ascending=False).items()
         ]
     check(table, rows, "axis", "judge", "system")
@@ -178,6 +207,8 @@ def test_corrected_rate(data, table):
         "n_labelled": truth.count(),
         "judges_rate": data.panel_flags().mean(axis=1).mean(),
         "labels_only": labels_only,
+        "measure": "failure rate of “yak”",
+        "kind": "failures",
         "note": "",
     }
     row |= no_worse_than(labels_only) if data.design.queue else {"rate": labels_only}
@@ -201,6 +232,7 @@ def split(data, values):
 @on("scores", "one order")
 def test_covariate_effects(data, table):
     rows, firsts = [], table[table["judge"] == "ant"]
+    firsts = firsts.set_index("axis").loc[list(data.axes)] if data.is_scores else firsts
     p_values = implied_p(firsts, "difference", len(set(data.cluster)))
     errors = (firsts["difference_high"] - firsts["difference_low"]) / (2 * 1.96)
     for axis, p, p_holm, error in zip(data.axes, p_values, holm(p_values), errors, strict=True):
@@ -213,6 +245,7 @@ def test_covariate_effects(data, table):
             rows.append(
                 by_gold
                 | {"judge": judge, **data.with_axis(axis), "measure": measure, "note": ""}
+                | {"kind": "mean" if data.is_scores else "failures"}
                 | {"covariate": "formal", "group": "true", "versus": "false", "corrected": True}
                 | {"n_group": own["n_group"], "n_versus": own["n_versus"]}
                 | {"judges_difference": own["difference"], "detectable": p_holm < 0.05}
@@ -232,6 +265,7 @@ def test_without_labels_a_split_is_each_judges_own_by_fishers_test(data):
         rows.append(
             row
             | {"judge": judge, "measure": "share of “spam”", "corrected": False, "note": ""}
+            | {"kind": "share"}
             | {"covariate": "formal", "group": "true", "versus": "false"}
             | {"judges_difference": row["difference"]}
             | {"p_value": stats.fisher_exact(pd.crosstab(formal, flags)).pvalue}

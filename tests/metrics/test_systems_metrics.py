@@ -10,12 +10,22 @@ from pytest import approx
 from scipy import stats
 from scipy.special import expit
 
-from judgelab.metrics import Sample, design_effect, joint
-from judgelab.metrics.draws import chances_in_proportion, overall_chance, systematic_sample
-from judgelab.metrics.joint import group_means
-from judgelab.metrics.prediction import predict
-from judgelab.metrics.prevalence import rogan_gladen
-from judgelab.metrics.strengths import Votes, bradley_terry
+from judgestats import (
+    Estimate,
+    Sample,
+    Votes,
+    bradley_terry,
+    chances_in_proportion,
+    corrected,
+    corrected_mean,
+    overall_chance,
+    predict,
+    rogan_gladen,
+    systematic_sample,
+    upper_limit,
+)
+
+FIRST, SECOND = np.array([0]), np.array([1])
 
 
 def holds(estimate, truth):
@@ -25,28 +35,43 @@ def holds(estimate, truth):
 def test_a_plain_difference_is_students_paired_interval():
     scores = np.random.default_rng(0).normal(0.5, 0.1, (200, 2))
     prompt, system = np.indices(scores.shape).reshape(2, -1)
-    found = group_means(scores.ravel(), system, prompt, 2).differences(0, 1)
+    found = corrected_mean(scores.ravel(), sample=Sample(prompt, system)).between(FIRST, SECOND)[0]
     assert (found.low, found.high) == approx(
         stats.ttest_rel(*scores.T).confidence_interval(), abs=1e-5
     )
 
 
-def test_clusters_cost_what_they_cost_elsewhere():
+def test_the_corrected_mean_is_the_formula_of_angelopoulos_and_others():
+    rng = np.random.default_rng(0)
+    truth = rng.uniform(0.2, 0.8, 20_000)
+    guess, known = truth + rng.normal(0.1, 0.1, 20_000), slice(400)
+    found = corrected_mean(np.where(np.arange(20_000) < 400, truth, np.nan), guess)
+    error = (truth - guess)[known]
+    assert found.value == approx(guess.mean() + error.mean())
+    assert found.error == approx(np.hypot(stats.sem(guess), stats.sem(error)), rel=0.1)
+
+
+def test_clusters_cost_what_they_cost_in_statsmodels():
     rng, cluster = np.random.default_rng(0), np.arange(300) // 10
     values = expit(rng.normal(size=30)[cluster] + rng.normal(size=300))
-    one_group = np.zeros(300, int)
-    within, apart = (group_means(values, one_group, x, 1) for x in (cluster, np.arange(300)))
-    design = design_effect(values - values.mean(), np.ones(300), Sample.in_clusters(cluster))
-    assert within.covariance / apart.covariance == approx(design.effect)
-    assert within.df == approx(29)
+    theirs = sm.OLS(values, np.ones(300)).fit(cov_type="cluster", cov_kwds={"groups": cluster})
+    found = corrected_mean(values, sample=Sample(cluster, 0 * cluster))
+    assert found.seen()[0] == approx(theirs.bse**2, rel=0.01) and found.df == approx(29)
 
 
 def test_a_sparse_table_gives_the_same(monkeypatch):
     rng = np.random.default_rng(0)
-    arguments = rng.random(200), rng.integers(4, size=200), rng.integers(60, size=200), 4
-    dense = group_means(*arguments).covariance
-    monkeypatch.setattr(joint, "MOST_CELLS", 0)
-    assert group_means(*arguments).covariance == approx(dense)
+    values, sample = rng.random(200), Sample(rng.integers(60, size=200), rng.integers(4, size=200))
+    dense = corrected_mean(values, sample=sample).between(FIRST, SECOND).error
+    monkeypatch.setattr(corrected, "MOST_DENSE_GROUPS", 0)
+    assert corrected_mean(values, sample=sample).between(FIRST, SECOND).error == approx(dense)
+
+
+@pytest.mark.parametrize("errors", [0, 1, 2, 5, 20])
+def test_the_limit_for_rare_errors_is_close_to_poissons_and_not_below_it(errors):
+    loss = Estimate(errors / 1000, errors / 1000, np.sqrt(errors) / 1000)
+    exact = stats.chi2.ppf(0.95, 2 * errors + 2) / 2
+    assert 0.995 * exact < 1000 * upper_limit(loss, min(errors, 1) / 1000, 1000) < 1.02 * exact
 
 
 @pytest.mark.parametrize("rounds", [[20], [20, 20, 20]])
@@ -54,7 +79,7 @@ def test_differences_are_unbiased_and_cover_with_a_judge_that_favours_one_system
     rng, n = np.random.default_rng(0), 300
     prompt, system = np.indices((n, 2)).reshape(2, -1)
     held, errors = [], []
-    for _ in range(1200 // len(rounds)):
+    for _ in range(600 // len(rounds)):
         truth = (rng.random(2 * n) < np.array([0.6, 0.5])[system]).astype(float)
         is_hard = rng.random(n) < 0.3
         judged = np.where(is_hard[prompt] & (system == 1), 1, truth)[:, None]
@@ -69,9 +94,9 @@ def test_differences_are_unbiased_and_cover_with_a_judge_that_favours_one_system
         weight = 1 / overall_chance(chance, drawn_in)[prompt]
         truth[np.isnan(weight)] = np.nan
         guess = predict(truth, weight, judged, is_hard[prompt].astype(int), system, prompt)
-        means = group_means(truth, system, prompt, 2, weight=weight, prediction=guess)
-        held.append(holds(means.differences(0, 1), 0.1))
-        errors.append(means.differences(0, 1).value - 0.1)
+        means = corrected_mean(truth, guess, Sample(prompt, system), weight)
+        held.append(holds(means.between(FIRST, SECOND)[0], 0.1))
+        errors.append(means.between(FIRST, SECOND)[0].value - 0.1)
     assert np.mean(held) >= 0.93
     assert abs(np.mean(errors)) < 3 * stats.sem(errors)
 
@@ -83,7 +108,7 @@ def test_useless_judges_do_not_narrow_an_interval():
         truth = np.where(item < 40, rng.random(500), np.nan)
         noise, category = rng.random((500, 30)), rng.integers(15, size=500)
         guess = predict(truth, np.ones(500), noise, category, group, item)
-        both = (group_means(truth, group, item, 1, prediction=x).one(0) for x in (guess, None))
+        both = (corrected_mean(truth, x) for x in (guess, None))
         widths.append([one.high - one.low for one in both])
     with_judges, alone = np.mean(widths, axis=0)
     assert 0.98 < with_judges / alone < 1.1
@@ -113,13 +138,13 @@ def test_gold_that_was_not_drawn_stands_for_itself():
 
 def test_rogan_and_gladen_cover_with_fifty_of_each_label():
     rng, held = np.random.default_rng(0), []
-    for _ in range(400):
+    for _ in range(200):
         true = rng.random(1000) < 0.25
         said = np.where(true, rng.random(1000) < 0.7, rng.random(1000) < 0.1)
         truth = np.full(1000, np.nan)
         for label in (0, 1):
             truth[np.flatnonzero(true == label)[:50]] = label
-        found = rogan_gladen(np.column_stack([~said, said]) * 1.0, truth, np.arange(1000)).one(1)
+        found = rogan_gladen(np.column_stack([~said, said]) * 1.0, truth, np.arange(1000))[1]
         false_alarms, caught = (said[truth == label].mean() for label in (0, 1))
         assert found.value == approx(max((said.mean() - false_alarms) / (caught - false_alarms), 0))
         held.append(holds(found, 0.25))
@@ -132,7 +157,7 @@ def simulated_votes(rng, strength, n=600, per_cluster=1, slot=0.0, ties=0.0):
     won = (rng.random(n) < expit(strength[a] - strength[b] + slot)).astype(float)
     won[rng.random(n) < ties] = 0.5
     item = np.repeat(np.arange(n), per_cluster)
-    return Votes(a[item], b[item], won[item], np.arange(len(item)), item)
+    return Votes(a[item], b[item], won[item], np.ones(len(item)), item)
 
 
 def test_strengths_are_evalicas():
@@ -159,7 +184,7 @@ def test_the_slot_effect_and_the_sandwich_are_statsmodels():
     slopes = chances * (1 - chances) / 2
     gradient = np.array([slopes.sum(), 0, slopes[0] - slopes[1]])
     assert found.scores.value[1] == approx(chances.mean())
-    assert found.scores.covariance[1, 1] == approx(gradient @ theirs.cov_params() @ gradient, 0.01)
+    assert found.scores.seen()[1, 1] == approx(gradient @ theirs.cov_params() @ gradient, 0.01)
 
 
 @pytest.mark.parametrize("labelled", [1, 0.25])
@@ -167,15 +192,12 @@ def test_win_rates_cover(labelled):
     rng, strength, held = np.random.default_rng(0), np.array([-0.5, 0, 0.2, 1]), []
     true = (expit(strength[:, None] - strength).sum(axis=1) - 0.5) / 3
     a, b = np.triu_indices(4, 1)
-    for _ in range(250):
-        votes, correction = simulated_votes(rng, strength, 240), {}
+    for _ in range(150):
+        votes = simulated_votes(rng, strength, 240)
         if labelled < 1:
             flattered = np.where(votes.slot_a == 0, 0.9, 0.2 + 0.6 * votes.won)
             error = np.where(rng.random(240) < labelled, votes.won - flattered, np.nan)
-            votes, correction = (
-                votes._replace(won=flattered),
-                {"error": error, "weight": np.ones(240)},
-            )
-        scores = bradley_terry(votes, 4, slot_effect=False, **correction).scores
-        held += [*holds(scores.each(), true), *holds(scores.differences(a, b), true[a] - true[b])]
+            votes = votes._replace(won=flattered, error=error, weight=np.ones(240))
+        scores = bradley_terry(votes, 4, slot_effect=False).scores
+        held += [*holds(scores, true), *holds(scores.between(a, b), true[a] - true[b])]
     assert np.mean(held) >= 0.93

@@ -39,6 +39,9 @@ def labels_saved(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
         systems_of(frame)  # pairs with no names have nothing to estimate
     table = _by_pair(frame) if has_rivals(frame) else _by_axis(frame)
 
+    if (table["n_labelled"] == table["n"]).all():
+        raise NotApplicable("needs items without gold, and here every item has it")
+
     # The variance falls as 1 / labels. The judges can only help on the items that have none.
     n, n_labelled, gain = table.pop("n"), table["n_labelled"], table.pop("variance_ratio")
     table["explained"] = ratio(1 - 1 / gain, 1 - n_labelled / n).clip(0, 1)

@@ -236,9 +236,7 @@ def _how_many_more(one: Decision) -> str:
     if not one.by_gold:
         return f"Judge {more} more prompts."
     new = "" if have * growth <= row["n_prompts"] else ", judging new prompts as needed"
-    return (
-        f"It takes gold on {about(have * growth)} prompts and has {have:,}: label {more} more{new}."
-    )
+    return f"It has gold on {have:,} prompts: label {more} more{new}."
 
 
 def _baseline(evidence: Evidence) -> int:

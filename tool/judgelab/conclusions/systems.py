@@ -37,6 +37,7 @@ from judgelab.conclusions.words import (
 )
 
 MORE_SHARED_PROMPTS = "To compare the systems, label 25 or more prompts that they all answered."
+LABEL_THEM_ALL = "Only gold can settle it: label these items, with `judgelab queue`."
 NAME_A_TARGET = "Name the label that matters with --target, and add --lower-is-better for a fault."
 # The kinds of finding that `decision` says.
 SAID_IN_OPENING = (
@@ -49,7 +50,7 @@ def decision(evidence: Evidence) -> tuple[list[str], str] | None:
     """For the opening: how the systems stand, the headline first; and the next step."""
     boards, (gate, for_the_gate) = evidence.once(leaderboards), release.outcome(evidence)
     caveats = evidence.once(_caveats)
-    standing = [_lead(_featured(boards))] if boards else []
+    standing = _lead(_featured(boards)) if boards else []
     if len({board.axis for board in boards}) > 1:
         standing.insert(0, _across_axes(boards))
     said = [x.sentence for x in caveats if not (for_the_gate and x.kind == "absent outputs")]
@@ -69,38 +70,42 @@ def on_the_leaderboard(evidence: Evidence) -> Iterator[Finding]:
         leaders = listed(board.contenders, 2, "or")
         brief = f"{board.axis} ({leaders})" if len(evidence.task.axes) > 1 else ""
         yield Finding(
-            "leaderboard", board.top["system"], _lead(board), _next_step(board), brief=brief
+            "leaderboard",
+            board.top["system"],
+            " ".join(_lead(board)),
+            _next_step(board),
+            brief=brief,
         )
     yield from evidence.once(_caveats)
 
 
 def on_differences(evidence: Evidence) -> Iterator[Finding]:
-    """Past the first two systems: the gaps to a named baseline, and then between neighbours."""
+    """Past the first two systems: the gaps to a named baseline, and then the clear ones."""
     boards = evidence.once(leaderboards)
     for board in [_featured(boards)] if boards else []:
-        gaps = board.gaps
-        sides = gaps[["system_a", "system_b"]].iloc[1:]
+        gaps = board.gaps.iloc[1:]
+        sides = gaps[["system_a", "system_b"]]
         is_baseline = sides.map(str.casefold) == (evidence.study.baseline or "").casefold()
-        order = is_baseline.any(axis=1).sort_values(ascending=False, kind="stable").index
-        for _, row in gaps.loc[order[: A_FEW - 1]].iterrows():
+        shown = pd.concat([gaps[is_baseline.any(axis=1)], gaps[gaps["detectable"]]])
+        for row in shown[~shown.index.duplicated()].head(2).to_dict("records"):
             sentence = f"{basis(row['corrected'], panel_name(evidence.frame))}, {_gap(board, row)}."
-            settle = row["corrected"] and not isnan(row["chance_to_settle"])
-            yield Finding(
-                "system difference", row["system_a"], sentence, _to_settle(row) if settle else ""
-            )
+            yield Finding("system difference", row["system_a"], sentence)
 
 
 def on_categories(evidence: Evidence) -> Iterator[Finding]:
-    """Where one system wins and fails: the target, or else the one whose standing varies most."""
+    """Where one system wins and fails: the target, or else the highest that differs anywhere."""
     table, boards = (
         evidence["category_scores"].dropna(subset="difference"),
         evidence.once(leaderboards),
     )
     if not boards or (table := table[table["axis"] == _featured(boards).axis]).empty:
         return
-    spread = table.groupby("system", sort=False)["difference"].agg(np.ptp).round(9)
-    system = evidence.task.target if evidence.task.target in spread else spread.idxmax()
+    differs = set(table["system"][table["detectable"]])
+    system = next((x for x in _featured(boards).scores["system"] if x in differs), None)
+    system = evidence.task.target if "failure_rate" in table else system
     rows, axis = table[table["system"] == system].sort_values("difference"), table["axis"].iloc[0]
+    if rows.empty:
+        return
     (style, gap_style), clear = styles(evidence, axis), rows[rows["detectable"]]
     versus = listed(rows["versus"].unique()) if rows["versus"].nunique() == 1 else "its rivals"
     words = ("below", "above")
@@ -175,22 +180,19 @@ def _featured(boards: list[Leaderboard]) -> Leaderboard:
     return next((board for board in boards if len(board.contenders) == 1), boards[0])
 
 
-def _lead(board: Leaderboard) -> str:
-    """The first system against the second."""
-    gap, others = board.gaps.iloc[0], board.contenders[2:]
-    sentence = f"{board.basis}, {_gap(board, gap)}."
-    return (
-        f"{sentence} Nor can {listed(others, A_FEW, 'or')} be told from {board.top['system']}."
-        if others and not gap["detectable"]
-        else sentence
-    )
+def _lead(board: Leaderboard) -> list[str]:
+    """The first system against the second, and who else may be first."""
+    gap, leader = board.gaps.iloc[0], board.top["system"]
+    others = listed((x for x in board.contenders[1:] if x != gap["system_b"]), A_FEW, "or")
+    also = [f"The gap from {leader} to {others} could be chance."] if others else []
+    return [f"{board.basis}, {_gap(board, gap)}.", *also]
 
 
 def _gap(board: Leaderboard, gap: Any) -> str:
     """A difference as a clause, with the higher placed system first."""
     evidence, a, b = board.evidence, gap["system_a"], gap["system_b"]
     on, measure = evidence.on(board.axis), board.scores.set_index("system")["measure"][a]
-    ends = gap[["difference", "difference_low", "difference_high"]].to_numpy(float)
+    ends = np.array([gap[f"difference{end}"] for end in ("", "_low", "_high")])
     way, size = ("lower", -ends[[0, 2, 1]]) if ends[0] < 0 else ("higher", ends)
     by = _figure(size, styles(evidence, board.axis)[1])
     if (wins := _as_wins(board, a, b, ends)) is not None:
@@ -200,11 +202,8 @@ def _gap(board: Leaderboard, gap: Any) -> str:
     elif gap["detectable"]:
         clause = f"{a}'s {measure}{on} is {way} than {b}'s by {by}"
     else:
-        clause = (
-            f"{a}'s {measure}{on} is {way} by {by}"
-            if round(size[0], 9)
-            else f"the gap in {measure}{on} is {by}"
-        )
+        whose = f", with {a}'s the {way}" if round(size[0], 9) else ""
+        clause = f"the gap in {measure}{on} is {by}{whose}"
     if not gap["detectable"]:
         among = f" among {counted(len(board.gaps), 'comparison')}" if gap["p_value"] < 0.05 else ""
         clause = f"{a} and {b} cannot be told apart{among}: {clause}"
@@ -239,27 +238,25 @@ def _across_axes(boards: list[Leaderboard]) -> str:
 
 
 def _next_step(board: Leaderboard) -> str:
-    """What would settle the highest place that is open."""
+    """What would settle the first place."""
     if board.top["source"] == "judges":
-        may_be_random = measure_on(board.evidence, board.axis)["sampling"] == "unknown"
-        return SAY_IF_RANDOM if may_be_random else GET_LABELS
-    neighbours = board.gaps[board.gaps["apart"] == 1]
-    if neighbours["difference_low"].isna().any():
+        if measure_on(board.evidence, board.axis)["sampling"] == "unknown":
+            return SAY_IF_RANDOM
+        return GET_LABELS if board.top["n"] > 100 else LABEL_THEM_ALL
+    row, more = board.gaps.iloc[0], []
+    if isnan(row["difference_low"]):
         return MORE_SHARED_PROMPTS
-    still_open = neighbours.dropna(subset="chance_to_settle")
-    return _to_settle(still_open.iloc[0]) if len(still_open) else ""
-
-
-def _to_settle(row: Any) -> str:
-    more = f"Labelling {about(row['n_more_labels'])} more items"
+    if row["detectable"]:
+        return ""
+    pair, times = f"{row['system_a']} and {row['system_b']}", round(10 * row["chance_to_settle"])
+    if times < 5:
+        return f"Choose between {pair} on other grounds: ten times the data would hardly part them."
     if row["n_more_prompts"]:
-        more = f"Judging {about(row['n_more_prompts'])} new prompts"
-        if row["n_more_labels"]:
-            more += f", and labelling {about(row['n_more_labels'])} more,"
-    return (
-        f"{more} would separate {row['system_a']} and {row['system_b']} about "
-        f"{10 * row['chance_to_settle']:.0f} times in 10, unless they are truly level."
-    )
+        more.append(f"judging {about(row['n_more_prompts'])} new prompts")
+    if row["n_more_labels"]:
+        more.append(f"labelling {about(row['n_more_labels'])} more items")
+    chance = f"about {times} times in 10, unless they are truly level"
+    return sentence_case(f"{listed(more)} would separate {pair} {chance}.")
 
 
 def _caveats(evidence: Evidence) -> list[Finding]:
@@ -313,7 +310,7 @@ def _length_decides(board: Leaderboard) -> Finding | None:
         figure = f"it would win {_figure(wins, percent)}"
     on = evidence.on(board.axis)
     sentence = f"Length alone puts {a} ahead of {b}{on}: at equal length, {figure}."
-    step = "Unless longer answers are what you want, go by `at_equal_length` in `system_scores`."
+    step = "Unless you want longer answers, go by the win rates at equal length."
     return Finding("length decides", a, sentence, step)
 
 
@@ -361,7 +358,7 @@ def _on_direction(evidence: Evidence, boards: list[Leaderboard]) -> Iterator[Fin
     )
     end = "lowest" if evidence.study.lower_is_better_on(board.axis) else "highest"
     where = evidence.on(*dict.fromkeys(one.axis for one in unsure))
-    sentence = f"The {end} {board.top['measure']}{where} ranks first, but need not be the best."
+    sentence = f"The {end} {board.top['measure']}{where} is listed first, but need not be the best."
     yield Finding(
         "direction", label, sentence, NAME_A_TARGET if label and not evidence.study.target else step
     )
