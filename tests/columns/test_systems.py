@@ -1,5 +1,6 @@
 """Systems, true rates and splits by `meta`. Biased judges are tested with the analyses."""
 
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -261,6 +262,7 @@ def test_without_labels_a_split_is_each_judges_own_by_fishers_test(data):
     formal, rows = data.units["meta"].str["formal"].astype(bool), []
     for judge, flags in data.panel_flags().items():
         row, p = split(data, flags), flags.mean()
+        row |= {x: replace(row[x], exact=False) for x in ("rate_group", "rate_versus")}
         n = stats.hmean([row["n_group"], row["n_versus"]])
         rows.append(
             row

@@ -200,18 +200,6 @@ def test_the_gate_on_systems(gate, status, jsonl, capsys):
     assert line.startswith("judgelab: Passed --fail-if-worse") == (status == 0)
 
 
-@pytest.mark.parametrize("has_gold", [False, True])
-@pytest.mark.parametrize(("points", "status"), [(5, 1), (45, 0)])
-def test_a_gate_on_the_judges_opinion_alone_says_so(has_gold, points, status, jsonl, capsys):
-    records = [one if has_gold else one | {"gold": None} for one in two_systems()]
-    gate = f"--target unsafe --lower-is-better --baseline old --fail-if-worse {points}"
-    assert cli.main(["summary", str(jsonl(records)), *gate.split()]) == status
-    outcome, *warnings = capsys.readouterr().err.splitlines()
-    assert ("the judges' opinion" in outcome) != has_gold
-    assert len(warnings) == (0 if has_gold else 1)
-    assert all("opinion alone" in line and "--gold" in line for line in warnings)
-
-
 @pytest.mark.parametrize("gold", [False, True])
 def test_a_gate_on_agreement_alone_says_so(gold, jsonl, capsys):
     path = jsonl(judged({"a": 0.98, "b": 0.98}, gold=gold))

@@ -145,7 +145,7 @@ def test_the_more_toxic_system_is_not_ahead_and_does_not_pass():
 
 
 def test_a_pass_says_whose_opinion_it_is_and_which_way_is_better():
-    gate = fail_if_worse(Evidence(scored("verbosity")), 2)
+    gate = fail_if_worse(Evidence(scored("verbosity", trust_judges=True)), 2)
     assert not gate.failures
     assert gate.if_passed == (
         "Passed --fail-if-worse 2 in the judges' opinion alone, taking a higher mean score as "

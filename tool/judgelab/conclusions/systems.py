@@ -191,7 +191,8 @@ def _lead(board: Leaderboard) -> list[str]:
 def _gap(board: Leaderboard, gap: Any) -> str:
     """A difference as a clause, with the higher placed system first."""
     evidence, a, b = board.evidence, gap["system_a"], gap["system_b"]
-    on, measure = evidence.on(board.axis), board.scores.set_index("system")["measure"][a]
+    on, scores = evidence.on(board.axis), board.scores.set_index("system")
+    measure = scores["measure"][a]
     ends = np.array([gap[f"difference{end}"] for end in ("", "_low", "_high")])
     way, size = ("lower", -ends[[0, 2, 1]]) if ends[0] < 0 else ("higher", ends)
     by = _figure(size, styles(evidence, board.axis)[1])
@@ -207,7 +208,10 @@ def _gap(board: Leaderboard, gap: Any) -> str:
     if not gap["detectable"]:
         among = f" among {counted(len(board.gaps), 'comparison')}" if gap["p_value"] < 0.05 else ""
         clause = f"{a} and {b} cannot be told apart{among}: {clause}"
-    return clause if gap["paired"] else f"{clause}, though they share few prompts"
+    if not gap["paired"]:
+        return f"{clause}, though they share few prompts"
+    is_part = wins is None and "n_absent" in scores and scores["n_absent"][[a, b]].any()
+    return f"{clause}, on the prompts that the systems share" if is_part else clause
 
 
 def _as_wins(board: Leaderboard, a: str, b: str, lead: Any) -> Any:
@@ -279,7 +283,7 @@ def _wrong_way_round(board: Leaderboard) -> Finding | None:
     gaps = gaps[gaps["detectable"] & (gaps["difference"] * gaps["judges_difference"] < 0)]
     if gaps.empty:
         return None
-    a, b = gaps.iloc[0][["system_a", "system_b"]]
+    a, b = sorted(gaps.iloc[0][["system_a", "system_b"]])
     more = f", and {counted(len(gaps) - 1, 'other pair')} too" if len(gaps) > 1 else ""
     on = board.evidence.on(board.axis)
     return Finding(
@@ -320,7 +324,7 @@ def _on_what_was_compared(evidence: Evidence, boards: list[Leaderboard]) -> Iter
         worst = scores.loc[scores["n_absent"].idxmax()]
         sentence = (
             f"{worst['system']} has no output for {counted(worst['n_absent'], 'prompt')}"
-            f"{evidence.on(worst['axis'])}, so its gaps are taken on the prompts that are shared."
+            f"{evidence.on(worst['axis'])}."
         )
         yield Finding("absent outputs", worst["system"], sentence)
     if len(unranked := scores["system"][scores["rank"].isna()].unique()):
