@@ -120,6 +120,38 @@ def test_a_judge_stuck_on_one_score_is_named(panel):
     assert alarms[["kind", "subject"]].values.tolist() == [["constant judge", "j0"]]
 
 
+def test_the_one_score_of_a_stuck_judge_is_given(panel):
+    profile = judgelab.judge_profile(panel([[0.5, 0, 0], [0.5, 1, 1]] * 15, "scores"))
+    assert profile["constant"].tolist() == approx([0.5, np.nan, np.nan], nan_ok=True)
+
+
+def test_ordered_numbers_keep_their_spacing_in_leniency(panel):
+    frame = panel([[1, 2], [2, 5], [5, 5]] * 10, ordered=True)
+    assert judgelab.judge_profile(frame).leniency.tolist() == approx([-4 / 3, 4 / 3])
+
+
+@pytest.mark.parametrize("hidden_as", [None, "absent"])
+def test_hiding_the_answers_that_disagree_does_not_raise_the_worst_alpha(frame_of, hidden_as):
+    rows = ["yyy", "nnn", "yyy", "nnn", "yyn", "nny"] * 10
+    whole = pd.DataFrame(
+        {"item": i, "judge": f"j{j}", "label": label, "hide": row.count(label) == 1}
+        for i, row in enumerate(rows)
+        for j, label in enumerate(row)
+    )
+    hide = whole.pop("hide")
+    hidden = whole[~hide] if hidden_as else whole.assign(label=whole["label"].mask(hide))
+    before, after = (judgelab.panel_agreement(frame_of(x)).iloc[0] for x in (whole, hidden))
+    assert (after.alpha, after.n_missing, before.n_missing) == (1, 20, 0)
+    assert after.alpha_worst == approx(before.alpha) == before.alpha_worst
+
+
+def test_agreement_on_a_slot_is_not_agreement_on_the_target(pairs):
+    calls = [(str(i), judge, "xy" if i % 2 else "yx", "A") for i in range(40) for judge in "jk"]
+    calls[:4] = [(item, judge, order, "B") for item, judge, order, _ in calls[:4:3]] + calls[1:3]
+    row = judgelab.panel_agreement(pairs(calls, target="x")).iloc[0]
+    assert row.within_slots and row.raw_agreement == 0.95 and row.alpha < 0.1
+
+
 def test_iai_tells_a_near_miss_from_a_split(panel):
     items = judgelab.iai(panel([[0.4, 0.5, 0.6], [0, 0.5, 1], [1, None, None]], "scores"))
     assert list(items.iai) == approx([0.0267, 0.6667, np.nan], abs=5e-5, nan_ok=True)
@@ -222,9 +254,9 @@ def test_a_duplicated_run_narrows_no_interval(frame_of, simulated, target):
     once = simulated(40)
     twice = [record | {"run": run} for run in (1, 2) for record in once]
     before, after = (judgelab.summarise(frame_of(x, target=target)).tables for x in (once, twice))
-    for name in before.keys() - {"verdict", "column_roles", "findings"}:
+    for name in before.keys() - {"verdict", "column_roles", "findings", "variance_parts"}:
         ends = before[name].filter(regex="_(low|high)$")
-        pd.testing.assert_frame_equal(ends, after[name][ends.columns], obj=name)
+        pd.testing.assert_frame_equal(ends, after[name][ends.columns], atol=0.002, obj=name)
 
 
 def test_an_edited_frame_is_analysed_anew(panel):

@@ -15,6 +15,7 @@ from .textbook import Interval
 # judgelab adds two pseudo-items, which move its ends a little from those of a plain jackknife.
 # As shares of the expected width. In these studies, ignoring the clusters takes off about half.
 SHIFT, NARROWER, WIDER = 0.25, 0.85, 1.3
+CLOSE = 0.015  # for an interval that has a closed form, which the jackknife all but gives
 
 
 def on(*names):
@@ -83,9 +84,11 @@ def _matches(row, name, wanted):
     if not isinstance(wanted, Interval):
         return _equal(row[name], wanted)
     value, low, high = (row[name + end] for end in ("", "_low", "_high"))
-    if wanted.exact:
-        return all(map(_equal, (value, low, high), (wanted.value, wanted.low, wanted.high)))
     width = wanted.high - wanted.low
+    if wanted.exact:
+        off = np.abs([low - wanted.low, high - wanted.high])
+        undefined = np.isnan([low, high, width]).all()
+        return _equal(value, wanted.value) and (undefined or (off <= CLOSE * width).all())
     return (
         _equal(value, wanted.value)
         and NARROWER * width <= high - low <= WIDER * width + 0.03

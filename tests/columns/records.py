@@ -78,7 +78,7 @@ class Study:
     def frame(self):
         settings = {"target": self.design.target, "effect": 10}
         if self.is_scores:
-            settings["scale"] = LOW, HIGH
+            settings |= {"scale": (LOW, HIGH), "axes": AXES}
         if self.design.ordered:
             settings |= {"labels": GRADES, "ordered": True}
         saved = [{x: one[x] for x in one if x != "chance"} for one in self.records]

@@ -79,6 +79,46 @@ def test_the_two_kappas_of_these_tests_are_those_of_statsmodels(data):
     assert cohen_kappa(a, b, np.ones(len(a))) == pytest.approx(theirs)
 
 
+def with_the_worst(data, panel):
+    """Each gap in turn gets the answer that is furthest from the others on its item."""
+    choices = np.array([LOW, HIGH] if data.is_scores else panel.stack().value_counts().index)
+    table = panel.to_numpy().copy()
+    for row in table:
+        for gap in np.flatnonzero(np.isnan(row))[:2]:
+            apart = choices[:, None] - row[~np.isnan(row)]
+            row[gap] = choices[(apart**2 if data.is_scores else apart != 0).sum(axis=1).argmax()]
+    return table
+
+
+@on("labels", "scores")
+def test_panel_agreement(data, table):
+    rows, cluster = [], data.cluster
+    for axis in data.axes:
+        panel = data.panel(axis)
+        worst = with_the_worst(data, panel)
+        row = {
+            "axis": axis,
+            "n_items": (panel.count(axis=1) > 1).sum(),
+            "alpha": jackknife(lambda x: alpha(x, data.level), cluster, panel),
+            "raw_agreement": rate(pairwise_agreement(as_labels(axis, panel)), cluster),
+            "within_slots": False,
+            "n_missing": panel.isna().sum(axis=None),
+            "alpha_worst": jackknife(lambda x: alpha(x, data.level), cluster, worst),
+            "note": "",
+        }
+        rows.append(row)
+    check(table, rows, "axis")
+
+
+@on("both orders")
+def test_a_verdict_that_changes_with_the_order_is_a_label_of_its_own(data):
+    panel = compared(data).to_numpy().copy()
+    changes = panel == INCONSISTENT
+    panel[changes] = 2 + np.arange(changes.sum())
+    found = judgelab.panel_agreement(data.frame)["alpha"].item()
+    assert found == pytest.approx(alpha(panel, "nominal"))
+
+
 @on("scores by people")
 def test_axis_differences(data, table):
     def gap(statistic, a, b):
@@ -291,6 +331,11 @@ def test_slot_overlap(data, table):
     check(table, rows, "judge_a", "judge_b", "slot")
 
 
+def amounts(data, answers):
+    """Ordered labels that are numbers keep their spacing."""
+    return answers if data.is_scores else answers.replace(dict(enumerate(map(float, GRADES))))
+
+
 def measured(data, axis):
     """What a judge can give more or less of: its name, units × judges, and the reference's."""
     panel, truth, target = data.panel(axis), data.truth(axis), data.design.target
@@ -298,7 +343,7 @@ def measured(data, axis):
         name = "failure rate for" if data.is_pairs else "share of"
         return f"{name} “{target}”", data.panel_flags(), data.flags(truth)
     if data.level != "nominal":
-        return "score" if data.is_scores else "place in the label order", panel, truth
+        return "score" if data.is_scores else "label", amounts(data, panel), amounts(data, truth)
     shares = panel.apply(pd.Series.value_counts, normalize=True)
     uneven = shares.var(axis=1).idxmax()
     panel, truth = ((x == uneven).astype(float).where(x.notna()) for x in (panel, truth))
@@ -311,7 +356,8 @@ def with_panel(data, axis, judge):
     panel = panel[panel[judge].notna() & (panel.count(axis=1) > 1)]
     own, others, cluster = panel[judge], panel.drop(columns=judge), data.units["cluster"]
     if data.level != "nominal":
-        return jackknife(pearson, cluster[own.index], own, others.mean(axis=1))
+        rest = amounts(data, others).mean(axis=1)
+        return jackknife(pearson, cluster[own.index], amounts(data, own), rest)
     other = others.stack().dropna().droplevel("judge")
     weight = 1 / others.count(axis=1)[other.index]
     return jackknife(cohen_kappa, cluster[other.index], own[other.index], other, weight)
@@ -353,6 +399,7 @@ def test_judge_profile(data, table):
                 "with_panel": with_panel(data, axis, judge),
                 "odd_one_out": rate(outvoted, data.cluster, counted),
                 **with_itself(data, axis, judge),
+                **({"constant": np.nan} if data.is_scores else {}),
             }
         )
     check(table, rows, "judge", "axis")

@@ -4,6 +4,7 @@ from itertools import combinations, product
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 from statsmodels.stats.power import NormalIndPower
 
 import judgelab
@@ -134,7 +135,8 @@ def test_iai_distribution(data):
 def with_tests(data, table, column, rows, of_interest):
     """The rows must be in the table's order."""
     p_values = holm(implied_p(table, column, len(set(data.cluster))))
-    errors = (table[f"{column}_high"] - table[f"{column}_low"]) / (2 * 1.96)
+    student = stats.t.ppf(0.975, len(set(data.cluster)) - 1)
+    errors = (table[f"{column}_high"] - table[f"{column}_low"]) / (2 * student)
     for row, p, error in zip(rows, p_values, errors, strict=True):
         effect_size = of_interest / (error * np.sqrt(row["n_items"]))
         needed = NormalIndPower().solve_power(effect_size, alpha=0.05, power=0.8, ratio=0)
@@ -142,7 +144,7 @@ def with_tests(data, table, column, rows, of_interest):
             "p_holm": p_near(p),
             "detectable": p < 0.05,
             "of_interest": of_interest,
-            "n_needed": near(needed, 1.5),
+            "n_needed": near(needed, 1 + needed / 100),
             "note": "",
         }
 

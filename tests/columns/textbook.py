@@ -56,8 +56,8 @@ def _student(cluster):
 
 def implied_p(table, column, n_clusters):
     """The p-values of a column whose interval is checked too: 0.05 where an end touches zero."""
-    value = table[column]
-    margin = np.where(value > 0, value - table[f"{column}_low"], table[f"{column}_high"] - value)
+    low, high = table[f"{column}_low"], table[f"{column}_high"]
+    value, margin = (low + high) / 2, (high - low) / 2
     student = stats.t(n_clusters - 1)
     return 2 * student.sf(student.ppf(0.975) * np.abs(value) / margin)
 

@@ -10,12 +10,12 @@ from judgelab.analyses.core import alarms
 from judgelab.analyses.core.answers import answers_of, need_panel
 from judgelab.analyses.core.axes import axis_pairs, by_thing, side_by_side, things_of
 from judgelab.analyses.core.groups import codes, first_rows, mean_by, numbered
+from judgelab.analyses.core.many_pairs import halo_of_pairs, pearson_of_pairs
 from judgelab.analyses.core.notes import TOO_FEW_CLUSTERS, first_that_holds
 from judgelab.analyses.core.ratings import ratings_of
 from judgelab.analyses.core.shared import with_settings
 from judgelab.analyses.core.task import task_of
 from judgestats import Array, Estimate, Sample
-from judgestats.many_pairs import halo_of_pairs, pearson_of_pairs
 
 # Past this many rows for all pairs together, the sums are taken as matrix products.
 MOST_ROWS = 500_000

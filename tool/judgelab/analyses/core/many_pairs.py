@@ -1,4 +1,4 @@
-"""The statistics of `correlation.py`, for every two of many axes at once.
+"""`judgestats.pearson` and `judgestats.halo`, for every two of many axes at once.
 
 Each sum over items is then a matrix product. The clusters are dealt into at most a few hundred
 blocks, and the jackknife leaves out a block at a time (Kott 2001). Scores have a row per axis, and
