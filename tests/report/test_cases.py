@@ -127,7 +127,7 @@ def test_scores_show_the_axis_with_the_largest_error_against_the_raters_mean(rea
     assert found[["item", "axis", "reference", "answer.j", "error"]].to_numpy().tolist() == [
         ["c", "facts", 4.5, 1, 3.5 / 4],
         ["b", "tone", 3, 5, 2 / 4],
-        ["a", "tone", 3, 3, 0],
+        ["a", "facts", 4.5, 4, 0],
     ]
     assert judgelab.cases(frame, axis="tone").item.tolist() == ["b", "c", "a"]
 

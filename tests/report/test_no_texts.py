@@ -51,6 +51,12 @@ def test_an_id_stays_only_if_it_cannot_be_words(item, stays):
     assert (without_texts(frame).item[0] == item) == stays
 
 
+def test_a_few_words_stay_only_if_they_recur():
+    labels = ["not safe", "not safe", "ring Ann tonight", "ann@example.com", "rare"]
+    rows = pd.DataFrame({"item": range(5), "judge": "j", "label": labels})
+    assert set(without_texts(judgelab.read(rows)).label) & set(labels) == {"not safe", "rare"}
+
+
 def test_a_long_name_stays_if_the_user_typed_it():
     label = "the answer follows from the source"
     rows = pd.DataFrame([{"item": 1, "judge": "j", "label": label}])

@@ -4,7 +4,7 @@
 """
 
 from importlib import import_module
-from types import ModuleType
+from typing import TYPE_CHECKING, Any
 
 from judgelab.analyses import TABLES
 from judgelab.analyses.ablation import ablation, arm_correlations, arm_kappa, list_position
@@ -56,12 +56,19 @@ from judgelab.conclusions.findings import findings
 from judgelab.conclusions.verdict import verdict
 from judgelab.errors import InputError, NotApplicable
 from judgelab.frame import study_of
-from judgelab.notebook import assert_agrees, read_parameters, save, tables_that_fit
-from judgelab.publish.cases import cases
-from judgelab.publish.queue import queue
 from judgelab.publish.summary import summarise
 from judgelab.reading import read
 from judgelab.study import Study
+
+if TYPE_CHECKING:
+    from judgelab.notebook import assert_agrees, read_parameters, save, tables_that_fit
+    from judgelab.publish.cases import cases
+    from judgelab.publish.queue import queue
+
+# A summary needs none of these, so each is imported from its module when it is first used.
+_LATER = {"cases": "publish.cases", "queue": "publish.queue"} | dict.fromkeys(
+    ["assert_agrees", "read_parameters", "save", "tables_that_fit"], "notebook"
+)
 
 # `help(judgelab)` lists only these.
 __all__ = [*TABLES, "verdict", "findings", "cases", "queue", "rate_by", "read", "summarise"]
@@ -70,11 +77,12 @@ __all__ += ["InputError", "NotApplicable", "Study", "answers", "calls", "graded"
 
 
 def __dir__() -> list[str]:
-    return [*globals(), "plots"]
+    return [*globals(), *_LATER, "plots"]
 
 
-def __getattr__(name: str) -> ModuleType:
-    # Matplotlib takes longer to import than a summary takes to run.
+def __getattr__(name: str) -> Any:
     if name == "plots":
         return import_module("judgelab.plots")
+    if name in _LATER:
+        return getattr(import_module(f"judgelab.{_LATER[name]}"), name)
     raise AttributeError(f"judgelab has no table or function called {name!r}")

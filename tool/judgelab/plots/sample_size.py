@@ -93,7 +93,7 @@ def covariate_effects(table: pd.DataFrame, ax: Axes | None = None) -> Figure:
     named = named.sort_values("p_value", kind="stable")
     label = "Rate in the group − rate outside it (points)"
     measure = Measure(label, {"difference": OBSERVED}, "points", rule=NO_DIFFERENCE)
-    if table["measure"].iloc[0].startswith("mean"):
+    if (table["kind"] == "mean").any():
         measure = replace(measure, label="Mean in the group − mean outside it", scale="number")
     shown = draw_rows(canvas, named, ["judge", "split"], measure, kept="the smallest p-values")
     margin, panel = shown["mde_2se"].fillna(0), canvas.ax

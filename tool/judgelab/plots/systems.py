@@ -11,10 +11,16 @@ from judgelab.plots.rows import Measure, draw_rows
 from judgelab.plots.style import styled
 
 
+def rivals(scores: pd.DataFrame) -> pd.DataFrame:
+    """Without the baseline's win rate against itself."""
+    return scores[scores["system"] != scores["opponent"]] if "opponent" in scores else scores
+
+
 @styled
 def system_scores(table: pd.DataFrame, ax: Axes | None = None) -> Figure:
     """Each system's score beside the judges' own figure, and the ranks that it could have."""
-    canvas = Canvas(ax, "Which system is better?")
+    canvas = Canvas(ax, "How the systems compare")
+    table = rivals(table)
     axes = table["axis"].unique()
     whole_axes = axes[: max(MAX_ROWS // 2 * len(axes) // len(table), 1)]
     canvas.left_out(len(whole_axes), len(axes), "axes")
@@ -25,6 +31,8 @@ def system_scores(table: pd.DataFrame, ax: Axes | None = None) -> Figure:
         series = {"score": "Corrected by the gold", "judges_score": "The judges’ opinion"}
         table = table.assign(**table.filter(regex="^score").where(corrected, axis="index"))
 
+    series["at_equal_length"] = "At equal length"
+
     measures = table["measure"].unique()
     label = measures[0]
     if len(measures) > 1:
@@ -33,7 +41,7 @@ def system_scores(table: pd.DataFrame, ax: Axes | None = None) -> Figure:
         label += f" on {axes[0]}"
     label = f"{label[0].upper()}{label[1:]}"
     colour = 0 if corrected.any() else 1  # an opinion has the same colour with and without labels
-    is_mean = measures[0].startswith("mean")
+    is_mean = (table["kind"] == "mean").any()
     score = Measure(label, series, "number" if is_mean else "percent", colour=colour)
     rank = Measure("Rank, and the ranks it could have", {"rank": series["score"]}, colour=colour)
     shown = draw_rows(canvas, table, ["system"], score, rank, kept="the first")

@@ -1,33 +1,35 @@
 """Which tables the report and the paper show, and how. Their words are in catalogue.toml."""
 
+import re
 import tomllib
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import takewhile
 from pathlib import Path
 
 import pandas as pd
 
-from judgelab.analyses import ANALYSES, Analysis
+from judgelab.analyses import ANALYSES
 from judgelab.conclusions.verdict import heading, outcome
-from judgelab.frame import Shape
 from judgelab.plots.names import shortened
 from judgelab.plots.reference import on_own_scale
 from judgelab.plots.sample_size import distinct_effects
-from judgelab.publish import headers
-from judgelab.publish.printed import UNDEFINED, Formats, PrintedTable, printed, worst_first
+from judgelab.plots.systems import rivals
+from judgelab.publish.printed import BLANK, UNDEFINED, Formats, PrintedTable, printed_cells
+from judgelab.publish.printed import is_all_blank, with_intervals
 from judgelab.publish.summary import Summary
-from judgelab.study import Study
 
 WORDING = tomllib.loads(Path(__file__).with_name("catalogue.toml").read_text("utf-8"))
-ON_SYSTEMS = ("system_scores", "system_differences", "judge_rankings", "win_rate")
-ON_SLOTS = ("position_split", "option_usage", "slot_overlap")
+ON_SYSTEMS = {"system_scores", "system_differences", "category_scores", "judge_rankings", "win_rate"}
+ON_SLOTS = {"position_split", "option_usage", "slot_overlap"}
+LONGEST_NAME = 60
 
 
 @dataclass(frozen=True)
 class Entry:
     """One table in catalogue.toml, which explains the fields."""
 
+    title: str = ""
     caption: str = ""
     columns: str = ""
     more: str = ""
@@ -35,102 +37,162 @@ class Entry:
     rows: int = 40
     headers: dict[str, str] = field(default_factory=dict)
     points: list[str] = field(default_factory=list)
-    means: bool = False
     figure: str = ""
     method: str = ""
+
+    @property
+    def is_printed(self) -> bool:
+        """Whether the report prints the table, and not only its plot."""
+        return bool(self.columns or self.more)
+
+
+@dataclass(frozen=True)
+class Part:
+    """An analysis, with the names of those of its tables that apply."""
+
+    name: str
+    title: str
+    notebook: str
+    tables: list[str]
 
 
 ENTRIES = {name: Entry(**words) for name, words in WORDING["tables"].items()}
 
 
-def entry_of(name: str, table: pd.DataFrame) -> Entry:
-    return ENTRIES.get(name) or Entry(f"{headers.header(name)}.", more=" ".join(table.columns))
+def entry_of(name: str, summary: Summary) -> Entry:
+    """A table that has no entry is printed whole."""
+    whole = Entry(caption=f"{header(name)}.", more=" ".join(summary.tables[name].columns))
+    return ENTRIES.get(name, whole)
 
 
-def is_printed(name: str) -> bool:
-    """Whether the report prints the table, and not only its plot."""
-    return name not in ENTRIES or bool(ENTRIES[name].columns or ENTRIES[name].more)
-
-
-def tables_by_analysis(summary: Summary) -> Iterator[tuple[Analysis, dict[str, pd.DataFrame]]]:
-    """The analyses in reading order, each with those of its tables that apply to this data."""
+def parts_of(summary: Summary) -> Iterator[Part]:
+    """The analyses that have something to show of this data, in reading order."""
     hidden: set[str] = set()
     has_pairs = summary.shape == "verdicts"
     if not summary.opening.systems:  # such systems are only the two sides of each pair
-        hidden |= {*ON_SYSTEMS, "corrected_rate"} if has_pairs else set(ON_SYSTEMS)
+        hidden |= ON_SYSTEMS | {"corrected_rate", "labels_saved"} if has_pairs else ON_SYSTEMS
     if has_pairs and summary.study.shuffled:
-        hidden |= set(ON_SLOTS)
-    tables = {name: t for name, t in summary.tables.items() if len(t) and name not in hidden}
+        hidden |= ON_SLOTS
+    shown = {name for name, table in summary.tables.items() if len(table)} - hidden
     analyses = {analysis.name: analysis for analysis in ANALYSES}
     for main in dict.fromkeys([*WORDING["order"], *analyses]):
-        names = [main, *(table.__name__ for table in analyses[main].tables)]
-        yield analyses[main], {name: tables[name] for name in names if name in tables}
+        analysis = analyses[main]
+        own = dict.fromkeys([main, *(table.__name__ for table in analysis.tables)])
+        if names := [name for name in own if name in shown]:
+            title = entry_of(names[0], summary).title or analysis.title
+            yield Part(main, title, analysis.notebook, names)
 
 
 def laid_out(name: str, summary: Summary, *, more: bool = False) -> PrintedTable:
     """The entry's columns, under its headers and caption, worst row first."""
-    table = _for_a_reader(name, summary.tables[name], summary.study)
-    entry, formats = entry_of(name, table), formats_of(name, table, summary.shape)
-    table = worst_first(table, entry.first)
-    names = row_names(table)
-    if "axis" in names[1:] and table["axis"].nunique() < 2:
+    entry = entry_of(name, summary)
+    table = worst_first(_for_a_reader(name, summary), entry.first)
+    names, formats = row_names(table), formats_of(entry, table)
+    if "axis" in names and table["axis"].nunique() < 2 and not summary.evidence.task.has_questions:
         names.remove("axis")
     wanted = f"{entry.columns} {entry.more} note" if more else entry.columns
     columns = [column + end for column in wanted.split() for end in ("", "_low", "_high")]
     shown = table.filter(list(dict.fromkeys(names + columns))).head(entry.rows)
     for column in shown[names].select_dtypes(exclude="number"):
-        shown[column] = shortened(shown[column].astype(object).fillna(""), 60)
+        shown[column] = shortened(shown[column].astype(object).fillna(""), LONGEST_NAME)
+    cells = with_intervals(printed_cells(shown, formats))
+    cells = cells[[column for column in cells if not is_all_blank(cells[column])]]
 
-    def header(column: str) -> str:
-        words = entry.headers.get(column) or headers.header(column)
-        return f"{words}, in points" if formats.get(column) is _points else words
+    def head(column: str) -> str:
+        words = entry.headers.get(column) or header(column)
+        return f"{words}, in points" if formats.get(column) is as_points else words
 
-    result = printed(shown, names, formats, header)
-    caption, cells = (
-        [entry.caption.format(study=summary.study)],
-        [cell for row in result.rows for cell in row[1:]],
-    )
-    if any("[" in cell for cell in cells):
-        caption.append("Brackets hold 95% intervals.")
-    if UNDEFINED in cells:
+    names, values = [x for x in names if x in cells], cells.drop(columns=names, errors="ignore")
+    caption = [entry.caption.format(study=summary.study)]
+    for column in values.columns.intersection(WORDING["said_once"]):
+        if printed_cells(table[[column]].drop_duplicates()).size == 1:
+            caption.append(f"{head(column)}: {values.pop(column).iloc[0]}.")
+    if values.map(lambda cell: cell.endswith("]")).any(axis=None):
+        caption.append(entry.headers.get("brackets", "Brackets hold 95% intervals."))
+    if (values == UNDEFINED).any(axis=None):
         caption.append("A dash is a value that the records do not define.")
     if len(shown) < len(table):
         caption.append(f"The first {len(shown)} of {len(table):,} rows.")
-    return replace(result, caption=" ".join(caption))
+    labels = [" · ".join(x for x in row if x not in BLANK) for row in cells[names].to_numpy()]
+    return PrintedTable(
+        caption=" ".join(caption),
+        head=[" · ".join(dict.fromkeys(map(_naming_header, names))), *map(head, values.columns)],
+        rows=[[x or "All", *row] for x, row in zip(labels, values.to_numpy(), strict=True)],
+        left=[True, *(table[column].dtype.kind not in "iuf" for column in values)],
+    )
+
+
+def header(column: str) -> str:
+    """
+    >>> header("with_panel"), header("n_out_of_scale")
+    ('Agreement with the others', 'Out of scale')
+    """
+    return WORDING["headers"].get(column) or column.removeprefix("n_").replace("_", " ").capitalize()
+
+
+def _naming_header(column: str) -> str:
+    """Both members of a pair stand under one word."""
+    stem, _, side = column.rpartition("_")
+    return WORDING["plurals"][stem] if side in ("a", "b") else header(column)
 
 
 def row_names(table: pd.DataFrame) -> list[str]:
     """The columns that tell a table's rows apart."""
-    leading = takewhile(headers.ROW_NAMES.__contains__, table.columns)
+    leading = takewhile(WORDING["row_names"].__contains__, table.columns)
     later = table.columns.intersection(["axis", "design", "n_per_group"])
     return list(dict.fromkeys([*leading, *later]))
 
 
-def formats_of(name: str, table: pd.DataFrame, shape: Shape) -> Formats:
-    tenths: Formats = dict.fromkeys(WORDING["tenths"], "{:z.1f}".format)
-    entry = entry_of(name, table)
-    if entry.means and shape == "scores":
-        return tenths
-    points = dict.fromkeys(entry.points, _points)
-    return {**tenths, **dict.fromkeys(WORDING["percentages"], "{:z.1%}".format), **points}
+def worst_first(table: pd.DataFrame, first: str) -> pd.DataFrame:
+    """Rows in the order "lowest kappa", "highest rate" or "largest gap", which ignores the sign."""
+    end, _, column = first.partition(" ")
+    if column not in table:
+        return table
+    key = abs if end == "largest" else None
+    return table.sort_values(column, ascending=end == "lowest", key=key, kind="stable")
 
 
-def _points(share: float) -> str:
+def formats_of(entry: Entry, table: pd.DataFrame) -> Formats:
+    formats = dict.fromkeys(WORDING["percentages"], "{:z.1%}".format)
+    formats |= dict.fromkeys(WORDING["tenths"], "{:z,.1f}".format)
+    formats |= dict.fromkeys(entry.points, as_points)
+    has_means = "kind" in table and (table["kind"] == "mean").any()
+    return {x: formats[x] for x in formats if not (has_means and x in WORDING["shares_or_means"])}
+
+
+def as_points(share: float) -> str:
     return f"{100 * share:z,.1f}"
 
 
-def _for_a_reader(name: str, table: pd.DataFrame, study: Study) -> pd.DataFrame:
+def turned_round(pairs: pd.DataFrame) -> pd.DataFrame:
+    """Each pair with its members exchanged, which negates a difference and its interval."""
+    other = {"a": "b", "b": "a", "low": "high", "high": "low"}
+    turned = pairs.assign(**-pairs.filter(like="difference"))
+    ending = r"(?<=_)[ab]$|(?<=difference_)(low|high)$"
+    return turned.rename(columns=lambda name: re.sub(ending, lambda end: other[end[0]], name))
+
+
+def _for_a_reader(name: str, summary: Summary) -> pd.DataFrame:
     """A table on the user's scale, without the rows or names that would only repeat others."""
-    if name == "corrected_rate":
-        return on_own_scale(table, study)
-    if name == "verdict":
-        rows = list(table.itertuples())
-        table = table.assign(verdict=list(map(outcome, rows)))
-        subjects = pd.Index(map(heading, rows), name="subject")
-        return table.drop(columns=["scope", "name", "axis"]).set_index(subjects).reset_index()
-    if name == "mde_table" and table["p"].nunique() == 1:
-        halves = table[table["half_the_data"]].nlargest(1, "n_per_group")
-        sizes = pd.concat([table[~table["half_the_data"]], halves])
-        sizes = sizes.drop(columns="judge").drop_duplicates(["n_per_group", "mde_80"])
-        return sizes.sort_values("n_per_group")
-    return distinct_effects(table) if name == "covariate_effects" else table
+    table = summary.tables[name]
+    match name:
+        case "corrected_rate":
+            return on_own_scale(table, summary.study)
+        case "covariate_effects":
+            return distinct_effects(table)
+        case "system_scores" | "overall":
+            opinions = [] if table["corrected"].any() else table.filter(like="judges_score").columns
+            return rivals(table).drop(columns=opinions)
+        case "system_differences" if not summary.study.baseline:
+            behind = table["difference"] < 0
+            return pd.concat([table[~behind], turned_round(table[behind])])
+        case "verdict":
+            rows = list(table.itertuples())
+            subjects = pd.DataFrame({"subject": map(heading, rows), "verdict": map(outcome, rows)})
+            return subjects.join(table.filter(regex="^(value|threshold)"))
+        case "mde_table" if table["p"].nunique() == 1:
+            halves = table[table["half_the_data"]].nlargest(1, "n_per_group")
+            sizes = pd.concat([table[~table["half_the_data"]], halves])
+            sizes = sizes.drop(columns="judge").drop_duplicates(["n_per_group", "mde_80"])
+            return sizes.sort_values("n_per_group")
+    return table

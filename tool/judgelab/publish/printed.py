@@ -7,12 +7,10 @@ from typing import Any
 
 import pandas as pd
 
-from judgelab.publish import headers
-
 UNDEFINED = "–"
 BLANK = ["", UNDEFINED]
 # These columns count something, though a gap or a weight may have made them floats.
-COUNTS = re.compile(r"(n|items|length)(_.*)?|count|rank|both|either|neither|only_[ab]")
+COUNTS = re.compile(r"(n|items|length)(_.*)?|count|rank|labels_saved|both|either|neither|only_[ab]")
 
 RIGHT_TO_LEFT = re.compile(r"[\u0590-\u08ff]+(?: [\u0590-\u08ff]+)*")
 
@@ -25,27 +23,6 @@ class PrintedTable:
     head: list[str]
     rows: list[list[str]]
     left: list[bool]  # per column: whether it holds words, and so is set flush left
-
-
-def printed(
-    table: pd.DataFrame,
-    names: list[str],
-    formats: Formats | None = None,
-    header: Callable[[str], str] = headers.header,
-) -> PrintedTable:
-    """The table under headers in words. The columns in `names` share each row's first cell."""
-    cells = with_intervals(printed_cells(table, formats))
-    names = [name for name in names if not is_all_blank(cells[name])] or [cells.columns[0]]
-    columns = [
-        name for name in cells.columns if name not in names and not is_all_blank(cells[name])
-    ]
-    labels = [
-        " · ".join(name for name in row if name not in BLANK) or UNDEFINED
-        for row in cells[names].to_numpy()
-    ]
-    rows = [[label, *row] for label, row in zip(labels, cells[columns].to_numpy(), strict=True)]
-    head = [headers.row_header(names), *map(header, columns)]
-    return PrintedTable("", head, rows, holds_words(table[[names[0], *columns]]))
 
 
 def printed_cells(table: pd.DataFrame, formats: Formats | None = None) -> pd.DataFrame:
@@ -72,19 +49,6 @@ def with_intervals(cells: pd.DataFrame) -> pd.DataFrame:
 
 def is_all_blank(cells: pd.Series) -> bool:
     return bool(cells.isin(BLANK).all())
-
-
-def holds_words(table: pd.DataFrame) -> list[bool]:
-    return [dtype.kind not in "iuf" for dtype in table.dtypes]
-
-
-def worst_first(table: pd.DataFrame, first: str) -> pd.DataFrame:
-    """Rows in the order "lowest kappa", "highest rate" or "largest gap", which ignores the sign."""
-    end, _, column = first.partition(" ")
-    if column not in table:
-        return table
-    key = abs if end == "largest" else None
-    return table.sort_values(column, ascending=end == "lowest", key=key, kind="stable")
 
 
 def _usual_format(name: str, column: pd.Series) -> Callable[[float], str]:

@@ -77,8 +77,8 @@ def _files(
     for shape, summary in summaries.items():
         prefix = f"{shape}-" if len(frames) > 1 else ""
         sections += sections_of(summary, prefix)
-        for name, table in summary.tables.items():
-            numbers |= numbers_of(name, table, summary.shape, prefix)
+        for name in summary.tables:
+            numbers |= numbers_of(name, summary, prefix)
         for name, table in summary.with_item_tables().items():
             files[f"tables/{prefix}{name}.csv"] = as_csv(table, summary.study.provenance)
         for name, text in notebooks_for(summary, out / "notebooks", execute=execute).items():

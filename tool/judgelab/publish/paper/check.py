@@ -10,7 +10,7 @@ import pandas as pd
 from judgelab.conclusions.words import counted
 from judgelab.publish.paper.claims import Claim
 from judgelab.publish.paper.pairing import assumption, best_pairing
-from judgelab.publish.paper.recompute import NO_SUCH_NAME, DataSet, NotGiven, recomputed, target_of
+from judgelab.publish.paper.recompute import DataSet, NoSuchName, NotGiven, recomputed, target_of
 from judgelab.publish.printed import UNDEFINED, PrintedTable
 
 MATCH, MISMATCH, NOT_GIVEN, NOT_CHECKABLE = "match", "mismatch", "not given", "not checkable"
@@ -22,6 +22,7 @@ class Check:
     table: pd.DataFrame  # a row per claim, with `computed` in its unit, `status` and `reason`
     assumed: list[str]  # sentences on names that were paired without being stated
     targets: dict[str, str]  # by shape, where none was stated: the target that the claims use
+    lacks_names: bool  # whether a claim names something that the records lack
 
     def having(self, *statuses: str) -> pd.DataFrame:
         return self.table[self.table["status"].isin(statuses)]
@@ -48,20 +49,22 @@ def check(
                 if claim.target and not stated.target and (target := target_of(claim, paired)):
                     targets.setdefault(shape, target)
     rows = [asdict(claim) | {"reason": ""} | _result(claim, data) for claim in claims]
-    return Check(pd.DataFrame(rows, columns=COLUMNS), assumed, targets)
+    lacks_names = any(isinstance(row["reason"], NoSuchName) for row in rows)
+    table = pd.DataFrame(rows, columns=COLUMNS).astype({"reason": str})
+    return Check(table, assumed, targets, lacks_names)
 
 
 def _result(claim: Claim, data: Mapping[str, DataSet]) -> dict[str, object]:
     if not claim.checkable:
         return {"status": NOT_CHECKABLE}
-    values, reason = [], f"there are no {claim.records} in the records"
+    values, reason = [], NotGiven(f"there are no {claim.records} in the records")
     for shape in data.keys() & {claim.records} if claim.records else data:
         try:
             values.append(recomputed(claim, data[shape]))
         except NotGiven as why:
-            reason = str(why)
+            reason = why
     if len(values) > 1:
-        reason = "several kinds of records give it, and the claim’s “records” does not say which"
+        reason = NotGiven("several kinds of records give it, and its “records” does not say which")
     if len(values) != 1:
         return {"status": NOT_GIVEN, "reason": reason}
     return {"computed": values[0], "status": MATCH if claim.matches(values[0]) else MISMATCH}
@@ -85,7 +88,7 @@ def failures(checked: Check) -> list[str]:
     ]
     for reason, names in _not_given(checked, "claim").items():
         lines.append(f"NOT GIVEN, since {reason}: {' '.join(names)}")
-    if checked.table["reason"].str.startswith(NO_SUCH_NAME).any():
+    if checked.lacks_names:
         lines.append("If your records have other names for these, give --names PRINTED=YOURS.")
     return lines
 

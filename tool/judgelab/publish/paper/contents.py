@@ -7,7 +7,7 @@ import pandas as pd
 
 from judgelab import plots
 from judgelab.plots.style import NARROW, Chart, style
-from judgelab.publish.catalogue import ENTRIES, entry_of, laid_out, tables_by_analysis
+from judgelab.publish.catalogue import ENTRIES, entry_of, laid_out, parts_of
 from judgelab.publish.paper import prose
 from judgelab.publish.paper.check import MISMATCH, Check, in_prose, side_by_side
 from judgelab.publish.printed import PrintedTable
@@ -45,10 +45,10 @@ class Section:
 def sections_of(summary: Summary, prefix: str) -> Iterator[Section]:
     """A section for each analysis that has a result. Every name starts with the `prefix`."""
     drawn_from = summary.with_item_tables()
-    for analysis, tables in tables_by_analysis(summary):
-        section = Section(prefix + analysis.name, analysis.title, [], prefix.rstrip("-"))
-        for name, table in tables.items():
-            entry = entry_of(name, table)
+    for part in parts_of(summary):
+        section = Section(prefix + part.name, part.title, [], prefix.rstrip("-"))
+        for name in part.tables:
+            entry = entry_of(name, summary)
             if entry.method:
                 section.methods.append(entry.method)
             if entry.columns:
@@ -56,7 +56,7 @@ def sections_of(summary: Summary, prefix: str) -> Iterator[Section]:
             if entry.figure:
                 section.figures[prefix + name] = _drawing(name, drawn_from, summary.study)
         if section.labels:
-            yield replace(section, paragraphs=prose.results(summary, analysis.name))
+            yield replace(section, paragraphs=prose.results(summary, part.name))
 
 
 def claims_section(checked: Check) -> Section:

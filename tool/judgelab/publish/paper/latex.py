@@ -1,12 +1,14 @@
 """Tables and numbers for those who write in LaTeX. Users' text stays text."""
 
 import re
+import textwrap
 from collections.abc import Iterable, Mapping
 
 from judgelab.publish.paper.contents import Drawing
 from judgelab.publish.printed import RIGHT_TO_LEFT, PrintedTable
 
 ROWS_ON_A_PAGE = 40
+LETTERS_IN_A_COLUMN = 50  # of a page that has two
 GREEK = {"α": "alpha", "β": "beta", "κ": "kappa", "ρ": "rho", "σ": "sigma", "τ": "tau", "χ": "chi"}
 ESCAPES = {
     **{sign: f"\\{sign}" for sign in "&%$#_{}"},
@@ -26,8 +28,12 @@ ESCAPES = {
 # Words in letters that pdfLaTeX and the default fonts lack.
 _OTHER = r"[^\x00-\u017f\u2018’“”–—…−≤≥]+"
 NON_LATIN = re.compile(rf"({_OTHER}(?: {_OTHER})*)")
-# With these, a table needs only booktabs. preamble.tex defines them better.
-FALLBACKS = [rf"\providecommand{{\{name}}}[1]{{#1}}" for name in ("fitted", "nonlatin", "rtl")]
+# With these, a table needs only booktabs. One that is too wide shrinks, if graphicx is loaded.
+FALLBACKS = [
+    r"\providecommand{\nonlatin}[1]{#1}\providecommand{\rtl}[1]{#1}",
+    r"\providecommand{\resizebox}[3]{#3}",
+]
+FITTED = r"\ifdim\wd0>\linewidth\resizebox{\linewidth}{!}{\usebox0}\else\usebox0\fi"
 GENERATED = "% Written by judgelab, and refreshed by each run."
 
 
@@ -54,22 +60,25 @@ def table(name: str, printed: PrintedTable, provenance: str) -> str:
     columns = "".join("l" if left else "r" for left in printed.left)
     words = escaped(f"{printed.caption} {provenance}".strip())
     caption = rf"\caption{{{words}}}\label{{tab:{name}}}"
+    widths = [max(12, *map(len, cells)) for cells in zip(*printed.rows, strict=True)]
+    kind = "table*" if sum(widths) > LETTERS_IN_A_COLUMN else "table"
     lines = [GENERATED]
     for start in range(0, len(printed.rows), ROWS_ON_A_PAGE):
         lines += [
-            r"\begin{table}[htbp]",
+            rf"\begin{{{kind}}}[tp]",
             *FALLBACKS,
             r"\centering\small",
             rf"\caption{{Table~\ref{{tab:{name}}}, continued.}}" if start else caption,
             r"\smallskip",
-            rf"\fitted{{\begin{{tabular}}{{{columns}}}",
+            rf"\sbox0{{\begin{{tabular}}{{{columns}}}",
             r"\toprule",
-            _row(map(_heading, printed.head, columns)),
+            _row(map(_heading, printed.head, columns, widths)),
             r"\midrule",
             *(_row(map(escaped, row)) for row in printed.rows[start : start + ROWS_ON_A_PAGE]),
             r"\bottomrule",
             r"\end{tabular}}",
-            r"\end{table}",
+            FITTED,
+            rf"\end{{{kind}}}",
         ]
     return "\n".join(lines) + "\n"
 
@@ -101,8 +110,8 @@ def example(tables: Iterable[str], figures: Mapping[str, Drawing]) -> str:
     return "\n".join([*lines, r"\end{document}"]) + "\n"
 
 
-def _heading(text: str, side: str) -> str:
-    lines = [escaped(line) for line in text.splitlines()]
+def _heading(text: str, side: str, width: int) -> str:
+    lines = [escaped(line) for line in textwrap.wrap(text, width, break_long_words=False)]
     if len(lines) < 2:
         return "".join(lines)
     stacked = r"\\".join(lines)

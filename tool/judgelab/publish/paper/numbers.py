@@ -4,20 +4,24 @@ import re
 
 import pandas as pd
 
-from judgelab.frame import Shape
-from judgelab.publish.catalogue import formats_of, row_names
+from judgelab.plots.reference import on_own_scale
+from judgelab.publish.catalogue import entry_of, formats_of, row_names
 from judgelab.publish.printed import UNDEFINED, printed_cells
+from judgelab.publish.summary import Summary
 
 MOST_KEYED_ROWS = 1000
 
 
-def numbers_of(name: str, table: pd.DataFrame, shape: Shape, prefix: str = "") -> dict[str, str]:
+def numbers_of(name: str, summary: Summary, prefix: str = "") -> dict[str, str]:
     """Every number that is defined, under the key `table/row/column`."""
+    table = summary.tables[name]
+    if name == "corrected_rate":
+        table = on_own_scale(table, summary.study)
     names = row_names(table)
     # No key could tell apart two rows with the same names.
     keyed = table.drop_duplicates(names or None, keep=False).head(MOST_KEYED_ROWS)
     values = keyed.drop(columns=names).select_dtypes("number")
-    cells = printed_cells(values, formats_of(name, table, shape))
+    cells = printed_cells(values, formats_of(entry_of(name, summary), table))
     found = {}
     for own_names, row in zip(keyed[names].to_numpy(object), cells.to_numpy(), strict=True):
         place = "/".join([prefix + name, *map(_key, filter(pd.notna, own_names))])

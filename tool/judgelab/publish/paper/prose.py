@@ -1,28 +1,16 @@
 """A paper's computed paragraphs. The sentences on results are those of `findings` and `verdict`."""
 
-import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-import pandas as pd
-
-from judgelab.conclusions.threshold import TOO_FEW
+from judgelab.conclusions.notices import notices
+from judgelab.conclusions.verdict import heading, outcome
 from judgelab.conclusions.words import counted, listed
 from judgelab.publish.paper.check import Check, tally
 from judgelab.publish.summary import Summary
 from judgelab.study import Study
 
-MOST_FINDINGS, MOST_IN_ABSTRACT = 12, 2
-# For each scope of the verdict: how its sentence opens, and what its rows are.
-SCOPES = {
-    "reference": ("Against the gold", "judges"),
-    "axis": ("Between the judges", "axes"),
-    "panel": ("Between the judges", "questions"),
-    "if ordered": ("If the labels have an order", "comparisons"),
-    "judge": ("Set against itself", "judges"),
-    "category": ("Within a category", "categories"),
-}
-
+MOST_FINDINGS, MOST_IN_ABSTRACT = 12, 1
 
 Summaries = Mapping[str, Summary]  # a paper's data sets, by shape
 
@@ -39,23 +27,16 @@ def provenance(summaries: Summaries) -> str:
     return " ".join(f"The {shape}: {text}" for shape, text in labels.items() if text)
 
 
-def with_open_verdicts(verdicts: pd.DataFrame) -> pd.DataFrame:
-    """Too few items is only one of the reasons for an open verdict."""
-    return verdicts.replace({"verdict": {TOO_FEW: "cannot tell"}})
-
-
 def abstract(summaries: Summaries, checked: Check | None) -> list[str]:
     sentences = []
     for summary in summaries.values():
-        sentences.append(_notices(summary)[0])
-        if "verdict" in summary.tables:
-            main = summary.tables["verdict"].query("scope in ('reference', 'axis', 'panel')")
-            sentences += [_verdicts(rows) for _, rows in main.groupby("scope", sort=False)]
-        if summary.opening.systems:
-            sentences.append(summary.opening.headline)
-        alarms = summary.tables["findings"].query("alarm")["sentence"]
-        sentences.extend(alarms.head(MOST_IN_ABSTRACT if len(summaries) == 1 else 1))
-    if not any("judge_accuracy" in summary.tables for summary in summaries.values()):
+        opening = summary.opening
+        question = "" if opening.systems else "Can the judges be trusted? "
+        sentences += [_notices(summary)[0], question + opening.headline]
+        if len(summaries) == 1:
+            alarms = opening.findings.query("alarm")["sentence"]
+            sentences += [*opening.details, *alarms.head(MOST_IN_ABSTRACT)]
+    if not any(summary.evidence.accuracy for summary in summaries.values()):
         sentences.append("There is no gold, so the judges’ accuracy is unknown.")
     if checked:
         sentences.append(tally(checked))
@@ -68,8 +49,8 @@ def data(summaries: Summaries) -> list[str]:
 
 def results(summary: Summary, analysis: str) -> list[str]:
     if analysis == "verdict":
-        scopes = summary.tables["verdict"].groupby("scope", sort=False)
-        return [f"{_verdicts(rows)} {_worst(rows)}" for _, rows in scopes]
+        worst = summary.tables["verdict"].drop_duplicates(["scope", "verdict"]).itertuples()
+        return [f"{heading(row)}: {outcome(row)}. {row.reason}" for row in worst]
     found = summary.tables["findings"].query("analysis == @analysis")
     by_kind = found.head(MOST_FINDINGS).groupby("kind", sort=False)["sentence"]
     paragraphs = list(by_kind.agg(" ".join))
@@ -121,39 +102,6 @@ def _described(shape: str, summary: Summary) -> Iterator[str]:
     yield from summary.tables["findings"].query("analysis == 'verdict'")["sentence"]
 
 
-def _verdicts(rows: pd.DataFrame) -> str:
-    """The verdicts of one scope, as in: Between the judges, the verdict is “consistent” for D."""
-    rows = with_open_verdicts(rows)
-    opening, plural = SCOPES[rows["scope"].iloc[0]]
-    if len(rows) == 1 and rows["scope"].iloc[0] in ("axis", "panel"):
-        return f"{opening}, the verdict is “{rows['verdict'].iloc[0]}”."
-    if rows["verdict"].nunique() == 1 and rows["name"].nunique() > 2:
-        whom = f"all {rows['name'].nunique():,} {plural}"
-        if rows["name"].duplicated().any():
-            whom += ", on every axis"
-        return f"{opening}, the verdict is “{rows['verdict'].iloc[0]}” for {whom}."
-    clauses = [
-        f"“{verdict}” for {listed(own)}"
-        for verdict, own in _names(rows).groupby(rows["verdict"], sort=False)
-    ]
-    return f"{opening}, the verdict is {'; '.join(clauses)}."
-
-
-def _worst(rows: pd.DataFrame) -> str:
-    reason = str(rows["reason"].iloc[0])
-    if len(rows) == 1:
-        return reason
-    return f"For {_names(rows).iloc[0]}, {reason[0].lower()}{reason[1:]}"
-
-
-def _names(rows: pd.DataFrame) -> pd.Series:
-    names, axes = (
-        column.map(lambda name: f"“{name}”" if " " in name else name)
-        for column in (rows["name"], rows["axis"].fillna(rows["name"]))
-    )
-    return names.where(axes == names, names + " on " + axes)
-
-
 def _limits(summary: Summary) -> Iterator[str]:
     tables = {name: table for name, table in summary.tables.items() if not table.empty}
     study, kinds = summary.study, set(summary.tables["findings"]["kind"])
@@ -175,15 +123,10 @@ def _limits(summary: Summary) -> Iterator[str]:
             "Agreement between judges leaves out missing answers, which is fair only if they go "
             "missing at random."
         )
-    if "run" not in summary.evidence.frame:
-        yield "No call was repeated, so how much the answers vary between runs is unknown."
-    if "position_split" in tables and "swap_consistency" not in tables["position_split"]:
-        yield "Each pair was shown in one order, so no verdict is known to survive a swap."
     if "axis_correlations" in tables and "ablation" not in tables:
         yield (
-            f"An |r| above {study.correlation_flag:g} is a flag and not a test. Axes may really "
-            "overlap, and these records do not compare one call with a call per axis, which is "
-            "what would show a halo."
+            f"An |r| above {study.correlation_flag:g} is a flag and not a test: axes may really "
+            "overlap."
         )
     if "system_scores" in tables and not tables["system_scores"]["corrected"].all():
         yield "A system’s score that no gold corrects shares whatever bias the panel has."
@@ -196,7 +139,5 @@ def _limits(summary: Summary) -> Iterator[str]:
 
 
 def _notices(summary: Summary) -> list[str]:
-    """The first says what the panel is. A paper's reader has no use for advice on options."""
-    notices = [notice for notice in summary.notices if notice != label(summary.study)]
-    sentences = re.split(r"(?<=\.) ", " ".join(notices))
-    return [sentence for sentence in sentences if not re.search(" --[a-z]", sentence)]
+    """The first says what the panel is."""
+    return notices(summary.evidence, advice=False)[bool(summary.study.provenance) :]

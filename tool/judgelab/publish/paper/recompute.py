@@ -12,11 +12,11 @@ import pandas as pd
 from judgelab.analyses import TABLES
 from judgelab.errors import NotApplicable
 from judgelab.frame import study_of
+from judgelab.publish.catalogue import turned_round
 from judgelab.publish.paper.claims import Claim
 from judgelab.publish.paper.records import targets_in
 from judgelab.study import fold
 
-NO_SUCH_NAME = "the records have no"  # how each reason starts that --names may mend
 OPERATORS = {"+": operator.add, "-": operator.sub, "/": operator.truediv}
 # In these tables a pair has no order, so a claim may name its two members either way round.
 UNORDERED_PAIRS = (
@@ -45,6 +45,10 @@ class NotGiven(Exception):
     """Why these records cannot give a figure."""
 
 
+class NoSuchName(NotGiven):
+    """A reason that --names may mend."""
+
+
 def recomputed(claim: Claim, records: DataSet) -> float:
     """The figure in the claim's unit. Raises `NotGiven` if these records cannot give it."""
     try:
@@ -52,7 +56,7 @@ def recomputed(claim: Claim, records: DataSet) -> float:
     except NotApplicable as reason:
         raise NotGiven(f"{claim.table} {reason.message}") from None
     if claim.table in UNORDERED_PAIRS and any(name[-2:] in ("_a", "_b") for name in claim.row):
-        rows = pd.concat([rows, _turned_round(rows)], ignore_index=True)
+        rows = pd.concat([rows, turned_round(rows)], ignore_index=True)
     columns = re.findall(r"\w+", claim.column.removeprefix("se("))
     for column in [*claim.row, *columns]:
         if column not in rows:
@@ -62,7 +66,7 @@ def recomputed(claim: Claim, records: DataSet) -> float:
         names = {**records.names, **records.judges} if kind == "judge" else records.names
         found = [spelling_of(name, cells.unique(), names) for name in wanted]
         if None in found:
-            raise NotGiven(f"{NO_SUCH_NAME} {kind} “{wanted[found.index(None)]}”")
+            raise NoSuchName(f"the records have no {kind} “{wanted[found.index(None)]}”")
         rows = rows[cells.isin(found)]
     if claim.over == "count":
         return float(rows[columns[0]].nunique())
@@ -84,20 +88,12 @@ def _calculated(claim: Claim, columns: pd.DataFrame) -> pd.Series:
     return OPERATORS[sign[0]](first, last) if sign else first
 
 
-def _turned_round(pairs: pd.DataFrame) -> pd.DataFrame:
-    """Each pair with its members exchanged, which negates a difference and its interval."""
-    other = {"a": "b", "b": "a", "low": "high", "high": "low"}
-    pairs = pairs.assign(**-pairs.filter(like="difference"))
-    ending = r"(?<=_)[ab]$|(?<=difference_)(low|high)$"
-    return pairs.rename(columns=lambda name: re.sub(ending, lambda end: other[end[0]], name))
-
-
 def target_of(claim: Claim, records: DataSet) -> str | None:
     if not claim.target:
         return study_of(records.frame).target
     target = spelling_of(claim.target, targets_in(records.frame), records.names) or records.target
     if target is None:
-        raise NotGiven(f"{NO_SUCH_NAME} system or label “{claim.target}” to be the target")
+        raise NoSuchName(f"the records have no system or label “{claim.target}” to be the target")
     return target
 
 

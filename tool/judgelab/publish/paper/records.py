@@ -5,14 +5,14 @@ from pathlib import Path
 
 import pandas as pd
 
-import judgelab
 from judgelab.errors import InputError
 from judgelab.frame import shape_of, source_of, stamped, study_of
+from judgelab.reading import read as read_files
 from judgelab.study import fold
 
 
 def read_by_shape(
-    files: list[Path], target: str | None = None, read: Callable[..., pd.DataFrame] = judgelab.read
+    files: list[Path], target: str | None = None, read: Callable[..., pd.DataFrame] = read_files
 ) -> dict[str, pd.DataFrame]:
     """A frame for each shape that the files have. The `target` goes to those that have it."""
     try:

@@ -6,7 +6,7 @@ import pandas as pd
 
 from judgelab import plots
 from judgelab.errors import InputError
-from judgelab.publish.catalogue import is_printed, tables_by_analysis
+from judgelab.publish.catalogue import entry_of, parts_of
 from judgelab.publish.fitting import notebooks_for
 from judgelab.publish.folder import publish, refuse_to_replace
 from judgelab.publish.report.page import Picture, render
@@ -33,11 +33,11 @@ def write_report(
         tables, study = summary.with_item_tables(), summary.study
         files = {f"figures/{name}.csv": as_csv(tables[name], study.provenance) for name in tables}
         pictures = {}
-        for name in (name for _, shown in tables_by_analysis(summary) for name in shown):
+        for name in (name for part in parts_of(summary) for name in part.tables):
             if figure := plots.figure_of(name, tables, study):
                 files[f"figures/{name}.svg"] = wide = plots.to_svg(figure)
                 # A second drawing is slow, so on a phone a table stands in for its figure.
-                narrow = "" if is_printed(name) else plots.to_svg(plots.narrow(figure))
+                narrow = "" if entry_of(name, summary).is_printed else plots.to_svg(plots.narrow(figure))
                 pictures[name] = Picture(wide, narrow, plots.alt_text(figure))
         for name, text in notebooks_for(summary, out / "notebooks", execute=execute).items():
             files[f"notebooks/{name}"] = text

@@ -1,14 +1,23 @@
-"""The opening's pictures: a line for each judge or system, drawn in the page's own text size."""
+"""The page's own pictures: a line for each judge, system or category, in the page's text size."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from math import isnan
 
-from judgelab.conclusions.evidence import Evidence
-from judgelab.conclusions.leaderboard import leaderboards as _leaderboards
-from judgelab.conclusions.lineup import Lineup, Mark, Place
-from judgelab.conclusions.words import counted, listed, sentence_case
+import pandas as pd
 
-MOST_LINES = 10
+from judgelab.conclusions.evidence import Evidence
+from judgelab.conclusions.lineup import Lineup, Mark, Place
+from judgelab.conclusions.systems import featured
+from judgelab.conclusions.words import Style, decimal, listed, percent, sentence_case
+from judgelab.plots.systems import rivals
+from judgelab.publish.catalogue import as_points, turned_round
+from judgelab.study import fold
+
+MOST_LINES, MOST_GAPS = 8, 4
+MARGIN = "A line is a dot’s 95% margin of error."
+DRAW, LEVEL = "The upright line is a draw.", "The upright line is no gap."
+GREY = "Grey may be chance."
 
 
 @dataclass(frozen=True)
@@ -24,15 +33,13 @@ class Chart:
 
     def x(self, value: float) -> str:
         within = min(max(value, self.low), self.high)
-        return f"{(within - self.low) / (self.high - self.low):.1%}"
+        return f"{(within - self.low) / (self.high - self.low or 1):.1%}"
 
 
 def judges_chart(lineup: Lineup) -> Chart:
     worst, left_out, best = lineup.worst_and_best(MOST_LINES)
     between = [f"{left_out:,} more judges in between"] if left_out else []
-    dots = "The line through a dot is its margin of error."
-    if lineup.has_axes:
-        dots = "A dot for each quality or question that was judged."
+    dots = "A dot for each quality or question that was judged." if lineup.has_axes else MARGIN
     bar = "The upright line is the bar to clear."
     if lineup.bar is None:
         bar = "Agreeing is not being right."
@@ -48,37 +55,116 @@ def judges_chart(lineup: Lineup) -> Chart:
     )
 
 
-def systems_chart(evidence: Evidence) -> Chart | None:
-    """The ranking that the headline speaks of, from the first place down."""
-    boards = _leaderboards(evidence)
-    if not boards:
-        return None
-    board = boards[0]
-    style, measure = board.styles[0], str(board.top["measure"])
-    rivals = board.scores[board.scores["measure"] != "win rate against " + board.scores["system"]]
-    places = [
-        Place(row["system"], [_mark(row)], style(row["score"]), "")
-        for row in rivals.head(MOST_LINES).to_dict("records")
-    ]
-    rest = len(rivals) - len(places)
-    bar = 0.5 if len(rivals) < len(board.scores) else None
-    ends = [end for place in places for end in (place.marks[0].low, place.marks[0].high)]
-    low, high = min([*ends, bar or ends[0]]), max([*ends, bar or ends[0]])
-    on = f" on {board.top['axis']}" if len(boards) > 1 else ""
-    title = f"{sentence_case(measure)}{on}"
+def systems_charts(evidence: Evidence) -> Iterator[Chart]:
+    """The ranking that the headline speaks of, from the first place down, and then its gaps."""
+    board = featured(evidence)
+    if board.empty:
+        return
+    scores = rivals(board)
+    top, has_draw = scores.iloc[0], len(scores) < len(board)
+    title = sentence_case(top["measure"]) + evidence.on(top["axis"])
+    legend = f"{_basis(top, board)} {MARGIN}" + f" {DRAW}" * has_draw
+    named = scores.assign(name=scores["system"], detectable=True)
+    yield _chart(title, legend, named, "score", _styles(top)[0], 0.5 if has_draw else None)
+
+    baseline = scores["system"][scores["system"].map(fold) == fold(evidence.study.baseline or "")]
+    centre, gaps = [*baseline, top["system"]][0], evidence["system_differences"]
+    gaps = gaps[gaps["axis"] == top["axis"]]
+    gaps = pd.concat([gaps, turned_round(gaps)])
+    own, other = ("system_b", "system_a") if len(baseline) else ("system_a", "system_b")
+    gaps = scores[["system"]].merge(gaps[gaps[own] == centre], left_on="system", right_on=other)
+    if len(gaps := gaps.dropna(subset="difference")):
+        named = gaps.assign(name=gaps["system"])
+        yield _gaps_chart("The gap", "", named, centre, len(baseline) > 0, top, MOST_GAPS)
+
+
+def category_charts(evidence: Evidence) -> Iterator[Chart]:
+    """Where a system wins and where it fails, on the headline's axis."""
+    board, split = featured(evidence), evidence.get("category_scores")
+    if board.empty or split is None:
+        return
+    top = rivals(board).iloc[0]
+    split = split[split["axis"] == top["axis"]].dropna(subset="difference")
+    if top["kind"] == "wins":
+        split = split[split["system"] == (evidence.task.target or top["system"])]
+    if split.empty:
+        return
+    split, first = split.assign(name=split["category"]), split.iloc[0]
+    basis, on = _basis(first, board), evidence.on(top["axis"])
+    if "failure_rate" in split:
+        worst = split.assign(detectable=True).sort_values("failure_rate", ascending=False)
+        title = f"How often {first['system']} fails{on}"
+        yield _chart(title, f"{basis} {MARGIN}", worst, "failure_rate", percent)
+
+    # Those that fit are the surest and widest gaps, in either direction.
+    split = split.assign(width=split["difference"].abs())
+    split = split.sort_values(["detectable", "width"], ascending=False, kind="stable")
+    is_baseline = fold(first["versus"]) == fold(evidence.study.baseline or "")
+    if top["kind"] != "wins" and not is_baseline:
+        split = turned_round(split)
+    shown = split.head(MOST_LINES).sort_values("difference", ascending=False, kind="stable")
+    split = pd.concat([shown, split.iloc[MOST_LINES:]])
+    if top["kind"] == "wins":
+        title = f"How often {first['system']} beats {listed(split['versus'].unique(), 2)}{on}"
+        yield _chart(title, f"{basis} {MARGIN} {DRAW} {GREY}", split, "score", percent, 0.5)
+        return
+    if split["system"].nunique() > 1:
+        split["name"] = split["category"].astype(str) + " · " + split["system"].astype(str)
+    title = sentence_case(top["measure"]) + on
+    yield _gaps_chart(title, basis, split, first["versus"], is_baseline, top, MOST_LINES)
+
+
+def _gaps_chart(
+    title: str,
+    basis: str,
+    gaps: pd.DataFrame,
+    centre: str,
+    is_baseline: bool,
+    top: pd.Series,
+    most: int,
+) -> Chart:
+    """A baseline is subtracted from the others, and the others from a leader."""
+    others = gaps["system"].iloc[0] if gaps["system"].nunique() == 1 else "each system named"
+    title += f": {others} minus {centre}" if is_baseline else f": {centre} minus {others}"
+    title += "" if top["kind"] == "mean" else ", in points"
+    return _chart(title, f"{basis} {LEVEL} {GREY}", gaps, "difference", _styles(top)[1], 0, most)
+
+
+def _chart(
+    title: str,
+    legend: str,
+    rows: pd.DataFrame,
+    column: str,
+    style: Style,
+    bar: float | None = None,
+    most: int = MOST_LINES,
+) -> Chart:
+    """A line for each of the first rows, under its `name`. It is grey unless `detectable`."""
+    places, ends = [], [] if bar is None else [bar]
+    for row in rows.head(most).to_dict("records"):
+        value, low, high = (row[column + end] for end in ("", "_low", "_high"))
+        reach = (value, value) if isnan(low) else (low, high)
+        marks = [] if isnan(value) else [Mark(value, *reach, "good" if row["detectable"] else "")]
+        places.append(Place(str(row["name"]), marks, style(value).replace("-", "−"), ""))
+        ends += reach if marks else ()
+    low, high = min(ends, default=0), max(ends, default=1)
     return Chart(
         title=title,
-        legend=f"{board.basis}. The line through a dot is its margin of error."
-        + " The upright line is a draw." * bool(bar),
-        lines=[*places, *[f"and {counted(rest, 'more system')}"] * bool(rest)],
+        legend=legend,
+        lines=[*places, *[f"and {len(rows) - most:,} more"] * (len(rows) > most)],
         low=low,
-        high=high if high > low else low + 1,
-        ticks={low: style(low), high: style(high)},
+        high=high,
+        ticks={end: style(end).replace("-", "−") for end in (low, high)},
         bar=bar,
-        description=f"{title}: {listed((f'{p.judge} {p.status}' for p in places), MOST_LINES)}.",
+        description=f"{title}: {listed((f'{p.judge} {p.status}' for p in places), most)}.",
     )
 
 
-def _mark(row: dict) -> Mark:
-    value, low, high = row["score"], row["score_low"], row["score_high"]
-    return Mark(value, value, value, "good") if isnan(low) else Mark(value, low, high, "good")
+def _styles(row: pd.Series) -> tuple[Style, Style]:
+    """How a score reads, and a gap."""
+    return (decimal, decimal) if row["kind"] == "mean" else (percent, as_points)
+
+
+def _basis(row: pd.Series, board: pd.DataFrame) -> str:
+    panel = "raters" if (board["source"] == "raters").any() else "judges"
+    return "Corrected by the gold." if row["corrected"] else f"The {panel}’ opinion."

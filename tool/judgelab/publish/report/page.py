@@ -14,13 +14,12 @@ from typing import Any
 import pandas as pd
 from markupsafe import Markup
 
-from judgelab.analyses import Analysis
 from judgelab.conclusions.threshold import TONES
 from judgelab.conclusions.verdict import heading, legend, outcome
 from judgelab.conclusions.words import counted, listed
-from judgelab.publish.catalogue import is_printed, laid_out, tables_by_analysis
+from judgelab.publish.catalogue import Part, entry_of, laid_out, parts_of
 from judgelab.publish.printed import RIGHT_TO_LEFT, PrintedTable
-from judgelab.publish.report.charts import judges_chart, systems_chart
+from judgelab.publish.report.charts import category_charts, judges_chart, systems_charts
 from judgelab.publish.report.viewer import Viewer
 from judgelab.publish.summary import Summary
 from judgelab.publish.templates import templates_of
@@ -39,10 +38,7 @@ class Picture:
     alt_text: str
 
 
-@dataclass(frozen=True)
-class Section:
-    analysis: Analysis
-    parts: list[tuple[Picture | None, PrintedTable | None]]
+Section = tuple[Part, list[tuple[Picture | None, PrintedTable | None]]]
 
 
 def render(
@@ -58,7 +54,8 @@ def render(
     contents = {
         "summary": summary,
         "opening": opening,
-        "systems_chart": systems_chart(summary.evidence),
+        "systems_charts": list(systems_charts(summary.evidence)),
+        "category_charts": list(category_charts(summary.evidence)),
         "judges_chart": judges_chart(opening.lineup) if opening.lineup else None,
         "findings": list(opening.findings.itertuples()),
         "n_unfolded": max(UNFOLDED_FINDINGS, n_warnings),
@@ -102,14 +99,14 @@ def _by_scope_and_outcome(verdicts: pd.DataFrame | None) -> list[list[Any]]:
 
 def _sections(summary: Summary, pictures: Mapping[str, Picture]) -> Iterator[tuple[str, Section]]:
     """Each analysis that has something to show. The verdict has a place of its own."""
-    for analysis, tables in tables_by_analysis(summary):
-        parts = []
-        for name in tables:
-            text = laid_out(name, summary, more=True) if is_printed(name) else None
+    for part in parts_of(summary):
+        shown = []
+        for name in part.tables:
+            text = laid_out(name, summary, more=True) if entry_of(name, summary).is_printed else None
             if text or name in pictures:
-                parts.append((pictures.get(name), text))
-        if parts and analysis.name != "verdict":
-            yield analysis.name, Section(analysis, parts)
+                shown.append((pictures.get(name), text))
+        if shown and part.name != "verdict":
+            yield part.name, (part, shown)
 
 
 def _made_from(summary: Summary) -> dict[str, Any]:

@@ -21,6 +21,7 @@ NAMES = (
 AN_ID = re.compile(r"(?!.*[A-Za-z]\W* +\W*[A-Za-z])[ -~]{1,80}")  # no two words in a row
 # Up to four words, and no phrase in a script without spaces.
 A_NAME = re.compile(r"(?!.*[^\x00-\x7f\s]{8})(?=.{1,80}\Z)\S+( +\S+){0,3}")
+A_WORD = re.compile(r"[\w-]+")
 LEFT_OUT = (
     "Covariates that are text, and notes that may quote the files, are left out: "
     "`judgelab summary` shows them."
@@ -37,9 +38,12 @@ def without_texts(frame: pd.DataFrame) -> pd.DataFrame:
     study, source = study_of(frame), source_of(frame)
     stated = json.dumps(asdict(study), ensure_ascii=False)
 
+    one_offs = _said_of_one_item(frame)
+
     def name(text: str) -> str:
         was_typed = json.dumps(text, ensure_ascii=False) in stated
-        return text if A_NAME.fullmatch(text) or was_typed else _hashed(text)
+        is_name = A_NAME.fullmatch(text) and (text not in one_offs or A_WORD.fullmatch(text))
+        return text if is_name or was_typed else _hashed(text)
 
     kept = {}
     for column, cells in frame.items():
@@ -62,6 +66,15 @@ def without_texts(frame: pd.DataFrame) -> pd.DataFrame:
         judges_left_out=[*map(name, source.judges_left_out)],
     )
     return stamped(pd.DataFrame(kept), study, safe)
+
+
+def _said_of_one_item(frame: pd.DataFrame) -> set[str]:
+    """A name recurs. A few words that stand on one item alone may quote it."""
+    item = pd.Series(pd.factorize(frame["item"])[0], frame.index)
+    names = [cells for column, cells in frame.items() if str(column).partition(".")[0] in NAMES]
+    ends = [item.groupby(x, observed=True).agg(["min", "max"]) for x in names if x.dtype.kind == "O"]
+    both = pd.concat(ends).groupby(level=0, observed=True).agg({"min": "min", "max": "max"})
+    return set(both.index[both["min"] == both["max"]])
 
 
 def _renamed(cells: pd.Series, rename: Callable[[str], str]) -> pd.Series:
