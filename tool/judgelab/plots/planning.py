@@ -30,7 +30,7 @@ def designs(table: pd.DataFrame, ax: Axes | None = None) -> Figure:
     canvas = Canvas(ax, "What the budget would buy")
     bought = table["n_items"].map("{:,.0f} items".format)
     bought += table["n_labels"].map(lambda n: f", {n:,.0f} labels" if n else "")
-    named = table.assign(bought=bought, design=_per_item(table)).head(MOST_DESIGNS)
+    named = table.assign(bought=bought, design=per_item(table)).head(MOST_DESIGNS)
     width = Measure(f"{WIDTH}; narrower is better", {"width": ""})
     lines = "Lines are the range that so small a pilot leaves open."
     shown = draw_rows(canvas, named, ["bought", "design"], width, kept="the best", lines=lines)
@@ -45,7 +45,7 @@ def width_against_spend(table: pd.DataFrame, ax: Axes | None = None) -> Figure:
     """A curve for each kind of design. `table` stacks `designs` for several values of `spend`."""
     canvas = Canvas(ax, "What a larger budget would buy")
     (panel,) = canvas.panels(height=2.8)
-    best = table.assign(design=_per_item(table)).sort_values("width", kind="stable")
+    best = table.assign(design=per_item(table)).sort_values("width", kind="stable")
     best = best.drop_duplicates(["design", "spend"])
     kinds = best["design"].unique()
     # Evenly from the best to the worst, since the few best are much alike.
@@ -66,7 +66,7 @@ def width_against_spend(table: pd.DataFrame, ax: Axes | None = None) -> Figure:
     return canvas.finish(marks.span(best, "width", WIDTH, "design", "spend", spec=".3f"))
 
 
-def _per_item(table: pd.DataFrame) -> pd.Series:
+def per_item(table: pd.DataFrame) -> pd.Series:
     """What each item gets, as in "3 judges × 2 orders"."""
 
     def words(design: pd.Series) -> str:

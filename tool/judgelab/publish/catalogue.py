@@ -10,8 +10,10 @@ from pathlib import Path
 import pandas as pd
 
 from judgelab.analyses import ANALYSES
+from judgelab.analyses.quantities import measures_of
 from judgelab.conclusions.verdict import heading, outcome
 from judgelab.plots.names import shortened
+from judgelab.plots.planning import per_item
 from judgelab.plots.reference import on_own_scale
 from judgelab.plots.sample_size import distinct_effects
 from judgelab.plots.systems import rivals
@@ -37,6 +39,7 @@ class Entry:
     rows: int = 40
     headers: dict[str, str] = field(default_factory=dict)
     points: list[str] = field(default_factory=list)
+    brackets: str = "Brackets hold 95% intervals."
     figure: str = ""
     method: str = ""
 
@@ -108,7 +111,7 @@ def laid_out(name: str, summary: Summary, *, more: bool = False) -> PrintedTable
         if printed_cells(table[[column]].drop_duplicates()).size == 1:
             caption.append(f"{head(column)}: {values.pop(column).iloc[0]}.")
     if values.map(lambda cell: cell.endswith("]")).any(axis=None):
-        caption.append(entry.headers.get("brackets", "Brackets hold 95% intervals."))
+        caption.append(entry.brackets)
     if (values == UNDEFINED).any(axis=None):
         caption.append("A dash is a value that the records do not define.")
     if len(shown) < len(table):
@@ -186,6 +189,10 @@ def _for_a_reader(name: str, summary: Summary) -> pd.DataFrame:
         case "system_differences" if not summary.study.baseline:
             behind = table["difference"] < 0
             return pd.concat([table[~behind], turned_round(table[behind])])
+        case "designs":
+            kinds = measures_of(summary.evidence.frame).set_index("axis")["kind"]
+            halves = {f"plus_minus{x}": table[f"width{x}"] / 2 for x in ("", "_low", "_high")}
+            return table.assign(design=per_item(table), kind=table["axis"].map(kinds), **halves)
         case "verdict":
             rows = list(table.itertuples())
             subjects = pd.DataFrame({"subject": map(heading, rows), "verdict": map(outcome, rows)})
