@@ -17,12 +17,25 @@ from judgelab.plots.planning import per_item
 from judgelab.plots.reference import on_own_scale
 from judgelab.plots.sample_size import distinct_effects
 from judgelab.plots.systems import rivals
-from judgelab.publish.printed import BLANK, UNDEFINED, Formats, PrintedTable, printed_cells
-from judgelab.publish.printed import is_all_blank, with_intervals
+from judgelab.publish.printed import (
+    BLANK,
+    UNDEFINED,
+    Formats,
+    PrintedTable,
+    is_all_blank,
+    printed_cells,
+    with_intervals,
+)
 from judgelab.publish.summary import Summary
 
 WORDING = tomllib.loads(Path(__file__).with_name("catalogue.toml").read_text("utf-8"))
-ON_SYSTEMS = {"system_scores", "system_differences", "category_scores", "judge_rankings", "win_rate"}
+ON_SYSTEMS = {
+    "system_scores",
+    "system_differences",
+    "category_scores",
+    "judge_rankings",
+    "win_rate",
+}
 ON_SLOTS = {"position_split", "option_usage", "slot_overlap"}
 LONGEST_NAME = 60
 
@@ -130,7 +143,9 @@ def header(column: str) -> str:
     >>> header("with_panel"), header("n_out_of_scale")
     ('Agreement with the others', 'Out of scale')
     """
-    return WORDING["headers"].get(column) or column.removeprefix("n_").replace("_", " ").capitalize()
+    return (
+        WORDING["headers"].get(column) or column.removeprefix("n_").replace("_", " ").capitalize()
+    )
 
 
 def _naming_header(column: str) -> str:

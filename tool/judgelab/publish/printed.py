@@ -10,7 +10,9 @@ import pandas as pd
 UNDEFINED = "–"
 BLANK = ["", UNDEFINED]
 # These columns count something, though a gap or a weight may have made them floats.
-COUNTS = re.compile(r"(n|items|length)(_.*)?|count|rank|labels_saved|cost|both|either|neither|only_[ab]")
+COUNTS = re.compile(
+    r"(n|items|length)(_.*)?|count|rank|labels_saved|cost|both|either|neither|only_[ab]"
+)
 
 RIGHT_TO_LEFT = re.compile(r"[\u0590-\u08ff]+(?: [\u0590-\u08ff]+)*")
 

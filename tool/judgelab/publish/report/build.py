@@ -37,7 +37,9 @@ def write_report(
             if figure := plots.figure_of(name, tables, study):
                 files[f"figures/{name}.svg"] = wide = plots.to_svg(figure)
                 # A second drawing is slow, so on a phone a table stands in for its figure.
-                narrow = "" if entry_of(name, summary).is_printed else plots.to_svg(plots.narrow(figure))
+                narrow = (
+                    "" if entry_of(name, summary).is_printed else plots.to_svg(plots.narrow(figure))
+                )
                 pictures[name] = Picture(wide, narrow, plots.alt_text(figure))
         for name, text in notebooks_for(summary, out / "notebooks", execute=execute).items():
             files[f"notebooks/{name}"] = text

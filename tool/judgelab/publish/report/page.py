@@ -102,7 +102,9 @@ def _sections(summary: Summary, pictures: Mapping[str, Picture]) -> Iterator[tup
     for part in parts_of(summary):
         shown = []
         for name in part.tables:
-            text = laid_out(name, summary, more=True) if entry_of(name, summary).is_printed else None
+            text = (
+                laid_out(name, summary, more=True) if entry_of(name, summary).is_printed else None
+            )
             if text or name in pictures:
                 shown.append((pictures.get(name), text))
         if shown and part.name != "verdict":

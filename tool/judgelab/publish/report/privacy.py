@@ -72,7 +72,9 @@ def _said_of_one_item(frame: pd.DataFrame) -> set[str]:
     """A name recurs. A few words that stand on one item alone may quote it."""
     item = pd.Series(pd.factorize(frame["item"])[0], frame.index)
     names = [cells for column, cells in frame.items() if str(column).partition(".")[0] in NAMES]
-    ends = [item.groupby(x, observed=True).agg(["min", "max"]) for x in names if x.dtype.kind == "O"]
+    ends = [
+        item.groupby(x, observed=True).agg(["min", "max"]) for x in names if x.dtype.kind == "O"
+    ]
     both = pd.concat(ends).groupby(level=0, observed=True).agg({"min": "min", "max": "max"})
     return set(both.index[both["min"] == both["max"]])
 
