@@ -3,9 +3,17 @@ import pandas as pd
 
 import judgelab
 from judgelab.analyses import TABLES
-from judgelab.publish.catalogue import ENTRIES, laid_out
-from judgelab.publish.printed import printed, worst_first
+from judgelab.publish.catalogue import ENTRIES, laid_out, worst_first
 from judgelab.publish.report.page import as_html
+
+
+def printed(table):
+    """As a table that has no entry in the catalogue is."""
+    summary = judgelab.summarise(
+        judgelab.read(pd.DataFrame([{"item": 1, "label": "y", "judge": "j"}]))
+    )
+    summary.tables["mine"] = table
+    return laid_out("mine", summary, more=True)
 
 
 def test_an_interval_stands_beside_its_value_and_undefined_is_never_a_number():
@@ -20,7 +28,7 @@ def test_an_interval_stands_beside_its_value_and_undefined_is_never_a_number():
             "note": ["", "no variation"],
         }
     )
-    shown = printed(table, ["axis"])
+    shown = printed(table)
     assert [shown.head, *shown.rows] == [
         ["Axis", "κ", "p-value", "Items", "Note"],
         ["a", "0.650 [−0.100,\N{NO-BREAK SPACE}0.800]", "<0.001", "1,200", ""],
@@ -36,7 +44,7 @@ def test_headers_are_words_and_empty_columns_go_and_one_cell_names_the_row():
     table = pd.DataFrame(
         {"judge_a": ["x_1"], "judge_b": ["y"], "with_panel": [0.5], "icc": [np.nan], "note": [""]}
     )
-    shown = printed(table, ["judge_a", "judge_b"])
+    shown = printed(table)
     assert shown.head == ["Judges", "Agreement with the others"]
     assert shown.rows == [["x_1 · y", "0.500"]]
 

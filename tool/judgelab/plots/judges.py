@@ -4,21 +4,15 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from judgelab.conclusions.threshold import (
-    CONSISTENT,
-    GOOD_ENOUGH,
-    INCONSISTENT,
-    NOT_GOOD_ENOUGH,
-    TOO_FEW,
-)
+from judgelab.conclusions.threshold import TONES
+from judgelab.conclusions.verdict import outcome
 from judgelab.plots import marks
 from judgelab.plots.canvas import Canvas
 from judgelab.plots.names import short
 from judgelab.plots.rows import Measure, draw_rows, name_panels
 from judgelab.plots.style import styled
 
-# A verdict's place in the palette: red, orange and blue. Any other is green.
-COLOURS = {NOT_GOOD_ENOUGH: 3, INCONSISTENT: 3, "cannot tell": 1, CONSISTENT: 0, GOOD_ENOUGH: 0}
+COLOURS = {"bad": 3, "unsure": 1, "good": 0}  # places in the palette: red, orange and blue
 SCOPES = {
     "reference": "vs gold",
     "axis": "between judges",
@@ -48,10 +42,10 @@ def judge_profile(table: pd.DataFrame, ax: Axes | None = None) -> Figure:
 def verdict(table: pd.DataFrame, ax: Axes | None = None) -> Figure:
     """Each row of the verdict against its threshold: first those against the reference."""
     canvas = Canvas(ax, "The verdict: does the interval clear its bar?")
+    table = table[table["scope"] != "release"]  # which measures no agreement
     overall = table["name"].isin(["label", "verdicts"]) & table["scope"].isin(["axis", "panel"])
     named = table.assign(
-        # Too few items is one reason among several, such as a reference that is itself unsure.
-        verdict=table["verdict"].replace(TOO_FEW, "cannot tell"),
+        outcome=list(map(outcome, table.itertuples())),
         name=table["name"].mask(overall, "all items"),
         scope=table["scope"].replace(SCOPES),
         axis=table["axis"].mask(table["axis"] == table["name"]),
@@ -62,14 +56,14 @@ def verdict(table: pd.DataFrame, ax: Axes | None = None) -> Figure:
     shown = name_panels(canvas, named[place.rank(method="first") <= room], names)
     canvas.left_out(len(shown), len(table), "rows: the worst of each kind")
     panel = canvas.ax
-    for name in shown["verdict"].unique():
-        values = shown.filter(like="value").where(shown["verdict"] == name)
-        marks.dots(panel, values, {"value": name.capitalize()}, COLOURS.get(name, 2))
+    for name, code in shown[["outcome", "verdict"]].drop_duplicates().to_numpy():
+        values = shown.filter(like="value").where(shown["outcome"] == name)
+        marks.dots(panel, values, {"value": name.capitalize()}, COLOURS[TONES[code]])
     marks.undefined(panel, shown["value"].isna())
     marks.ticks(panel, shown["threshold"], "The bar")
     marks.coefficient(panel)
     panel.set_xlabel("Agreement, with 95% interval")
-    for name, rows in named.groupby("verdict", sort=False)["name"]:
+    for name, rows in named.groupby("outcome", sort=False)["name"]:
         count = f"{len(rows):,} of {len(table):,} rows (first: {short(rows.iloc[0], 60)})"
         canvas.alt_text.append(f"{str(name).capitalize()}: {count}.")
     return canvas.finish()

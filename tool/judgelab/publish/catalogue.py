@@ -89,7 +89,7 @@ def parts_of(summary: Summary) -> Iterator[Part]:
         hidden |= ON_SYSTEMS | {"corrected_rate", "labels_saved"} if has_pairs else ON_SYSTEMS
     if has_pairs and summary.study.shuffled:
         hidden |= ON_SLOTS
-    shown = {name for name, table in summary.tables.items() if len(table)} - hidden
+    shown = {name for name in summary.tables.keys() - hidden if len(_for_a_reader(name, summary))}
     analyses = {analysis.name: analysis for analysis in ANALYSES}
     for main in dict.fromkeys([*WORDING["order"], *analyses]):
         analysis = analyses[main]
@@ -209,6 +209,7 @@ def _for_a_reader(name: str, summary: Summary) -> pd.DataFrame:
             halves = {f"plus_minus{x}": table[f"width{x}"] / 2 for x in ("", "_low", "_high")}
             return table.assign(design=per_item(table), kind=table["axis"].map(kinds), **halves)
         case "verdict":
+            table = table[table["scope"] != "release"].reset_index(drop=True)  # no agreement
             rows = list(table.itertuples())
             subjects = pd.DataFrame({"subject": map(heading, rows), "verdict": map(outcome, rows)})
             return subjects.join(table.filter(regex="^(value|threshold)"))

@@ -7,6 +7,7 @@ from math import isnan
 import pandas as pd
 
 from judgelab.conclusions.evidence import Evidence
+from judgelab.conclusions.leaderboard import basis
 from judgelab.conclusions.lineup import Lineup, Mark, Place
 from judgelab.conclusions.systems import featured
 from judgelab.conclusions.words import Style, decimal, listed, percent, sentence_case
@@ -16,8 +17,7 @@ from judgelab.study import fold
 
 MOST_LINES, MOST_GAPS = 8, 4
 MARGIN = "A line is a dot’s 95% margin of error."
-DRAW, LEVEL = "The upright line is a draw.", "The upright line is no gap."
-GREY = "Grey may be chance."
+DRAW, LEVEL = "The dark line is a draw.", "The dark line is no gap."
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ def judges_chart(lineup: Lineup) -> Chart:
     worst, left_out, best = lineup.worst_and_best(MOST_LINES)
     between = [f"{left_out:,} more judges in between"] if left_out else []
     dots = "A dot for each quality or question that was judged." if lineup.has_axes else MARGIN
-    bar = "The upright line is the bar to clear."
+    bar = "The dark line is the bar to clear."
     if lineup.bar is None:
         bar = "Agreeing is not being right."
     return Chart(
@@ -61,6 +61,8 @@ def systems_charts(evidence: Evidence) -> Iterator[Chart]:
     if board.empty:
         return
     scores = rivals(board)
+    if len(board) == 2 and board["kind"].iloc[0] == "wins":  # what one wins, the other loses
+        scores = scores.head(1)
     top, has_draw = scores.iloc[0], len(scores) < len(board)
     title = sentence_case(top["measure"]) + evidence.on(top["axis"])
     legend = f"{_basis(top, board)} {MARGIN}" + f" {DRAW}" * has_draw
@@ -90,11 +92,11 @@ def category_charts(evidence: Evidence) -> Iterator[Chart]:
     if split.empty:
         return
     split, first = split.assign(name=split["category"]), split.iloc[0]
-    basis, on = _basis(first, board), evidence.on(top["axis"])
+    whose, on = _basis(first, board), evidence.on(top["axis"])
     if "failure_rate" in split:
         worst = split.assign(detectable=True).sort_values("failure_rate", ascending=False)
         title = f"How often {first['system']} fails{on}"
-        yield _chart(title, f"{basis} {MARGIN}", worst, "failure_rate", percent)
+        yield _chart(title, f"{whose} {MARGIN}", worst, "failure_rate", percent)
 
     # Those that fit are the surest and widest gaps, in either direction.
     split = split.assign(width=split["difference"].abs())
@@ -106,17 +108,17 @@ def category_charts(evidence: Evidence) -> Iterator[Chart]:
     split = pd.concat([shown, split.iloc[MOST_LINES:]])
     if top["kind"] == "wins":
         title = f"How often {first['system']} beats {listed(split['versus'].unique(), 2)}{on}"
-        yield _chart(title, f"{basis} {MARGIN} {DRAW} {GREY}", split, "score", percent, 0.5)
+        yield _chart(title, f"{whose} {MARGIN} {DRAW}", split, "score", percent, 0.5)
         return
     if split["system"].nunique() > 1:
         split["name"] = split["category"].astype(str) + " · " + split["system"].astype(str)
     title = sentence_case(top["measure"]) + on
-    yield _gaps_chart(title, basis, split, first["versus"], is_baseline, top, MOST_LINES)
+    yield _gaps_chart(title, whose, split, first["versus"], is_baseline, top, MOST_LINES)
 
 
 def _gaps_chart(
     title: str,
-    basis: str,
+    whose: str,
     gaps: pd.DataFrame,
     centre: str,
     is_baseline: bool,
@@ -127,7 +129,7 @@ def _gaps_chart(
     others = gaps["system"].iloc[0] if gaps["system"].nunique() == 1 else "each system named"
     title += f": {others} minus {centre}" if is_baseline else f": {centre} minus {others}"
     title += "" if top["kind"] == "mean" else ", in points"
-    return _chart(title, f"{basis} {LEVEL} {GREY}", gaps, "difference", _styles(top)[1], 0, most)
+    return _chart(title, f"{whose} {LEVEL}", gaps, "difference", _styles(top)[1], 0, most)
 
 
 def _chart(
@@ -150,7 +152,7 @@ def _chart(
     low, high = min(ends, default=0), max(ends, default=1)
     return Chart(
         title=title,
-        legend=legend,
+        legend=legend if rows["detectable"].head(most).all() else f"{legend} Grey may be chance.",
         lines=[*places, *[f"and {len(rows) - most:,} more"] * (len(rows) > most)],
         low=low,
         high=high,
@@ -167,4 +169,4 @@ def _styles(row: pd.Series) -> tuple[Style, Style]:
 
 def _basis(row: pd.Series, board: pd.DataFrame) -> str:
     panel = "raters" if (board["source"] == "raters").any() else "judges"
-    return "Corrected by the gold." if row["corrected"] else f"The {panel}’ opinion."
+    return f"{basis(row['corrected'], panel)}."

@@ -83,7 +83,7 @@ def as_html(value: object) -> Markup:
     text = str(value)
     text = text if len(text) <= MOST_CHARACTERS else f"{text[:MOST_CHARACTERS]}…"
     html = RIGHT_TO_LEFT.sub(r"<bdi>\g<0></bdi>", escape(text))
-    return Markup(re.sub(r"`(judgelab [^`]+)`|(?<= )(--[a-z][a-z-]*)", r"<code>\1\2</code>", html))
+    return Markup(re.sub(r"`([^`]+)`|(?<= )(--[a-z][a-z-]*)", r"<code>\1\2</code>", html))
 
 
 def _as_url(svg: str) -> str:
