@@ -66,7 +66,7 @@ def test_the_confusion_matrix_has_the_reference_in_its_rows():
     counts = {("j · a", "a"): "1", ("j · a", "b"): "3", ("j · b", "a"): "0", ("j · b", "b"): "2"}
     assert cells(figure.axes[0], "texts") == counts
     assert cells(figure.axes[0], "frames") == {("j · a", "a"), ("j · b", "b")}
-    assert "j answers b where the gold is a, 3 times" in plots.alt_text(figure)
+    assert "j answers b where the gold is a, on 3 items" in plots.alt_text(figure)
 
 
 def test_accuracy_stands_beside_the_constant_answer_and_a_person_on_the_same_footing(frames):

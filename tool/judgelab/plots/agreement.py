@@ -19,7 +19,8 @@ PAIR = ["judge_a", "judge_b"]
 def category_disagreement(table: pd.DataFrame, ax: Axes | None = None) -> Figure:
     """Bars for how often the judges split in each category, beside chance."""
     canvas = Canvas(ax, "Disagreement by category")
-    worst_first = table.sort_values(["pairwise_rate", "n_paired"], ascending=False, kind="stable")
+    by = list(table.filter(["distance", "pairwise_rate", "n_paired"]))
+    worst_first = table.sort_values(by, ascending=False, kind="stable")
     labels = {
         "rate": "Items on which the panel splits",
         "pairwise_rate": "Pairs of judges that differ",

@@ -21,15 +21,15 @@ def judge_differences(table: pd.DataFrame, ax: Axes | None = None) -> Figure:
 
 @styled
 def length_bias(table: pd.DataFrame, ax: Axes | None = None) -> Figure:
-    """What an output's length does to each judge, given the reference."""
+    """What an output's length does to each judge, beyond what is due."""
     canvas = Canvas(ax, "Does length sway the judge?")
     return _differences(canvas, table, "effect", _effect(table, "longer", "shorter"), "judge")
 
 
 @styled
 def self_preference(table: pd.DataFrame, ax: Axes | None = None) -> Figure:
-    """What it does to each judge that its own model wrote an output, given the reference."""
-    canvas = Canvas(ax, "Does a judge favour its own model?")
+    """What it does to each judge that its own model wrote an output, beyond what is due."""
+    canvas = Canvas(ax, "Does a judge favour its own family?")
     return _differences(canvas, table, "effect", _effect(table, "its own", "another’s"), "judge")
 
 

@@ -54,25 +54,25 @@ def confusion(table: pd.DataFrame, ax: Axes | None = None) -> Figure:
     """What each judge answers to the items with each reference, the least accurate judge first."""
     canvas = Canvas(ax, "What each judge answers, by what it should have")
     judge = naming(table, "judge")
-    right = table["count"].where(table["reference"] == table["answer"], 0)
-    totals = table.assign(right=right).groupby(judge)[["right", "count"]].transform("sum")
-    ranked = table.assign(accuracy=totals["right"] / totals["count"])
+    right = table["items"].where(table["reference"] == table["answer"], 0)
+    totals = table.assign(right=right).groupby(judge)[["right", "items"]].transform("sum")
+    ranked = table.assign(accuracy=totals["right"] / totals["items"])
     ranked = ranked.sort_values(["accuracy", *judge], kind="stable")
     rows = [*judge, "reference"]
-    grid = ranked.pivot(index=rows, columns="answer", values="count").fillna(0)
+    grid = ranked.pivot(index=rows, columns="answer", values="items").fillna(0)
     grid = grid.reindex(pd.MultiIndex.from_frame(ranked[rows].drop_duplicates()))
     grid = grid.loc[grid.sum(axis="columns") > 0, table["answer"].unique()]
     shown = marks.count_grid(canvas, grid, "Its answer", kept="the least accurate judges")
     reference = shown.index.get_level_values("reference").to_numpy()
     marks.frames(canvas.ax, reference[:, None] == shown.columns.to_numpy(), "Right", ORANGE)
     canvas.ax.set_ylabel(" · ".join([*judge, "gold"]).capitalize())
-    errors = table[(right == 0) & (table["count"] > 0)]
+    errors = table[(right == 0) & (table["items"] > 0)]
     if errors.empty:
         return canvas.finish("Every answer is right.")
-    worst = errors.nlargest(1, "count").iloc[0]
+    worst = errors.nlargest(1, "items").iloc[0]
     return canvas.finish(
         f"The commonest error: {short(worst['judge'], 60)} answers {short(worst['answer'], 60)} "
-        f"where the gold is {short(worst['reference'], 60)}, {worst['count']:,} times."
+        f"where the gold is {short(worst['reference'], 60)}, on {worst['items']:,.0f} items."
     )
 
 

@@ -46,6 +46,7 @@ class Entry:
 
     title: str = ""
     caption: str = ""
+    names: str = ""
     columns: str = ""
     more: str = ""
     first: str = ""
@@ -103,7 +104,7 @@ def laid_out(name: str, summary: Summary, *, more: bool = False) -> PrintedTable
     """The entry's columns, under its headers and caption, worst row first."""
     entry = entry_of(name, summary)
     table = worst_first(_for_a_reader(name, summary), entry.first)
-    names, formats = row_names(table), formats_of(entry, table)
+    names, formats = row_names(entry, table), formats_of(entry, table)
     if "axis" in names and table["axis"].nunique() < 2 and not summary.evidence.task.has_questions:
         names.remove("axis")
     wanted = f"{entry.columns} {entry.more} note" if more else entry.columns
@@ -120,6 +121,8 @@ def laid_out(name: str, summary: Summary, *, more: bool = False) -> PrintedTable
 
     names, values = [x for x in names if x in cells], cells.drop(columns=names, errors="ignore")
     caption = [entry.caption.format(study=summary.study)]
+    if "winning_rate" in values:
+        caption.append(ENTRIES["alt_test"].caption)
     for column in values.columns.intersection(WORDING["said_once"]):
         if printed_cells(table[[column]].drop_duplicates()).size == 1:
             caption.append(f"{head(column)}: {values.pop(column).iloc[0]}.")
@@ -154,20 +157,23 @@ def _naming_header(column: str) -> str:
     return WORDING["plurals"][stem] if side in ("a", "b") else header(column)
 
 
-def row_names(table: pd.DataFrame) -> list[str]:
+def row_names(entry: Entry, table: pd.DataFrame) -> list[str]:
     """The columns that tell a table's rows apart."""
     leading = takewhile(WORDING["row_names"].__contains__, table.columns)
-    later = table.columns.intersection(["axis", "design", "n_per_group"])
+    later = table.columns.intersection(["axis", *entry.names.split()])
     return list(dict.fromkeys([*leading, *later]))
 
 
 def worst_first(table: pd.DataFrame, first: str) -> pd.DataFrame:
     """Rows in the order "lowest kappa", "highest rate" or "largest gap", which ignores the sign."""
-    end, _, column = first.partition(" ")
-    if column not in table:
-        return table
+    end, _, columns = first.partition(" ")
     key = abs if end == "largest" else None
-    return table.sort_values(column, ascending=end == "lowest", key=key, kind="stable")
+    return table.sort_values(
+        [x for x in columns.split() if x in table],
+        ascending=end == "lowest",
+        key=key,
+        kind="stable",
+    )
 
 
 def formats_of(entry: Entry, table: pd.DataFrame) -> Formats:
@@ -208,6 +214,8 @@ def _for_a_reader(name: str, summary: Summary) -> pd.DataFrame:
             kinds = measures_of(summary.evidence.frame).set_index("axis")["kind"]
             halves = {f"plus_minus{x}": table[f"width{x}"] / 2 for x in ("", "_low", "_high")}
             return table.assign(design=per_item(table), kind=table["axis"].map(kinds), **halves)
+        case "judge_against_person":
+            return _judges_against_people(summary)
         case "verdict":
             table = table[table["scope"] != "release"].reset_index(drop=True)  # no agreement
             rows = list(table.itertuples())
@@ -219,3 +227,20 @@ def _for_a_reader(name: str, summary: Summary) -> pd.DataFrame:
             sizes = sizes.drop(columns="judge").drop_duplicates(["n_per_group", "mde_80"])
             return sizes.sort_values("n_per_group")
     return table
+
+
+def _judges_against_people(summary: Summary) -> pd.DataFrame:
+    """What a referee asks for, in one table: our comparison and verdict, and the published test."""
+    evidence = summary.evidence
+    table, keys = evidence.with_axis("judge_against_person"), ["judge", "axis"]
+    if "alt_test" in summary.tables:
+        test = evidence.with_axis("alt_test")[[*keys, "winning_rate", "advantage"]]
+        table = table.merge(test, "outer", keys)
+    rows = summary.tables["verdict"].query("scope == 'reference'")
+    axis = rows["axis"].fillna(evidence.task.axes[0])
+    verdicts = rows.assign(
+        judge=rows["name"], axis=axis, verdict=[*map(outcome, rows.itertuples())]
+    )
+    table = table.merge(verdicts[[*keys, "verdict"]], "left", keys)
+    table = table.sort_values(["axis", "difference"], ascending=[True, False], kind="stable")
+    return table[["axis", *table.columns.drop("axis")]]

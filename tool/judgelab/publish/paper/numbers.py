@@ -14,14 +14,14 @@ MOST_KEYED_ROWS = 1000
 
 def numbers_of(name: str, summary: Summary, prefix: str = "") -> dict[str, str]:
     """Every number that is defined, under the key `table/row/column`."""
-    table = summary.tables[name]
+    table, entry = summary.tables[name], entry_of(name, summary)
     if name == "corrected_rate":
         table = on_own_scale(table, summary.study)
-    names = row_names(table)
+    names = row_names(entry, table)
     # No key could tell apart two rows with the same names.
     keyed = table.drop_duplicates(names or None, keep=False).head(MOST_KEYED_ROWS)
     values = keyed.drop(columns=names).select_dtypes("number")
-    cells = printed_cells(values, formats_of(entry_of(name, summary), table))
+    cells = printed_cells(values, formats_of(entry, table))
     found = {}
     for own_names, row in zip(keyed[names].to_numpy(object), cells.to_numpy(), strict=True):
         place = "/".join([prefix + name, *map(_key, filter(pd.notna, own_names))])
