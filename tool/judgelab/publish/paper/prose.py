@@ -61,9 +61,10 @@ def results(summary: Summary, analysis: str) -> list[str]:
 
 def limits(summaries: Summaries) -> list[str]:
     general = (
-        "The results hold for these judges, prompts and items. Each interval for a rate or a "
-        "coefficient stands alone, with no allowance for how many there are. One that includes "
-        "zero does not show that there is no effect."
+        "The results hold for these judges, prompts and items. Items, or the clusters that the "
+        "records name, are taken as independent. Each interval for a rate or a coefficient stands "
+        "alone, with no allowance for how many there are. One that includes zero does not show "
+        "that there is no effect."
     )
     by_shape = {shape: list(_limits(summary)) for shape, summary in summaries.items()}
     first, *others = by_shape.values()
@@ -86,8 +87,9 @@ def _described(shape: str, summary: Summary) -> Iterator[str]:
     panel = intake.loc[intake["role"] == "panel", "judge"].unique()
     yield f"The {'judge is' if len(panel) == 1 else 'judges are'} {listed(panel, 12)}."
     if shape == "scores":
-        low, high = study.scale or (0, 1)
-        yield f"Scores run from {low:g} to {high:g}."
+        task = summary.evidence.task
+        scales = dict.fromkeys(map("from {:g} to {:g}".format, task.low, task.high))
+        yield f"Scores run {listed(scales, joint='or')}."
     elif study.target:
         what = "share of the label" if shape == "labels" else "failure rate of the system"
         yield f"The target is the {what} “{study.target}”."
@@ -97,8 +99,8 @@ def _described(shape: str, summary: Summary) -> Iterator[str]:
         else:
             how = "mean score" if shape == "scores" else "most common answer"
             yield f"The gold, or trusted answer to an item, is the human raters’ {how}."
-        if shape == "scores":
-            yield f"A score is right if it is within {study.tolerance * (high - low):g} of that."
+        if shape == "scores" and "cut_off" not in summary.tables:
+            yield f"A score is right if it is within {study.tolerance:.1%} of the scale from that."
     yield from summary.tables["findings"].query("analysis == 'verdict'")["sentence"]
 
 
@@ -116,8 +118,6 @@ def _limits(summary: Summary) -> Iterator[str]:
         yield "The gold is taken to be right."
     if summary.evidence.sampling in ("by-label", "unknown", "selected"):
         yield "The labelled items are not known to be a random sample of the rest."
-    if not summary.evidence.is_clustered:
-        yield "Items are taken as independent: if some share a prompt, intervals are too narrow."
     if "missing_answers" in tables:
         yield (
             "Agreement between judges leaves out missing answers, which is fair only if they go "
