@@ -2,6 +2,7 @@
 
 import pytest
 
+import judgelab
 from judgelab.frame import study_of
 from judgelab.reading import read
 
@@ -107,3 +108,15 @@ def test_two_deepeval_metrics_of_one_name_are_two_axes(saved, cells):
     frame = read(saved({"testCases": [case(metricsData=metrics)]}))
     rows = cells(frame, "judge", "score.Alignment", "score.Alignment #2")
     assert (rows, "run" in frame) == ([("j", 1, 0), ("k", 0.75, 0.25)], False)
+
+
+def test_the_output_names_the_tool_and_what_was_taken(saved, file, notes):
+    def roles(frame):
+        return judgelab.column_roles(frame).set_index("column")["role"].to_dict()
+
+    run = read(saved({"testCases": [case()]}))
+    assert "Read as deepeval" in notes(run)
+    assert roles(run).items() >= {"judge": "judge", "other fields": "ignored"}.items()
+    assert "gold" not in roles(run)
+    table = read(file("a.csv", "User Input,response,faithfulness,note\nq,r,1,fine\n"))
+    assert roles(table).items() >= {"User Input": "item", "note": "ignored"}.items()

@@ -68,16 +68,4 @@ ALPACA_EVAL = Importer(
     recognises=lambda keys: {"instruction", "output_1", "output_2", "preference"} <= keys,
     parse=_parse,
     finish=_finish,
-    roles={
-        "instruction": "item",
-        "input": "item",
-        "annotator": "judge",
-        "preference": "verdict",
-        "generator_1": "system",
-        "generator_2": "system",
-        "dataset": "category",
-        "output_1": "answers",
-        "output_2": "answers",
-        "raw_completion": "reply",
-    },
 )

@@ -50,14 +50,4 @@ ARENA_HARD = Importer(
     "Arena-Hard",
     recognises=lambda keys: {"model", "judge", "games"} <= keys,
     parse=_parse,
-    roles={
-        "uid": "item",
-        "question_id": "item",
-        "judge": "judge",
-        "model": "system",
-        "baseline": "system",
-        "category": "category",
-        "games.score": "verdict",
-        "games.judgment": "reply",
-    },
 )

@@ -61,22 +61,10 @@ def _parse(case: Record, _: Record) -> Iterator[Record | LeftOut]:
         }
 
 
-_ROLES = {
-    "input": "item",
-    "actualOutput": "output",
-    "metricsData.evaluationModel": "judge",
-    "metricsData.name": "axis",
-    "metricsData.score": "score",
-    "metricsData.reason": "reply",
-    "metricsData.success": "ignored",
-}
 DEEPEVAL = Importer(
     "deepeval",
     recognises=lambda keys: bool(keys & {"testRunData", *_LISTS}),
     entries=_test_cases,
     parse=_parse,
-    roles={
-        f"{top}.{path}": role for top in ("testRunData", *_LISTS) for path, role in _ROLES.items()
-    },
     if_empty="this deepeval run has no test case with a metric",
 )

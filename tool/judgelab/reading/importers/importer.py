@@ -27,7 +27,7 @@ class Imported:
 
     study: Study
     records: list[Record]
-    roles: dict[str, str]  # from the tool's field to ours
+    roles: dict[str, str]  # from each column to our field
     notes: list[str]  # sentences on what was left out or assumed
 
     def imply(self, **settings: Any) -> None:
@@ -83,17 +83,17 @@ class Importer:
     recognises: Callable[[set[str]], bool]  # by the keys of a file's first object
     # The records in one entry of an object, given that entry and the whole object.
     parse: Callable[[Record, Record], Iterator[Record | LeftOut]]
-    roles: dict[str, str]
     # Where one object holds many judgments: its samples or results.
     entries: Callable[[Record], list[Record]] = lambda whole: [whole]
     # Whatever needs all the records in view.
     finish: Callable[[Imported], None] = lambda imported: None
-    is_table: bool = False  # people open it in a spreadsheet, and respell its headers
+    # Of a table's columns. People open a table in a spreadsheet, and add to and respell these.
+    roles: dict[str, str] | None = None
     if_empty: str = "there are no judgments in it"
 
     def key(self, name: str) -> str:
         """A key or header as the tool spells it."""
-        return "_".join(name.lower().split()) if self.is_table else name
+        return "_".join(name.lower().split()) if self.roles else name
 
     def read(
         self,
@@ -107,8 +107,8 @@ class Importer:
         keys: dict[str, str] = {}  # by the file's own spelling
         for path, file in file_names(list(files)).items():
             for line, theirs in files[path]:
-                keys |= {name: self.key(name) for name in theirs if name not in keys}
-                if self.is_table:
+                if self.roles:
+                    keys |= {name: self.key(name) for name in theirs if name not in keys}
                     theirs = {keys[name]: cell for name, cell in theirs.items()}
                 for place, record in self._parsed(path, int(line), theirs, on_bad_line):
                     if isinstance(record, LeftOut):
@@ -122,13 +122,17 @@ class Importer:
         if not records:
             raise InputError(" ".join([f"{next(iter(files))}: {self.if_empty}.", *notes]))
 
-        imported = Imported(study, records, self._roles(keys.values()), notes)
+        roles = {key: (self.roles or {}).get(key, "ignored") for key in keys.values()}
+        imported = Imported(study, records, roles, [f"Read as {self.tool} writes it.", *notes])
         self.finish(imported)
         imported.keep_axes(study.axes)
         chosen = imported.of_chosen_judges()
         imported.notes += tell_outputs_apart(chosen) + number_runs(chosen)
         headers = {key: name for name, key in keys.items()}
         imported.roles = {headers.get(key, key): role for key, role in imported.roles.items()}
+        if not self.roles:  # the tool's format is fixed, so the fields that it gave say enough
+            given = (x for x in FIELDS if any(record.get(x) for record in imported.records))
+            imported.roles = {name: name for name in given} | {"other fields": "ignored"}
         return imported
 
     def _parsed(
@@ -155,13 +159,6 @@ class Importer:
     def _fault(self, error: Exception) -> str:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else error
         return f"not as {self.tool} writes it ({cause})"
-
-    def _roles(self, keys: Iterable[str]) -> dict[str, str]:
-        roles: dict[str, str] = {}
-        for key in keys:
-            used = {path: role for path, role in self.roles.items() if path.split(".")[0] == key}
-            roles |= used or {key: "ignored"}
-        return roles
 
 
 def is_human(record: Record) -> bool:

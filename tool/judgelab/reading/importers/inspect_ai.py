@@ -259,18 +259,5 @@ INSPECT = Importer(
     entries=lambda log: log.get("samples") or [],
     parse=_parse,
     finish=_finish,
-    roles={
-        "eval.task": "item",
-        "eval.model": "system",
-        "samples.id": "item",
-        "samples.epoch": "item",
-        "samples.scores": "judge",
-        "samples.scores.value": "answer",
-        "samples.scores.explanation": "reply",
-        "samples.input": "text",
-        "samples.output": "output",
-        "samples.metadata": "meta",
-        "samples.target": "ignored",
-    },
     if_empty="this Inspect log has no scored samples. Run `inspect score` on it first",
 )

@@ -247,15 +247,5 @@ LABEL_STUDIO = Importer(
     recognises=lambda keys: {"id", "annotations", "data"} <= keys,
     parse=_parse,
     finish=_finish,
-    roles={
-        "id": "item",
-        "data": "text",
-        "annotations.completed_by": "judge",
-        "annotations.result.from_name": "axis",
-        "annotations.result.value": "answer",
-        "annotations.ground_truth": "gold",
-        "predictions.model_version": "judge",
-        "predictions.result.value": "answer",
-    },
     if_empty="this Label Studio export has no annotations or predictions to use",
 )

@@ -88,25 +88,15 @@ def _finish(imported: Imported) -> None:
             record["judge"] += f" ({record['prompt']})"
 
 
-_ROLES = {"question_id": "item", "turn": "item", "judge": "judge", "judge_model": "judge"}
 MT_BENCH_PAIRS = Importer(
     "MT-Bench",
     recognises=lambda keys: {"question_id", "g1_winner", "g2_winner"} <= keys,
     parse=_parse_pair,
     finish=_finish,
-    roles=_ROLES
-    | dict.fromkeys(("model_1", "model_2"), "system")
-    | dict.fromkeys(("g1_winner", "g2_winner"), "verdict")
-    | dict.fromkeys(("question", "g1_user_prompt"), "text")
-    | dict.fromkeys(("answer_1", "answer_2"), "answers")
-    | dict.fromkeys(("g1_judgment", "g2_judgment"), "reply"),
 )
 MT_BENCH_SCORES = Importer(
     "MT-Bench",
     recognises=lambda keys: {"question_id", "model", "judgment", "score", "tstamp"} <= keys,
     parse=_parse_score,
     finish=_finish,
-    roles=_ROLES
-    | dict.fromkeys(("question", "user_prompt"), "text")
-    | {"model": "system", "score": "score", "answer": "output", "judgment": "reply"},
 )

@@ -195,24 +195,11 @@ def _make_own_item(record: Record, criterion: str) -> None:
     record["item"] += f": {named_after(criterion)}"
 
 
-_ROLES = {
-    "vars": "item",
-    "provider": "system",
-    "prompt": "system",
-    "response.output": "output",
-    "testCase.metadata": "meta",
-    "gradingResult.componentResults.assertion.provider": "judge",
-    "gradingResult.componentResults.assertion.value": "axis",
-    "gradingResult.componentResults.pass": "label",
-    "gradingResult.componentResults.reason": "reply",
-    "gradingResult.componentResults.score": "ignored",
-}
 PROMPTFOO = Importer(
     "promptfoo",
     recognises=lambda keys: {"results", "config"} <= keys or {"testIdx", "promptIdx"} <= keys,
     entries=_results,
     parse=_parse,
     finish=_finish,
-    roles=_ROLES | {f"results.{path}": role for path, role in _ROLES.items()},
     if_empty="these promptfoo results have no model-graded assertion, such as llm-rubric",
 )

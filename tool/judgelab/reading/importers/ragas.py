@@ -128,6 +128,4 @@ def _name_judges(records: list[Record]) -> None:
         record["judge"] = record["judge"] or ("ragas" if one_judge else record["file"])
 
 
-RAGAS = Importer(
-    "ragas", recognises=_recognises, parse=_parse, finish=_finish, roles=_SAMPLE, is_table=True
-)
+RAGAS = Importer("ragas", recognises=_recognises, parse=_parse, finish=_finish, roles=_SAMPLE)

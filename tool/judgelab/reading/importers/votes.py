@@ -142,7 +142,6 @@ VOTES = Importer(
     recognises=_recognises,
     parse=_parse,
     finish=_finish,
-    is_table=True,
     roles={"turn": "item"}
     | dict.fromkeys(("winner", *_ONE_HOT), "verdict")
     | dict.fromkeys(("conversation_a", "conversation_b", "response_a", "response_b"), "answers"),
