@@ -137,7 +137,7 @@ def name_rows(panel: Axes, labels: list[str]) -> None:
 def _head(chart: Chart, title: str, legend: dict[str, Artist]) -> None:
     width = chart.get_figwidth()
     title = wrapped(title, width, 11.5) if chart.titled else ""
-    sizes = [0.36 + 0.056 * len(label) for label in legend]  # in inches, with the marker
+    sizes = [0.36 + 0.06 * len(label) for label in legend]  # in inches, with the marker
     columns = max(len(sizes), 1)
     while columns > 1 and sum(map(max, np.array_split(sizes, columns))) > width - 0.1:
         columns -= 1

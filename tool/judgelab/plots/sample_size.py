@@ -104,5 +104,5 @@ def covariate_effects(table: pd.DataFrame, ax: Axes | None = None) -> Figure:
 
 def distinct_effects(table: pd.DataFrame) -> pd.DataFrame:
     """`covariate_effects` with one row for each corrected effect, which is alike for all judges."""
-    table = table.assign(judge=table["judge"].mask(table["corrected"], "the labels"))
+    table = table.assign(judge=table["judge"].mask(table["corrected"], "the gold"))
     return table.drop_duplicates(naming(table, "judge", "covariate", "group"))

@@ -90,6 +90,8 @@ def parts_of(summary: Summary) -> Iterator[Part]:
         hidden |= ON_SYSTEMS | {"corrected_rate", "labels_saved"} if has_pairs else ON_SYSTEMS
     if has_pairs and summary.study.shuffled:
         hidden |= ON_SLOTS
+    if summary.shape == "scores" and "overall" in summary.tables:  # which has the same means
+        hidden.add("corrected_rate")
     shown = {name for name in summary.tables.keys() - hidden if len(_for_a_reader(name, summary))}
     analyses = {analysis.name: analysis for analysis in ANALYSES}
     for main in dict.fromkeys([*WORDING["order"], *analyses]):
@@ -243,4 +245,7 @@ def _judges_against_people(summary: Summary) -> pd.DataFrame:
     )
     table = table.merge(verdicts[[*keys, "verdict"]], "left", keys)
     table = table.sort_values(["axis", "difference"], ascending=[True, False], kind="stable")
-    return table[["axis", *table.columns.drop("axis")]]
+    # To fit a page, only the difference keeps its interval: that is what decides.
+    return table.filter(["axis", "judge", *ENTRIES["judge_against_person"].columns.split()]).join(
+        table[["difference_low", "difference_high"]]
+    )

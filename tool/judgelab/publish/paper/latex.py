@@ -3,12 +3,13 @@
 import re
 import textwrap
 from collections.abc import Iterable, Mapping
+from math import ceil
 
 from judgelab.publish.paper.contents import Drawing
 from judgelab.publish.printed import RIGHT_TO_LEFT, PrintedTable
 
 ROWS_ON_A_PAGE = 40
-LETTERS_IN_A_COLUMN = 50  # of a page that has two
+LETTERS_IN_A_COLUMN = 45  # of a page that has two
 GREEK = {"α": "alpha", "β": "beta", "κ": "kappa", "ρ": "rho", "σ": "sigma", "τ": "tau", "χ": "chi"}
 ESCAPES = {
     **{sign: f"\\{sign}" for sign in "&%$#_{}"},
@@ -60,21 +61,22 @@ def table(name: str, printed: PrintedTable, provenance: str) -> str:
     columns = "".join("l" if left else "r" for left in printed.left)
     words = escaped(f"{printed.caption} {provenance}".strip())
     caption = rf"\caption{{{words}}}\label{{tab:{name}}}"
-    widths = [max(12, *map(len, cells)) for cells in zip(*printed.rows, strict=True)]
+    widths = [max(9, *map(len, cells)) for cells in zip(*printed.rows, strict=True)]
     kind = "table*" if sum(widths) > LETTERS_IN_A_COLUMN else "table"
     lines = [GENERATED]
-    for start in range(0, len(printed.rows), ROWS_ON_A_PAGE):
+    step = ceil(len(printed.rows) / ceil(len(printed.rows) / ROWS_ON_A_PAGE))
+    for start in range(0, len(printed.rows), step):
         lines += [
             rf"\begin{{{kind}}}[tp]",
             *FALLBACKS,
-            r"\centering\small",
+            r"\centering\footnotesize\setlength{\tabcolsep}{4pt}",
             rf"\caption{{Table~\ref{{tab:{name}}}, continued.}}" if start else caption,
             r"\smallskip",
             rf"\sbox0{{\begin{{tabular}}{{{columns}}}",
             r"\toprule",
             _row(map(_heading, printed.head, columns, widths)),
             r"\midrule",
-            *(_row(map(escaped, row)) for row in printed.rows[start : start + ROWS_ON_A_PAGE]),
+            *(_row(map(escaped, row)) for row in printed.rows[start : start + step]),
             r"\bottomrule",
             r"\end{tabular}}",
             FITTED,
