@@ -51,6 +51,11 @@ def at_the_margin(rng: Rng, sound: bool) -> Looks:
     yield read(outputs(rng, 2000, -0.02 if sound else 0.02), 400)
 
 
+def little_changed(rng: Rng, sound: bool) -> Looks:
+    """The systems differ on 2% of 1,000 prompts, 300 of them labelled: all losses, or level."""
+    yield read(outputs(rng, 1000, 0 if sound else 0.02, changed=0.02), 300)
+
+
 def five_rounds(rng: Rng, sound: bool) -> Looks:
     """The same, tried after each of five queues of 150 prompts."""
     frame = read(outputs(rng, 2000, -0.02 if sound else 0.02), 2000)
@@ -128,6 +133,7 @@ CASES: dict[str, Callable[[Rng, bool], Looks]] = {
     "a loss just at the margin": at_the_margin,
     "the same, tried in five rounds": five_rounds,
     "the same, by pair verdicts": pairs,
+    "the same, against a level twin": little_changed,
     "a flattering judge": flattering_judge,
     "trusted, against the gold": contradicted,
     "trusted, no answer on failures": filtered,
@@ -164,12 +170,17 @@ def noisier(rows: pd.DataFrame, rng: Rng) -> pd.DataFrame:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=200)
-    runs = parser.parse_args().runs
+    parser.add_argument("--only", default="", help="a word in the names of the cases to run")
+    options = parser.parse_args()
+    runs = options.runs
     print("| release | false passes | its sound twin passes |\n|---|---|---|")
     for name, case in CASES.items():
+        if options.only not in name:
+            continue
         false, true = (share_passed(case, sound, runs) for sound in (False, True))
         print(f"| {name} | {false:.1%} | {true:.1%} |", flush=True)
-    print("A false winner by each round:", *map("{:.1%}".format, false_winners(3 * runs)))
+    if options.only in "false winner":
+        print("A false winner by each round:", *map("{:.1%}".format, false_winners(3 * runs)))
 
 
 if __name__ == "__main__":

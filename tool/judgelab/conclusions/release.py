@@ -233,10 +233,13 @@ def _how_many_more(one: Decision) -> str:
     growth = np.nanmax([reach / room, (noise / room) ** 2, ratio(FEWEST_CLUSTERS, n), 1])
     have = row["n_labelled" if one.by_gold else "n_prompts"]
     more = about(max(have * (growth - 1), 1))
+    has = counted(have, "prompt")
+    if n < have / 2:
+        has += f", which count as {counted(n, 'cluster')}"
     if not one.by_gold:
-        return f"Judge {more} more prompts."
+        return f"It has {has}: judge {more} more."
     new = "" if have * growth <= row["n_prompts"] else ", judging new prompts as needed"
-    return f"It has gold on {have:,} prompts: label {more} more{new}."
+    return f"It has gold on {has}: label {more} more{new}."
 
 
 def _baseline(evidence: Evidence) -> int:

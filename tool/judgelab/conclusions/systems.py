@@ -54,7 +54,9 @@ def decision(evidence: Evidence) -> tuple[list[str], str] | None:
     if len({board.axis for board in boards}) > 1:
         standing.insert(0, _across_axes(boards))
     said = [x.sentence for x in caveats if not (for_the_gate and x.kind == "absent outputs")]
-    steps = [for_the_gate, *(x.next_step for x in caveats), *map(_next_step, boards[:MOST_NAMED])]
+    # Once gold has answered the gate's question, who is first can stay open.
+    still_open = [x for x in boards[:MOST_NAMED] if not (gate and x.top["corrected"])]
+    steps = [for_the_gate, *(x.next_step for x in caveats), *map(_next_step, still_open)]
     sentences = [*gate, *standing, *said]
     return (sentences, next(filter(None, steps), "")) if sentences else None
 
@@ -331,7 +333,10 @@ def _on_what_was_compared(evidence: Evidence, boards: list[Leaderboard]) -> Iter
         why, step = "with no readable answer or too few labels", ""
         if not gaps["same_judges"].all():
             why, step = "since different judges graded them", "Have one judge grade every system."
-        yield Finding("unranked", unranked[0], f"{listed(unranked)} cannot be ranked, {why}.", step)
+        on = evidence.on(*scores["axis"][scores["rank"].isna()].unique())
+        yield Finding(
+            "unranked", unranked[0], f"{listed(unranked)} cannot be ranked{on}, {why}.", step
+        )
     if "group" not in scores or not boards:
         return
     if scores["group"].max() > 1:
