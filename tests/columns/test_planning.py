@@ -149,6 +149,13 @@ def test_both_orders_pay_where_the_order_is_all_the_noise():
     assert (best.question, best.n_orders, best.n_judges, best.n_items) == ("win_rate", 2, 1, 200)
 
 
+def test_with_a_target_pairs_are_planned_for_its_failure_rate():
+    frame = verdicts(lambda item, swapped: "neither" if item < 10 else "tie")
+    best = judgelab.designs(frame, spend=400, target="y").iloc[0]
+    assert (best.question, best.system_a, best.n_items) == ("failure_rate", "y", 400)
+    assert best.width == approx(width_of(np.var([1] * 10 + [0] * 30, ddof=1) / 400, 400), rel=0.01)
+
+
 def test_labels_are_split_from_calls_as_in_double_sampling():
     rows = scored(items=200, runs=1)
     table = judgelab.designs(read(rows, gold=True), spend=5000, label_cost=20)

@@ -33,8 +33,8 @@ def designs(
 ) -> pd.DataFrame:
     """Ways to `spend` a budget on new items, best first, with this data as the pilot.
 
-    `width` is that of the whole 95% interval for the `question`: a `score`, a `share`, a
-    `win_rate`, or the `difference` between two systems. Its range shows how little a pilot knows.
+    `width` is that of the whole 95% interval for the `question`: a `score`, `share`,
+    `failure_rate`, `win_rate` or `difference`. Its range shows how little a pilot knows.
     With fewer judges than the pilot had, it includes how far they may lie from the whole panel.
     A design `rests_on` the judges or on gold, which only a `label_cost` brings in.
     """

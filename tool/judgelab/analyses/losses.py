@@ -12,7 +12,8 @@ import pandas as pd
 import scipy
 
 import judgestats
-from judgelab.analyses.core.answers import answers_of, with_absent
+from judgelab.analyses.core.absent import judges_due
+from judgelab.analyses.core.answers import answers_of
 from judgelab.analyses.core.calls import calls_of
 from judgelab.analyses.core.groups import codes, mean_by, numbered, sum_by
 from judgelab.analyses.core.shared import shared
@@ -191,7 +192,7 @@ def _with_gaps(frame: pd.DataFrame) -> pd.DataFrame:
         swapped = mean_by(answers["unit"], np.where(due == 2, 0.5, answers["swapped"]))
     n_judges = np.bincount(answers["unit"])
     if panel_name(frame) == "judges":
-        n_judges = np.bincount(with_absent(frame, answers)["unit"])
+        n_judges = judges_due(frame)
     n_due = np.round(n_judges * mean_by(answers["unit"], due))
     gaps = {
         "judges": mean_by(answers["unit"], value, n_read / due),

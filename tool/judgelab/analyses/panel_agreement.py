@@ -4,13 +4,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import scipy
 
 import judgestats
 from judgelab.analyses.axis_kappa import ALPHA, why_undefined, with_two_answers
+from judgelab.analyses.core.absent import judges_due
 from judgelab.analyses.core.answers import (
     answers_of,
-    by_judge,
     judges_per_axis,
     need_panel,
     of_panels,
@@ -55,7 +54,7 @@ def panel_agreement(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
 
     units = units_by_axis(frame)
     if rows["answer"].count() < units.total(np.ones(len(units))) @ judges_per_axis(frame):
-        due = _answers_due(frame)
+        due = judges_due(frame)
         table["n_missing"] = units.total(due).astype(int) - sum_by(
             rows["axis"], rows["answer"].notna(), len(table)
         )
@@ -74,17 +73,6 @@ def _alpha(task: Task, answer: Any, unit: Any, units: Sample, strata: Array | No
     if strata is None:
         return ALPHA[task.level](answer, unit, units)
     return judgestats.nominal_alpha(answer, unit, units, units.for_each_row(strata), INCONSISTENT)
-
-
-def _answers_due(frame: pd.DataFrame) -> Array:
-    """Per unit, the number of judges who are linked to it by items that they share."""
-    (judges, sample), unit = by_judge(frame), answers_of(frame)["unit"].to_numpy()
-    one_judge = np.empty(unit.max() + 1, int)
-    one_judge[unit] = sample.group
-    links = np.ones(len(unit), bool), (sample.group, one_judge[unit])
-    graph = scipy.sparse.csr_array(links, (len(judges), len(judges)))
-    _, panel = scipy.sparse.csgraph.connected_components(graph, directed=False)
-    return np.bincount(panel)[panel[one_judge]]
 
 
 def _filled_with_the_worst(

@@ -11,7 +11,7 @@ from judgelab.analyses.core.groups import mean_by, numbered
 from judgelab.analyses.quantities import measures_of, on_axis, outputs_of
 from judgelab.analyses.standings import baselines_of, prompt_column, systems_of
 from judgelab.analyses.system_scores import scores_of
-from judgelab.analyses.variance_parts import valued_calls
+from judgelab.analyses.variance_parts import counted, valued_calls
 from judgelab.errors import NotApplicable
 from judgestats import FEWEST_CLUSTERS
 
@@ -36,7 +36,7 @@ class Pilot:
 
 def pilot_of(frame: pd.DataFrame) -> Pilot:
     """The question is asked on the axis whose values vary most, which needs the most items."""
-    outputs, measures = outputs_of(frame), measures_of(frame)
+    outputs, measures = outputs_of(frame, counted(frame)), measures_of(frame, counted(frame))
     outputs = outputs.assign(prompt=numbered(outputs[prompt_column(frame)]))
     axis = int(outputs.groupby("axis", observed=False)["judges"].var().fillna(0).argmax())
     here = on_axis(outputs, axis).dropna(subset="judges")
@@ -69,10 +69,10 @@ def _calls(frame: pd.DataFrame, axis: int) -> pd.DataFrame:
     """`order` tells the two slot orders apart where both were asked; runs are numbered from 0."""
     calls = on_axis(valued_calls(frame), axis).assign(order=False)
     if "swapped" in calls:
-        # The tables take out a steady taste for a slot, so it widens no interval.
-        calls["value"] -= calls.groupby(["judge", "swapped"])["value"].transform("mean") - (
-            calls.groupby("judge")["value"].transform("mean")
-        )
+        # A win rate is rid of a judge's steady taste for a slot, which so widens no interval.
+        by_slot, overall = (calls.groupby(by)["value"] for by in (["judge", "swapped"], "judge"))
+        if not counted(frame):
+            calls["value"] -= by_slot.transform("mean") - overall.transform("mean")
         calls["order"] = calls["swapped"] & answers_of(frame)["both_orders"].any()
     calls["run"] = calls.groupby(["rating", "order"]).cumcount()
     return calls[["unit", "judge", "order", "run", "value"]]
@@ -93,6 +93,10 @@ def _question(
         turned = shown["second"].to_numpy() if "second" in shown else False
         return units.assign(side=sign, is_turned=turned)[shown.any(axis=1).to_numpy()]
 
+    if counted(frame):
+        return {"question": "failure_rate", "system_a": str(counted(frame)[0])}, units.assign(
+            side=1
+        )
     if "first" in outputs and len(outputs["first"].cat.categories) == 2:
         a, b = outputs["first"].cat.categories
         return {"question": "win_rate", "system_a": a, "system_b": b}, side(1, a)

@@ -12,7 +12,7 @@ from judgelab.analyses.core.notes import first_that_holds
 from judgelab.analyses.core.ratings import Ratings, ratings_of, units_by_axis
 from judgelab.analyses.core.shared import with_settings
 from judgelab.analyses.core.task import task_of
-from judgelab.analyses.quantities import first_wins, measures_of, values
+from judgelab.analyses.quantities import Counted, first_wins, measures_of, values
 from judgelab.errors import NotApplicable
 
 SOURCES = ["item", "judge", "item × judge", "order", "run"]
@@ -25,7 +25,7 @@ def variance_parts(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     cannot separate has no row, and its variance is inside another's.
     """
     frame = with_settings(frame, **settings)
-    task, measures = task_of(frame), measures_of(frame)
+    task, measures = task_of(frame), measures_of(frame, counted(frame))
     if task.shape != "verdicts" and len(calls_of(frame)) == len(answers_of(frame)):
         ratings = ratings_of(frame)
         value, order = values(frame, ratings.answers), np.zeros(len(ratings.answers), np.int8)
@@ -51,8 +51,14 @@ def variance_parts(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     return table.assign(note=first_that_holds(notes)).reset_index(drop=True)
 
 
+def counted(frame: pd.DataFrame) -> Counted:
+    """What the other tables average; but for pairs with a target, its failures."""
+    task = task_of(frame)
+    return (task.target,) * len(task.axes) if task.shape == "verdicts" and task.target else ()
+
+
 def valued_calls(frame: pd.DataFrame) -> pd.DataFrame:
-    """The readable calls, each with the `value` from 0 to 1 that a score would average."""
-    calls = calls_of(frame)
-    value = first_wins(frame) if task_of(frame).shape == "verdicts" else values(frame, calls)
+    """The readable calls, each with the `value` from 0 to 1 that is averaged."""
+    calls, is_wins = calls_of(frame), measures_of(frame, counted(frame))["kind"][0] == "wins"
+    value = first_wins(frame) if is_wins else values(frame, calls, "answer", counted(frame))
     return calls.assign(value=value).dropna(subset="value")

@@ -12,6 +12,7 @@ UNITS = {"independent": "per group", "paired": "in pairs"}
 QUESTIONS = {
     "score": "the mean score",
     "share": "the share",
+    "failure_rate": "the failure rate of {system_a}",
     "win_rate": "the win rate of {system_a} against {system_b}",
     "difference": "the gap between {system_a} and {system_b}",
 }

@@ -53,14 +53,26 @@ def with_absent_calls(frame: pd.DataFrame, calls: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([made, nulls[list(made)]], ignore_index=True)
 
 
+def judges_due(frame: pd.DataFrame) -> Array:
+    """Per unit, the number of judges that it is due from, whether they answered or not."""
+    judge, unit = by_judge(frame)[1].group, answers_of(frame)["unit"].to_numpy()
+    team = _teams(judge, unit)
+    return np.bincount(team)[team[judge[first_rows(unit)]]]
+
+
+def _teams(judge: Array, unit: Array) -> Array:
+    """Per judge, a number that it shares with those to whom shared units link it."""
+    links = np.ones(len(unit)), (judge, judge[first_rows(unit)][unit])
+    graph = scipy.sparse.coo_array(links, [judge.max() + 1] * 2)
+    return np.asarray(scipy.sparse.csgraph.connected_components(graph, directed=False)[1])
+
+
 def _units_due(judge: Array, unit: Array, is_wanted: Array) -> pd.DataFrame:
     """A row per `judge` and `unit` of its team, or evenly spaced ones; and `n_lacked` in all."""
-    n_judges, first_judge = judge.max() + 1, judge[first_rows(unit)]
-    links = scipy.sparse.coo_array((np.ones(len(unit)), (judge, first_judge[unit])), [n_judges] * 2)
-    n_teams, team = scipy.sparse.csgraph.connected_components(links, directed=False)
+    n_judges, first_judge, team = judge.max() + 1, judge[first_rows(unit)], _teams(judge, unit)
     among = np.flatnonzero(is_wanted)
     by_team = among[np.argsort(team[first_judge[among]], kind="stable")]
-    sizes = np.bincount(team[first_judge[among]], minlength=n_teams)
+    sizes = np.bincount(team[first_judge[among]], minlength=n_judges)
     n_due, start = sizes[team], (sizes.cumsum() - sizes)[team]
     n_own = sum_by(judge, is_wanted[unit])
     n_kept = np.minimum(n_due, np.maximum(2 * n_own, MOST_NULLS // n_judges + 1))

@@ -4,11 +4,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import scipy
 
-from judgelab.analyses.core.calls import calls_of, settled, units_of
+from judgelab.analyses.core.calls import calls_of, settled
 from judgelab.analyses.core.gold import gold_of
-from judgelab.analyses.core.groups import codes, first_rows, grouped, numbered, with_columns
+from judgelab.analyses.core.groups import grouped, with_columns
 from judgelab.analyses.core.shared import shared, with_settings
 from judgelab.analyses.core.task import Task, task_of
 from judgelab.errors import NotApplicable
@@ -92,26 +91,3 @@ def flags_of(task: Task, rows: pd.DataFrame, name: str) -> Array:
         return task.flagged(rows, "answer", name)
     by_order = [task.flagged(rows, order, name) for order in ("in_order", "in_reverse")]
     return ratio(np.nansum(by_order, axis=0), np.isfinite(by_order).sum(axis=0))
-
-
-def with_absent(frame: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
-    """Some of the answers, with a null, marked `absent`, for each that a judge lacks among them.
-
-    A judge lacks a unit if it has no row for it, though a judge with whom it shares a unit has.
-    """
-    all_rows, judges = answers_of(frame), rows["judge"].cat.categories
-    shape = len(units_of(frame)), len(judges)
-
-    def seen(rows: pd.DataFrame) -> Any:
-        ones = np.ones(len(rows), np.float32)
-        return scipy.sparse.csr_array((ones, (rows["unit"], codes(rows["judge"]))), shape)
-
-    everything, here = seen(all_rows), seen(rows)
-    due = (here @ (everything.T @ everything)).sign()
-    unit, judge = ((due - everything) > 0).nonzero()
-    example = rows.take(first_rows(numbered(rows["unit"]))).set_index("unit")
-    nulls = example.loc[unit].reset_index()
-    nulls["judge"] = pd.Categorical.from_codes(judge, judges)
-    nulls[list(nulls.filter(["answer", "in_order", "in_reverse"]))] = np.nan
-    both = pd.concat([rows.assign(absent=False), nulls.assign(absent=True)])
-    return both.sort_values(["unit", "judge"], ignore_index=True)
