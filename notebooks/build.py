@@ -51,6 +51,14 @@ def save_from_the_records(name, folder):
         judgelab.save(tables, folder, judgelab.study_of(frame))
 
 
+def remove_obsolete(name, expected):
+    """From figures/, the files of this notebook's tables that the records no longer give."""
+    tables = [table for one in ANALYSES if one.notebook == name for table in one.tables]
+    for file in [file for table in tables for file in Path("figures").glob(f"{table.__name__}.*")]:
+        if file.name not in expected:
+            file.unlink()
+
+
 def contents(folder):
     return {file.name: file.read_bytes() for file in folder.glob("*")}
 
@@ -69,6 +77,7 @@ def build(path, execute, staged):
     notebook = runner.read_notebook(path)
     save_from_the_records(path.stem, staged / "figures")
     expected = contents(staged / "figures")
+    remove_obsolete(path.stem, expected)
     if is_pointed_elsewhere(notebook, RECORDS[path.stem]):
         return "has other parameters"
     with TemporaryDirectory() as out:

@@ -26,7 +26,7 @@ def values(results: Results) -> dict[str, Any]:
         raise ValueError(f"its text assumes figures that do not match: {', '.join(wrong)}")
     known = claims.assign(printed=claims.computed.fillna(claims.printed))
     return {
-        "provenance": "All records are a reconstruction fitted to printed figures.",
+        "provenance": "The two studies’ records are a reconstruction fitted to printed figures.",
         "claims": {claim["claim"]: as_printed(claim) for claim in known.to_dict("records")},
         "tally": {"all": count(len(claims)), **claims.status.value_counts().map(count)},
         "notes": notes(results),
