@@ -90,7 +90,8 @@ def test_human_ties_count_as_half_and_are_reported(frame_of):
         records.append(record(i, "two", label="ok" if i < 10 else "bad", judge_kind="human"))
     frame = frame_of(records, target="bad")
     assert judgelab.corrected_rate(frame).rate[0] == approx(35 / 40)
-    assert "leaves out 10 items" in judgelab.judge_accuracy(frame).note[0]
+    row = judgelab.judge_accuracy(frame).iloc[0]
+    assert row.accuracy == approx(35 / 40) and "level on 10 items" in row.note
 
 
 @pytest.mark.parametrize("step", [1, -1])

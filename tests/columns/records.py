@@ -128,10 +128,16 @@ class Study:
         truth = rows["unit"].map(self.truth(axis))
         return rows.assign(truth=truth, right=(rows["answer"] - truth).abs() <= self.tolerance)
 
+    @cache  # noqa: B019
     def graded(self, axis, judge):
-        """A judge's calls on the units with a reference."""
-        calls = self.calls(axis)
-        return calls[(calls["judge"] == judge) & calls["truth"].notna()]
+        """A judge's calls on the units with gold. Each level answer of the raters has its `part`."""
+        calls = self.calls(axis).query("judge == @judge and chance > 0").assign(part=1.0)
+        if not self.design.people or self.is_scores:
+            return calls.dropna(subset="truth")
+        truths = calls["unit"].map(self.people(axis).apply(modes, axis=1))
+        calls = calls.assign(truth=truths, part=1 / truths.map(len)).explode("truth")
+        calls = calls.astype({"truth": float}).dropna(subset="truth").reset_index(drop=True)
+        return calls.assign(right=calls["answer"] == calls["truth"])
 
     @cache  # noqa: B019
     def panel(self, axis, arm="combined"):

@@ -4,17 +4,20 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
+import pytest
+from scipy import stats
+
+import judgelab
 
 from .compare import That, check, on, saying
-from .records import GRADES, JUDGES, PEOPLE, modes
+from .records import GRADES, HIGH, JUDGES, LOW, PEOPLE, modes
 from .textbook import alpha, cohen_kappa, jackknife, mean, pearson, quadratic_kappa, rate
 
 
 def weighted(calls):
     """A unit weighs one over its chance of being labelled, shared among its calls."""
-    return calls.assign(
-        weight=1 / calls["chance"] / calls.groupby("unit")["unit"].transform("size")
-    )
+    share = calls["part"] / calls.groupby("unit")["part"].transform("sum")
+    return calls.assign(share=share, weight=share / calls["chance"])
 
 
 def answered(calls):
@@ -30,10 +33,67 @@ def against_truth(statistic, calls, *more):
     return jackknife(statistic, calls["cluster"], *columns)
 
 
+def as_amounts(data, calls):
+    """Labels that are numbers keep their spacing."""
+    if data.is_scores:
+        return calls
+    number = dict(enumerate(map(float, data.names)))
+    return calls.assign(answer=calls["answer"].map(number), truth=calls["truth"].map(number))
+
+
+def at_worst(data, calls, *strata):
+    """Each gap as the far end of the scale, or as the commonest wrong label of its stratum."""
+    calls = calls.copy()
+    for index, call in calls[calls["answer"].isna()].iterrows():
+        if data.level == "nominal":
+            alike = calls[(calls[list(strata)] == call[list(strata)]).all(axis=1)]
+            wrong = alike[alike["truth"] != call["truth"]].groupby("truth")["weight"].sum()
+            worst = wrong.idxmax() if len(wrong) else np.nan
+        elif data.is_scores:
+            worst = LOW if call["truth"] > (LOW + HIGH) / 2 else HIGH
+        else:
+            worst = 0 if GRADES[int(call["truth"])] == "10" else 3
+        calls.loc[index, "answer"] = worst
+    return calls
+
+
 def agreement(data, calls):
     if data.level != "nominal":
-        return against_truth(quadratic_kappa, calls)
+        return against_truth(quadratic_kappa, as_amounts(data, calls))
     return against_truth(cohen_kappa, calls, "swapped")
+
+
+def within_categories(data, asked):
+    calls = at_worst(data, asked, "category", "swapped")
+    calls["stratum"] = calls.groupby(["category", "swapped"]).ngroup()
+
+    def pooled(answer, truth, weight, stratum):
+        """1 − squared error / that of answers shuffled within their category."""
+        parts = [(answer[x], truth[x], weight[x]) for x in (stratum == np.unique(stratum)[:, None])]
+        shuffled = sum(w @ (a[:, None] - t) ** 2 @ w / w.sum() for a, t, w in parts)
+        return 1 - weight @ (answer - truth) ** 2 / shuffled
+
+    settled = calls[calls["part"] == 1]
+    by_stratum = settled.groupby("stratum")["truth"]
+    usual = (
+        by_stratum.transform(np.quantile, 0.5, method="lower")
+        if data.is_scores
+        else by_stratum.transform(lambda x: x.mode()[0])
+    )
+    unusual = (settled["truth"] - usual).abs() > data.tolerance
+    statistic, calls = (
+        (cohen_kappa, calls) if data.level == "nominal" else (pooled, as_amounts(data, calls))
+    )
+    return {
+        "kappa_within": against_truth(statistic, calls, "stratum"),
+        "n_unusual": settled["unit"][unusual].nunique(),
+    }
+
+
+def on_the_target(data, calls):
+    truly = data.flags(calls["truth"])
+    flags = calls.assign(answer=data.flags(calls["answer"]).fillna(1 - truly), truth=truly)
+    return against_truth(cohen_kappa, flags, "swapped")
 
 
 def constant_answers(data, calls):
@@ -96,7 +156,7 @@ def accuracy_note(data, axis):
     parts = [f"{data.design.runs} runs"] if data.design.runs > 1 else []
     if data.design.people and not data.is_scores:
         level = data.people(axis).apply(lambda answers: len(modes(answers)) > 1, axis=1)
-        parts.append(f"leaves out {level.sum()} items")
+        parts.append(f"level on {(level & data.units['chance'].notna()).sum()} items")
     return saying(*parts) if parts else ""
 
 
@@ -113,23 +173,26 @@ def test_judge_accuracy(data, table):
             "n": read["unit"].nunique(),
             "n_asked": asked["unit"].nunique(),
             "n_missing": asked["unit"][asked["answer"].isna()].nunique(),
+            "n_absent": 0,
             "n_clusters": asked["cluster"].nunique(),
             "accuracy": share_right(read),
             **baseline(data, read),
             "kappa": agreement(data, read) if data.is_pairs else against_truth(kappa, read),
             "agreement": agreement(data, asked),
+            "agreement_worst": agreement(data, at_worst(data, asked, "swapped")),
+            "agreement_answered": agreement(data, read),
+            **within_categories(data, asked),
             "constant_answer": "",
+            "sampling": "queue" if data.design.queue else "complete",
             "reference": "human raters" if data.design.people else "gold",
             "note": accuracy_note(data, axis),
         }
         if data.level != "nominal":
-            row |= errors_on_the_scale(read)
+            row |= errors_on_the_scale(as_amounts(data, read))
         elif data.design.shape == "grades":
-            rank = {place: GRADES.index(name) for place, name in enumerate(data.names)}
-            ranked = asked.assign(answer=asked["answer"].map(rank), truth=asked["truth"].map(rank))
-            row["agreement_if_ordered"] = against_truth(quadratic_kappa, ranked)
+            row["agreement_if_ordered"] = against_truth(quadratic_kappa, as_amounts(data, asked))
         if data.design.target:
-            row |= flag_rates(data, read)
+            row |= flag_rates(data, read) | {"target_kappa": on_the_target(data, asked)}
         if data.design.both_orders:
             row |= by_order(data, judge)
         rows.append(row)
@@ -138,15 +201,16 @@ def test_judge_accuracy(data, table):
 
 @on("labels in runs", "digits by people", "both orders")
 def test_confusion(data, table):
-    calls = data.calls(data.axes[0]).dropna(subset=["truth", "answer"])
-    counts = calls.value_counts(["judge", "truth", "answer"])
+    calls = pd.concat(answered(data.graded(data.axes[0], judge)) for judge in JUDGES)
+    sums = calls.groupby(["judge", "truth", "answer"])[["part", "share"]].sum()
     used = sorted({*calls["truth"], *calls["answer"]})
     rows = [
         {
             "judge": judge,
             "reference": data.names[int(truth)],
             "answer": data.names[int(answer)],
-            "count": counts.get((judge, truth, answer), 0),
+            "count": sums["part"].get((judge, truth, answer), 0),
+            "items": sums["share"].get((judge, truth, answer), 0),
         }
         for judge, truth, answer in product(JUDGES, used, used)
     ]
@@ -163,36 +227,32 @@ def test_label_accuracy(data, table):
         rows.append(
             {"judge": judge, "label": label}
             | {"n_reference": truly["unit"].nunique(), "recall": share_right(truly)}
+            | {"recall_answered": share_right(read[read["truth"] == place]).value}
             | {"n_answered": said["unit"].nunique(), "precision": share_right(said)}
         )
     check(table, rows, "judge", "label")
 
 
-@on("labels", "labels in runs", "scores", "both orders")
-def test_category_accuracy(data, table):
+def check_accuracy_by(data, table, column):
     rows = [
-        {"judge": judge, **data.with_axis(axis), "category": category}
+        {"judge": judge, **data.with_axis(axis), column: name}
         | {"n": calls["unit"].nunique(), "accuracy": share_right(calls)}
         | {"baseline": max(constant_answers(data, calls).values())}
         for axis, judge in product(data.axes, JUDGES)
-        for category, calls in answered(data.graded(axis, judge)).groupby("category")
+        for name, calls in answered(data.graded(axis, judge)).groupby(column)
     ]
-    check(table, rows, "judge", "category", *data.with_axis(""))
+    check(table, rows, "judge", column, *data.with_axis(""))
     assert table["accuracy"].is_monotonic_increasing
+
+
+@on("labels", "labels in runs", "scores", "both orders")
+def test_category_accuracy(data, table):
+    check_accuracy_by(data, table, "category")
 
 
 @on("labels in runs", "scores")
 def test_system_accuracy(data, table):
-    rows = [
-        {"judge": judge, **data.with_axis(axis), "system": system}
-        | {"n": calls["unit"].nunique(), "accuracy": share_right(calls)}
-        | {"baseline": max(constant_answers(data, calls).values())}
-        for axis, judge in product(data.axes, JUDGES)
-        for system, calls in answered(data.graded(axis, judge)).groupby(
-            answered(data.graded(axis, judge))["unit"].map(data.units["system"])
-        )
-    ]
-    check(table, rows, "judge", "system", *data.with_axis(""))
+    check_accuracy_by(data, table, "system")
 
 
 def held_out(data, axis):
@@ -223,42 +283,140 @@ def test_human_ceiling(data, table):
             "alpha": jackknife(lambda x: alpha(x, data.level), data.cluster, people),
             "accuracy": share_right(graded),
             "agreement": agreement(data, graded),
+            "careless": "",
             "note": "",
         }
         if data.design.shape == "grades" and not data.design.ordered:
             ranks = people.map(lambda x: GRADES.index(data.names[int(x)]), na_action="ignore")
             row["alpha_if_ordered"] = alpha(ranks.to_numpy(float), "ordinal")
-        rows.append(row if data.level == "nominal" else row | {"r": against_truth(pearson, graded)})
+        if data.level != "nominal":
+            row["r"] = against_truth(pearson, as_amounts(data, graded))
+        rows.append(row)
     check(table, rows, "axis")
 
 
 @on("digits by people", "ordered by people", "one order by people")
 def test_judge_against_person(data, table):
     axis, rows = data.axes[0], []
-    person = held_out(data, axis)
-    # Here a unit weighs the same however many people rated it, as it does for the judge.
-    person["weight"] = person["part"] / person.groupby("unit")["part"].transform("sum")
-    person["weight"] /= person["chance"]
+    person = weighted(held_out(data, axis))  # a unit weighs the same however many rated it
 
-    def kappa(answer, truth, weight, swapped):
+    def gap(judged):
+        """The judge's κ minus the person's."""
         if data.level == "nominal":
-            return cohen_kappa(answer, truth, weight, swapped)
-        return quadratic_kappa(answer, truth, weight)
+            kappa, a, b, more = cohen_kappa, judged, person, [person["swapped"]]
+        else:
+            kappa, a, b, more = (
+                quadratic_kappa,
+                as_amounts(data, judged),
+                as_amounts(data, person),
+                [],
+            )
+        columns = a["answer"], b["answer"], b["truth"], b["weight"], *more
+        return jackknife(
+            lambda x, y, *rest: kappa(x, *rest) - kappa(y, *rest), b["cluster"], *columns
+        )
 
-    def gap(judged, by_person, *rest):
-        return kappa(judged, *rest) - kappa(by_person, *rest)
-
-    rest, of_person = [person[x] for x in ("truth", "weight", "swapped")], agreement(data, person)
     for judge in JUDGES:
-        judged = person["unit"].map(data.panel(axis)[judge])
+        judged = person.assign(answer=person["unit"].map(data.panel(axis)[judge]))
         rows.append(
-            {
-                "judge": judge,
-                "axis": axis,
-                "n": person["unit"].nunique(),
-                "agreement": agreement(data, person.assign(answer=judged)),
-                "person": of_person,
-                "difference": jackknife(gap, person["cluster"], judged, person["answer"], *rest),
+            {"judge": judge, "axis": axis, "n": person["unit"].nunique()}
+            | {"agreement": agreement(data, judged), "person": agreement(data, person)}
+            | {
+                "difference": gap(judged),
+                "difference_worst": gap(at_worst(data, judged, "swapped")),
             }
         )
     check(table, rows, "judge")
+
+
+def as_published(data, axis, answers, margin):
+    """The procedure of Calderon, Reichart and Dror, item by item. A gap loses."""
+
+    def fit(answer, others):
+        if np.isnan(answer):
+            return -np.inf
+        if data.level == "nominal":
+            return np.mean(others == answer)
+        if not data.is_scores:
+            answer, others = (np.array(GRADES, float)[np.array(x, int)] for x in (answer, others))
+        return -np.sqrt(np.mean((others - answer) ** 2))
+
+    people, p_values, advantages = data.people(axis), [], []
+    people = people[people.count(axis=1) > 1]
+    for person in people:
+        rest = people.drop(columns=person)
+        judge, human = (
+            np.array(
+                [
+                    [fit(x, rest.loc[unit].dropna().to_numpy()) for x in (answers[unit], own)]
+                    for unit, own in people[person].dropna().items()
+                ]
+            )
+            .round(9)
+            .T
+        )
+        lead = 1.0 * (human >= judge) - (judge >= human)
+        p_values.append(stats.ttest_1samp(lead, margin, alternative="less").pvalue)
+        advantages.append(np.mean(judge >= human))
+    won = np.mean(stats.false_discovery_control(p_values, method="by") <= 0.05)
+    return {"winning_rate": won, "advantage": np.mean(advantages), "passes": won >= 0.5}
+
+
+@pytest.mark.parametrize("margin", [0.1, 0.2])
+@on("digits by people", "ordered by people", "scores by people", "one order by people")
+def test_alt_test(data, margin):
+    rows = []
+    for axis in data.axes:
+        answers, given = data.panel(axis).copy(), data.people(axis)
+        given = given[given.count(axis=1) > 1].stack().dropna()
+        usual = (
+            given.mode()[0] if data.level == "nominal" else given.quantile(interpolation="lower")
+        )
+        answers["constant (control)"] = usual
+        shared = data.with_axis(axis) | {"n_people": 3, "margin": margin}
+        rows += [
+            shared
+            | {"judge": name, "control": name not in JUDGES}
+            | as_published(data, axis, answers[name], margin)
+            for name in answers
+        ]
+    table = judgelab.alt_test(data.frame, margin=margin)
+    is_shuffled = table["judge"] == "shuffled (control)"
+    check(table[~is_shuffled], rows, "judge", *data.with_axis(""))
+    assert table[is_shuffled]["control"].all() and is_shuffled.sum() == len(data.axes)
+    assert table[is_shuffled]["advantage"].max() < table.query("judge == 'bee'")["advantage"].min()
+
+
+def test_cut_off():
+    rng, item = np.random.default_rng(0), np.arange(200)
+    gold = rng.random(200) < 0.7
+    scores = {
+        x: (0.5 + 0.3 * gold + rng.normal(0, sd, 200)).clip(0, 1).round(3)
+        for x, sd in (("a", 0.1), ("b", 0.2))
+    }
+
+    def best_cut(score, gold):
+        levels = np.unique(score)
+        cuts = (levels[1:] + levels[:-1]) / 2
+        return max(
+            cuts, key=lambda cut: (np.sum((score > cut) == gold), np.sum(score[~gold] < cut))
+        )
+
+    rows, kappas = [], []
+    for judge, score in scores.items():
+        cuts = np.array([best_cut(score[item % 10 != k], gold[item % 10 != k]) for k in range(10)])
+        said = score > cuts[item % 10]
+        u = stats.mannwhitneyu(score[gold], score[~gold]).statistic
+        rows.append(
+            {"judge": judge, "n": 200, "cut": best_cut(score, gold), "high": "1", "note": ""}
+            | {"accuracy": rate(said == gold, item), "auc": u / gold.sum() / (~gold).sum()}
+        )
+        kappas.append(cohen_kappa(1.0 * said, 1.0 * gold, np.ones(200)))
+    known = {"item": [f"{i:03}" for i in item], "gold": 1 * gold}
+    frame = judgelab.read(
+        pd.concat(pd.DataFrame(known | {"judge": x, "score": scores[x]}) for x in scores)
+    )
+    table, graded = judgelab.cut_off(frame), judgelab.judge_accuracy(frame)
+    check(table, rows, "judge")
+    assert list(graded["agreement"]) == pytest.approx(kappas)
+    pd.testing.assert_frame_equal(graded[["cut", "accuracy"]], table[["cut", "accuracy"]])

@@ -8,7 +8,7 @@ from statsmodels.stats.contingency_tables import mcnemar
 
 from .compare import check, on, p_near
 from .records import HIGH, JUDGES, LOW, modes, sole_mode
-from .test_accuracy import agreement, answered, weighted
+from .test_accuracy import agreement, answered, as_amounts, weighted
 from .textbook import binned, holm, implied_p, jackknife, mean, mean_gap, rate
 
 
@@ -60,7 +60,7 @@ def test_judge_differences(data, table):
 def test_drift(data, table):
     rows, runs = [], combinations(range(1, data.design.runs + 1), 2)
     for axis, judge, (run_a, run_b) in product(data.axes, JUDGES, runs):
-        calls = data.calls(axis).query("judge == @judge")
+        calls = data.calls(axis).query("judge == @judge").assign(part=1)
         earlier, later = (calls[calls["run"] == run].reset_index() for run in (run_a, run_b))
         moved = (earlier["answer"] - later["answer"]).abs().dropna()
         a, b = (run.dropna(subset="truth") for run in (earlier, later))
@@ -69,6 +69,7 @@ def test_drift(data, table):
             | {
                 "n": earlier["unit"][moved.index].nunique(),
                 "changed": rate(moved > data.tolerance, earlier["cluster"][moved.index]),
+                "paired": True,
                 "n_labelled": a["unit"].nunique(),
                 "accuracy_a": accuracy(data, per_unit(a)),
                 "accuracy_b": accuracy(data, per_unit(b)),
@@ -131,14 +132,15 @@ def swayed(data, calls):
     if data.is_scores:
         return "score", (answer - truth) / (HIGH - LOW), truth / (HIGH - LOW)
     if data.design.ordered:
-        return "place in the label order", *(x / (len(data.names) - 1) for x in (answer, truth))
+        amounts = as_amounts(data, calls)
+        return "place in the label order", amounts["answer"] / 9, amounts["truth"] / 9
     label = data.design.target or data.names[int(modes(data.truth("label"))[0])]
     return f"share of “{label}”", *(x == data.names.index(label) for x in (answer, truth))
 
 
-def effects(data, table, judges, trait_of):
+def effects(data, table, trait_of):
     rows = []
-    for axis, judge in product(data.axes, judges):
+    for axis, judge in product(data.axes, JUDGES):
         calls = data.graded(axis, judge)
         calls = answered(calls.assign(trait=trait_of(calls)).dropna(subset="trait"))
         trait, weight = calls["trait"].to_numpy(float), calls["weight"].to_numpy()
@@ -170,25 +172,56 @@ def test_length_bias(data, table):
         longer = (calls["length_a"] > calls["length_b"]) == winner_in_a
         return longer.where((calls["truth"] < 2) & (calls["length_a"] != calls["length_b"]))
 
-    check(table, effects(data, table, JUDGES, is_longer), "judge", *data.with_axis(""))
+    check(table, effects(data, table, is_longer), "judge", *data.with_axis(""))
 
 
 @on("labels in runs", "scores", "both orders")
 def test_self_preference(data, table):
-    def is_own(calls):
+    """`bee` is also a system. Each judge's steady offset is fitted where it is not the author."""
+    rows = []
+    for axis in data.axes:
+        calls = data.calls(axis).dropna(subset="answer")
         if data.is_pairs:
-            return (calls["truth"] == data.names.index("bee")).where(calls["truth"] < 2)
-        return calls["system"] == "bee"
-
-    rows = [row | {"system": "bee"} for row in effects(data, table, ["bee"], is_own)]
+            measure, value = (
+                "wins minus losses",
+                1 * (calls["answer"] == 0) - (calls["answer"] == 1),
+            )
+        else:
+            measure, value, _ = swayed(data, calls.assign(truth=0))
+        by_judge = value.groupby([calls["unit"], calls["judge"]]).mean().unstack()
+        units = data.units.loc[by_judge.index]
+        if not data.is_pairs:
+            by_judge -= offsets(by_judge.assign(bee=by_judge["bee"].mask(units["system"] == "bee")))
+        gap = (by_judge["bee"] - by_judge[["ant", "cat"]].mean(axis=1)).dropna()
+        units = units.loc[gap.index]
+        if data.is_pairs:
+            effect = jackknife(mean, units["cluster"], gap)
+        else:
+            columns = gap, units["system"] == "bee", units.groupby("category").ngroup(), 0 * gap + 1
+            effect = jackknife(slope_within_strata, units["cluster"], *columns)
+        rows.append(
+            {"judge": "bee", "system": "bee", "relation": "own", **data.with_axis(axis), "note": ""}
+            | {"measure": measure, "n": len(gap), "effect": effect}
+            | {"in_reference": np.nan, "against": "other judges"}
+        )
+    p_values = holm(implied_p(table, "effect", len(set(data.cluster))))
+    rows = [row | {"p_holm": p_near(p)} for row, p in zip(rows, p_values, strict=True)]
     check(table, rows, "judge", *data.with_axis(""))
+
+
+def offsets(by_judge):
+    """Least squares for value = unit + judge, with each unit weighing the same."""
+    long = by_judge.stack().dropna().reset_index(name="value")
+    design = pd.get_dummies(long[["judge", "unit"]]).to_numpy(float)
+    root = 1 / np.sqrt(long.groupby("unit")["unit"].transform("size").to_numpy())
+    return np.linalg.lstsq(design * root[:, None], long["value"] * root)[0][:3]
 
 
 def kinds_of_unit(data, judge):
     """By their description: 1 for the units of that kind, 0 for the others, NaN if unknown."""
     kinds = {}
     others = data.panel("label").drop(columns=judge).apply(sole_mode, axis=1)
-    sources = {"the reference": data.truth("label"), "the other judges' answer": others}
+    sources = {"the gold": data.truth("label"), "the other judges' answer": others}
     for (source, answers), (place, name) in product(sources.items(), enumerate(data.names)):
         kinds[f"{source} is “{name}”"] = (answers == place).astype(float).where(answers.notna())
     return kinds
@@ -210,6 +243,7 @@ def test_missing_answers(data, table):
                 "judge": judge,
                 "n_asked": len(gap),
                 "n_missing": gap.sum(),
+                "n_absent": 0,
                 "share": rate(gap, data.cluster),
                 "reasons": ", ".join(f"{reason} ({n})" for reason, n in reasons.items()),
                 "n_filtered": calls["unit"][calls["reason"] == "content_filter"].nunique(),
