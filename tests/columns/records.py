@@ -130,7 +130,7 @@ class Study:
 
     @cache  # noqa: B019
     def graded(self, axis, judge):
-        """A judge's calls on the units with gold. Each level answer of the raters has its `part`."""
+        """A judge's calls on the units with gold. Level answers of the raters share the `part`."""
         calls = self.calls(axis).query("judge == @judge and chance > 0").assign(part=1.0)
         if not self.design.people or self.is_scores:
             return calls.dropna(subset="truth")

@@ -152,11 +152,12 @@ def by_order(data, judge):
     }
 
 
-def accuracy_note(data, axis):
+def accuracy_note(data, axis, judge):
     parts = [f"{data.design.runs} runs"] if data.design.runs > 1 else []
     if data.design.people and not data.is_scores:
         level = data.people(axis).apply(lambda answers: len(modes(answers)) > 1, axis=1)
         parts.append(f"level on {(level & data.units['chance'].notna()).sum()} items")
+    parts += ["leave out the missing"] if data.design.target and judge != "bee" else []
     return saying(*parts) if parts else ""
 
 
@@ -185,7 +186,7 @@ def test_judge_accuracy(data, table):
             "constant_answer": "",
             "sampling": "queue" if data.design.queue else "complete",
             "reference": "human raters" if data.design.people else "gold",
-            "note": accuracy_note(data, axis),
+            "note": accuracy_note(data, axis, judge),
         }
         if data.level != "nominal":
             row |= errors_on_the_scale(as_amounts(data, read))
@@ -255,10 +256,10 @@ def test_system_accuracy(data, table):
     check_accuracy_by(data, table, "system")
 
 
-def held_out(data, axis):
+def held_out(data, axis, one_draw=False):
     """Each person's answer, with the others' as the `truth`. Level answers share the `part`."""
     rows = []
-    people = data.people(axis)[data.units["chance"].notna()]
+    people = data.people(axis)[data.units["chance"].notna()].clip(upper=2 if one_draw else None)
     for unit, answers in zip(people.index, people.to_numpy(), strict=True):
         answers = answers[~np.isnan(answers)]
         for person, answer in enumerate(answers if len(answers) > 1 else []):
@@ -298,9 +299,8 @@ def test_human_ceiling(data, table):
 @on("digits by people", "ordered by people", "one order by people")
 def test_judge_against_person(data, table):
     axis, rows = data.axes[0], []
-    person = weighted(held_out(data, axis))  # a unit weighs the same however many rated it
 
-    def gap(judged):
+    def gap(judged, person):
         """The judge's κ minus the person's."""
         if data.level == "nominal":
             kappa, a, b, more = cohen_kappa, judged, person, [person["swapped"]]
@@ -317,13 +317,15 @@ def test_judge_against_person(data, table):
         )
 
     for judge in JUDGES:
+        # A unit weighs the same however many rated it. The only draw that `cat` gives is a tie.
+        person = weighted(held_out(data, axis, one_draw=data.is_pairs and judge == "cat"))
         judged = person.assign(answer=person["unit"].map(data.panel(axis)[judge]))
         rows.append(
             {"judge": judge, "axis": axis, "n": person["unit"].nunique()}
             | {"agreement": agreement(data, judged), "person": agreement(data, person)}
             | {
-                "difference": gap(judged),
-                "difference_worst": gap(at_worst(data, judged, "swapped")),
+                "difference": gap(judged, person),
+                "difference_worst": gap(at_worst(data, judged, "swapped"), person),
             }
         )
     check(table, rows, "judge")
@@ -398,9 +400,7 @@ def test_cut_off():
     def best_cut(score, gold):
         levels = np.unique(score)
         cuts = (levels[1:] + levels[:-1]) / 2
-        return max(
-            cuts, key=lambda cut: (np.sum((score > cut) == gold), np.sum(score[~gold] < cut))
-        )
+        return max(cuts, key=lambda x: cohen_kappa(1 * (score > x), 1 * gold, np.ones(len(gold))))
 
     rows, kappas = [], []
     for judge, score in scores.items():

@@ -20,7 +20,7 @@ from judgelab.errors import NotApplicable
 def cut_off(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     """Per judge, and axis: the `cut` above which a score is best read as the gold's `high` value.
 
-    The cut is the one that is right most often on the `n` items with gold and a score. That would
+    The cut is the one with the highest κ on the `n` items with gold and a score. That would
     flatter it, so for the `accuracy` each tenth of them is cut where the other nine tenths would.
     `auc` is the chance that an item with the high gold outscores one with the low; ties are half.
     """
@@ -33,7 +33,8 @@ def cut_off(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     calls = scores_to_cut(frame)
     table, group = grouped(calls, "axis", "judge")
     calls = calls.assign(group=group, count=1, above=is_above_the_cut(frame, calls))
-    right, weight = calls["above"] == calls["is_high"], calls["weight"] * calls["above"].notna()
+    right = calls["above"] == (calls["high"] > 0)
+    weight = (calls["low"] + calls["high"]) * calls["above"].notna()
     cut = table.join(cuts_of(frame)["all"], on=["axis", "judge"])["all"]
     table = table[["judge", "axis"]].assign(
         n=count_items(calls, table),
@@ -43,7 +44,7 @@ def cut_off(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
         auc=_auc(calls),
     )
     notes = {
-        "no cut does better than one answer throughout": table["cut"].isna(),
+        "no cut does better than chance": table["cut"].isna(),
         TOO_FEW_CLUSTERS: table["accuracy_low"].isna(),
     }
     return task.without_lone_axis(table.assign(note=first_that_holds(notes)))
@@ -51,10 +52,6 @@ def cut_off(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
 
 def _auc(calls: pd.DataFrame) -> "pd.Series[float]":
     """By `group`: Mann and Whitney's U, over the number of pairs."""
-    weights = {
-        "high": calls["weight"] * calls["is_high"],
-        "low": calls["weight"] * ~calls["is_high"],
-    }
-    at = calls.assign(**weights).groupby(["group", "answer"])[["high", "low"]].sum()
+    at = calls.groupby(["group", "answer"])[["high", "low"]].sum()
     beaten = at["low"].groupby("group").cumsum() - at["low"] / 2
     return (at["high"] * beaten).groupby("group").sum() / at.groupby("group").sum().prod(axis=1)

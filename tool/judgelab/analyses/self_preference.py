@@ -41,7 +41,7 @@ def self_preference(
     The effect is the judge's gap to the other judges on that system, minus its gap on the other
     systems, within category. So what every judge likes is no self-preference. For pairs it is the
     gap in that system's wins minus losses. It is measured `against` the gold, as in `length_bias`,
-    where there is no other judge, or where the gold shows that the effect is smaller.
+    where there is no other judge, or where the gold shows a plain effect to be smaller.
 
     Names match whatever their case, punctuation, provider prefix, or a word such as `judge`.
     A family shares the first word of its names, as gpt-4o and gpt-4o-mini do.
@@ -88,11 +88,11 @@ def _effects(frame: pd.DataFrame, closeness: Array, level: int) -> pd.DataFrame:
         winner = calls["reference"].where(calls["reference"] <= SECOND)
         trait = np.abs(trait - winner.to_numpy())
     by_gold = given_the_gold(frame, trait).assign(against="gold")
-    other = by_gold[["judge", "axis"]].merge(found, how="left")["effect"]
-    is_smaller = (by_gold["effect"].abs() < other.abs()) & (
-        (other < by_gold["effect_low"]) | (other > by_gold["effect_high"])
-    )
-    found = pd.concat([by_gold[other.isna() | is_smaller], found]).drop_duplicates(
+    other = by_gold[["judge", "axis"]].merge(found, how="left")
+    effect, is_blamed = other["effect"], other["effect_low"] * other["effect_high"] > 0
+    is_refuted = ~effect.between(by_gold["effect_low"], by_gold["effect_high"])
+    is_smaller = is_blamed & is_refuted & (by_gold["effect"].abs() < effect.abs())
+    found = pd.concat([by_gold[effect.isna() | is_smaller], found]).drop_duplicates(
         ["judge", "axis"]
     )
     return found.sort_values("judge", kind="stable")

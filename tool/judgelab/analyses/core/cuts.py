@@ -15,24 +15,21 @@ FOLDS = 10
 
 @shared
 def scores_to_cut(frame: pd.DataFrame) -> pd.DataFrame:
-    """The readable calls with such gold: whether that `is_high`, their `weight` and `fold`."""
+    """The readable calls with such gold: their `fold`, and their weight as `low` or `high`."""
     calls, ends = calls_of(frame).dropna(subset="answer"), two_valued(frame)
     rows = calls[np.isin(codes(calls["axis"]), ends.index)].merge(gold_answers(frame))
     middle = ((ends["low"] + ends["high"]) / 2)[codes(rows["axis"])].to_numpy()
     share = rows["part"] / rows.groupby("rating")["part"].transform("sum")
-    return rows.assign(
-        is_high=rows["reference"] > middle,
-        weight=share * weights_of(frame)[0, rows["unit"]],
-        fold=_folds(frame)[rows["unit"]],
-    )
+    weight, is_high = share * weights_of(frame)[0, rows["unit"]], rows["reference"] > middle
+    fold = _folds(frame)[rows["unit"]]
+    return rows.assign(low=weight * ~is_high, high=weight * is_high, fold=fold)
 
 
 @shared
 def cuts_of(frame: pd.DataFrame) -> pd.DataFrame:
     """Indexed by axis and judge: in column k the best cut without fold k, and under `all`."""
     rows = scores_to_cut(frame)
-    rows = rows.assign(gain=rows["weight"].mask(rows["is_high"], -rows["weight"]))
-    rows = rows.groupby(["axis", "judge", "answer", "fold"], as_index=False)["gain"].sum()
+    rows = rows.groupby(["axis", "judge", "answer", "fold"], as_index=False)[["low", "high"]].sum()
     without = {fold: _best_cuts(rows[rows["fold"] != fold]) for fold in range(FOLDS)}
     return pd.DataFrame(without | {"all": _best_cuts(rows)})
 
@@ -55,20 +52,22 @@ def with_scores_cut(frame: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def _best_cuts(rows: pd.DataFrame) -> "pd.Series[float]":
-    """The cut that is right most often, halfway between two scores, or else beyond them all.
+    """The cut with the highest κ, halfway between two scores.
 
-    Raising the cut past a score gains the weight of its low gold, and loses that of its high.
+    If none beats chance it lies beyond them all, so that every answer is the commoner gold.
     """
     by = ["axis", "judge"]
-    steps = rows.groupby([*by, "answer"], as_index=False)["gain"].sum()
-    steps["cut"] = ((steps["answer"] + steps.groupby(by)["answer"].shift(-1)) / 2).fillna(np.inf)
-    steps["gain"] = steps.groupby(by)["gain"].cumsum().round(9)
-    # Of equally good cuts, take the one that finds more of the rarer gold.
-    steps["lean"] = steps["answer"] * np.where(
-        steps.groupby(by)["gain"].transform("last") < 0, 1, -1
-    )
-    best = steps.sort_values(["gain", "lean"]).drop_duplicates(by, keep="last").set_index(by)
-    return best["cut"].where(best["gain"] > 0, -np.inf)
+    steps = rows.groupby([*by, "answer"], as_index=False)[["low", "high"]].sum()
+    of_judge = steps.groupby(by)
+    below, total = of_judge[["low", "high"]].cumsum(), of_judge[["low", "high"]].transform("sum")
+    said_low = below.sum(axis=1) / total.sum(axis=1)
+    wrong = below["high"] + total["low"] - below["low"]
+    by_chance = said_low * total["high"] + (1 - said_low) * total["low"]
+    steps["kappa"] = (1 - wrong / by_chance).round(9).fillna(0)
+    halfway = (steps["answer"] + of_judge["answer"].shift(-1)) / 2
+    beyond = np.where(total["low"] > total["high"], np.inf, -np.inf)
+    steps["cut"] = halfway.where((steps["kappa"] > 0) & halfway.notna(), beyond)
+    return steps.loc[steps.groupby(by)["kappa"].idxmax()].set_index(by)["cut"]
 
 
 @shared
