@@ -30,11 +30,12 @@ from judgelab.analyses.covariate_effects import covariate_effects
 from judgelab.analyses.cut_off import cut_off
 from judgelab.analyses.designs import designs
 from judgelab.analyses.disagreements import disagreements
+from judgelab.analyses.drift import drift
 from judgelab.analyses.human_ceiling import human_ceiling, judge_against_person
 from judgelab.analyses.iai_distribution import iai, iai_distribution
 from judgelab.analyses.intake import column_roles, intake
 from judgelab.analyses.judge_accuracy import judge_accuracy
-from judgelab.analyses.judge_differences import drift, judge_differences
+from judgelab.analyses.judge_differences import judge_differences
 from judgelab.analyses.judge_profile import judge_profile
 from judgelab.analyses.labels_saved import labels_saved
 from judgelab.analyses.length_bias import length_bias

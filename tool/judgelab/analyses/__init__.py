@@ -18,6 +18,7 @@ from judgelab.analyses import (
     cut_off,
     designs,
     disagreements,
+    drift,
     human_ceiling,
     iai_distribution,
     intake,
@@ -142,7 +143,7 @@ ANALYSES = (
     Analysis(
         "14_judge_differences",
         "Versions and drift",
-        (judge_differences.judge_differences, judge_differences.drift),
+        (judge_differences.judge_differences, drift.drift),
     ),
     Analysis(
         "15_length_bias",

@@ -125,4 +125,4 @@ def _share_right(
 
 def _named(frame: pd.DataFrame, table: pd.DataFrame, *columns: str) -> pd.DataFrame:
     labels = coded_labels(frame)
-    return as_text(table).assign(**{x: labels[table[x].astype(int)] for x in columns})
+    return as_text(table).assign(**{x: labels[table[x].to_numpy(int)] for x in columns})

@@ -39,7 +39,7 @@ def cut_off(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     table = table[["judge", "axis"]].assign(
         n=count_items(calls, table),
         cut=cut.where(np.isfinite(cut)),
-        high=two_valued(frame)["high_name"][task.axes.get_indexer(table["axis"])].array,
+        high=two_valued(frame)["high_name"][task.places(table)].array,
         **share_of(right, weight, sample_of(frame, calls, table)).columns("accuracy"),
         auc=_auc(calls),
     )

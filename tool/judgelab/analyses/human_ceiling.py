@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 import judgestats
-from judgelab.analyses.axis_kappa import ALPHA, why_undefined
+from judgelab.analyses.axis_kappa import why_undefined
 from judgelab.analyses.core.against_gold import agreement, share_of, target_kappa
 from judgelab.analyses.core.gold_sample import weights_of
 from judgelab.analyses.core.graded import (
@@ -50,8 +50,10 @@ def human_ceiling(
     table["n_items"] = units.total(np.bincount(unit, minlength=len(units)) > 1).astype(int)
     if task.level == "nominal":
         alpha = judgestats.nominal_alpha(answer, unit, units, unmatched=INCONSISTENT)
+    elif task.level == "ordinal":
+        alpha = judgestats.ordinal_alpha(task.values(answer), unit, units)
     else:
-        alpha = ALPHA[task.level](task.values(answer), unit, units)
+        alpha = judgestats.interval_alpha(answer, unit, units)
     table = table.assign(**alpha.columns("alpha"))
 
     held_out = _held_out(frame, draws_are_one(frame))
@@ -89,7 +91,7 @@ def judge_against_person(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
 
     def people(one_draw: bool) -> pd.DataFrame:
         rows = _held_out(frame, one_draw).rename(columns={"answer": "person"})
-        return rows.groupby(["unit", "person", "reference"], as_index=False)["part"].sum()
+        return rows.groupby(["unit", "person", "reference"], as_index=False)[["part"]].sum()
 
     judges = against(frame, asked_of(frame), people)
     table, group = grouped(judges, "axis", "judge")

@@ -1,5 +1,6 @@
 """Against the gold: how often is each judge right, and how much of that is beyond chance?"""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -42,6 +43,7 @@ SAMPLING_NOTES = {
     "unknown": "holds for the labelled items, which may not be a random sample",
     "selected": "holds for the labelled items only, which are not a random sample",
 }
+NO_MIX = "the labels are too many, or the clusters too few, for an interval at that mix"
 
 
 def judge_accuracy(
@@ -67,83 +69,93 @@ def judge_accuracy(
     A target adds `target_kappa`, and `sensitivity` and `specificity` over readable answers.
     """
     frame = with_settings(frame, target=target, tolerance=tolerance, **settings)
+    task = task_of(frame)
 
     # `asked` has a row per call on an item with gold: its `answer`, the gold as `reference`,
-    # whether it is `right`, its `weight`, and as `group` the row of the table that it belongs to.
-    asked, answered, table = graded_of(frame), answered_of(frame), graded_judges(frame)
-    table = table.assign(
-        n=count_items(answered, table),
-        n_asked=count_items(asked, table),
-        n_missing=count_items(asked[asked["answer"].isna()], table),
-        n_absent=count_items(asked[asked["absent"]], table),
-        n_clusters=sample_of(frame, asked, table).count_clusters(),
-    )
+    # whether it is `right`, and its `weight`. Its `group` is its judge's row in the table.
+    table = graded_judges(frame)
+    asked = graded_of(frame)
+    answered = answered_of(frame)
+    table["n"] = count_items(answered, table)
+    table["n_asked"] = count_items(asked, table)
+    table["n_missing"] = count_items(asked[asked["answer"].isna()], table)
+    table["n_absent"] = count_items(asked[asked["absent"]], table)
+    table["n_clusters"] = sample_of(frame, asked, table).count_clusters()
+    table = table.join(_figures(frame, asked, answered))
 
-    figures = _figures(frame, asked, answered)
     # Gold drawn by label leaves the file's mix in doubt, so an interval spans each possible mix.
     for mix in range(1, len(weights_of(frame))):
         other = _figures(frame, weighed(frame, asked, mix), weighed(frame, answered, mix))
-        lows, highs = (list(figures.filter(regex=end)) for end in ("_low$", "_high$"))
-        figures[lows] = np.minimum(figures[lows], other[lows])
-        figures[highs] = np.maximum(figures[highs], other[highs])
-    table = table.join(figures).join(best_constant(frame, answered))
+        table = table.assign(**_spanning(table, other))
 
-    task, gold = task_of(frame), gold_by_axis(frame).loc[table["axis"]].set_axis(table.index)
-    table["baseline_answer"] = table["baseline_answer"].fillna("")
+    table = table.join(best_constant(frame, answered)).fillna({"baseline_answer": ""})
     table["constant_answer"] = _constant_answers(frame, table).where(table["n"] > 0, "")
     if "kappa_within" in table:
         table["n_unusual"] = _count_unusual(frame, asked, table)
     if is_cut(frame).any():
         cuts = table.join(cuts_of(frame)["all"], on=["axis", "judge"])["all"]
-        table["cut"] = cuts.where(table["axis"].isin(task.axes[is_cut(frame)]))
+        table["cut"] = cuts.where(is_cut(frame)[task.places(table)])
     if task.shape == "verdicts" and answers_of(frame)["both_orders"].any():
         table = table.join(_by_order(frame, asked, table))
-    table = table.assign(reference=gold["source"], sampling=gold["sampling"])
-    return task.without_lone_axis(table.assign(note=_notes(frame, asked, table, gold["n_tied"])))
+    table = table.join(gold_by_axis(frame).rename(columns={"source": "reference"}), on="axis")
+    table["note"] = _notes(frame, asked, table)
+    return task.without_lone_axis(table.drop(columns="n_tied"))
 
 
 def _figures(frame: pd.DataFrame, asked: pd.DataFrame, answered: pd.DataFrame) -> pd.DataFrame:
-    """Every figure that has an interval."""
+    """Accuracy and κ. A sample knows each call's cluster and group, so each gives every row."""
     task, table = task_of(frame), graded_judges(frame)
-    has_gaps, everything = len(answered) < len(asked), sample_of(frame, asked, table)
-    sample, weight = (
-        sample_of(frame, answered, table) if has_gaps else everything,
-        answered["weight"],
-    )
+    has_gaps = len(answered) < len(asked)
+    of_asked = sample_of(frame, asked, table)
+    sample = sample_of(frame, answered, table) if has_gaps else of_asked
+    weight = answered["weight"]
 
-    overall = agreement(frame, asked, everything)
-    if_answered = agreement(frame, answered, sample) if has_gaps else overall
-    found = {
-        "accuracy": share_of(answered["right"], weight, sample),
-        "kappa": if_answered,
-        "agreement": overall,
-        "agreement_worst": agreement(frame, asked, everything, worst=True) if has_gaps else overall,
-        "agreement_answered": if_answered,
+    accuracy = judgestats.rate(weight * answered["right"], weight, sample)
+    overall = at_worst = if_answered = agreement(frame, asked, of_asked)
+    if has_gaps:
+        at_worst = agreement(frame, asked, of_asked, worst=True)
+        if_answered = agreement(frame, answered, sample)
+    kappa = if_answered
+    if task.level == "ordinal":  # here `agreement` gives credit for near misses, and `kappa` none
+        answer, gold, _ = coded(frame, answered)
+        kappa = cohen_kappa(answer, gold, answered, sample)
+    columns = {
+        **accuracy.columns("accuracy"),
+        **kappa.columns("kappa"),
+        **overall.columns("agreement"),
+        **at_worst.columns("agreement_worst"),
+        **if_answered.columns("agreement_answered"),
     }
+
     if (category := category_of(asked)).any():
-        found["kappa_within"] = agreement(frame, asked, everything, worst=True, within=category)
+        within = agreement(frame, asked, of_asked, worst=True, within=category)
+        columns |= within.columns("kappa_within")
     if task.looks_ordered.any():
-        amounts = task.values(asked["answer"]), task.values(asked["reference"])
-        if_ordered = asked["weight"] * task.looks_ordered[codes(asked["axis"])]
-        found["agreement_if_ordered"] = judgestats.weighted_kappa(*amounts, everything, if_ordered)
-    if task.level == "ordinal":
-        found["kappa"] = cohen_kappa(*coded(frame, answered)[:2], answered, sample)
+        given, gold = task.values(asked["answer"]), task.values(asked["reference"])
+        applies = asked["weight"] * task.looks_ordered[codes(asked["axis"])]
+        if_ordered = judgestats.weighted_kappa(given, gold, of_asked, applies)
+        columns |= if_ordered.columns("agreement_if_ordered")
     if task.level != "nominal":
         given, gold = task.values(answered["answer"]), task.values(answered["reference"])
-        span = task.span[task.axes.get_indexer(table["axis"])]
-        found["r"] = judgestats.pearson(given, gold, sample, weight)
-        found["bias"] = judgestats.paired_difference(given - gold, sample, weight, span / 2, span)
+        span = task.span[task.places(table)]
+        bias = judgestats.paired_difference(given - gold, sample, weight, span / 2, span)
+        columns |= judgestats.pearson(given, gold, sample, weight).columns("r")
+        columns |= bias.columns("bias")
+        columns["mean_abs_error"] = mean_by(sample.group, abs(given - gold), weight, len(table))
     if task.target:
-        said, truly = (task.flagged(answered, x, task.target) for x in ("answer", "reference"))
+        said = task.flagged(answered, "answer", task.target)
+        truly = task.flagged(answered, "reference", task.target)
         applies = weight * task.has_target[codes(answered["axis"])]
-        found["sensitivity"] = share_of(said == 1, applies * (truly == 1), sample)
-        found["specificity"] = share_of(said == 0, applies * (truly == 0), sample)
-        found["target_kappa"] = target_kappa(frame, asked, everything)
+        columns |= share_of(said == 1, applies * (truly == 1), sample).columns("sensitivity")
+        columns |= share_of(said == 0, applies * (truly == 0), sample).columns("specificity")
+        columns |= target_kappa(frame, asked, of_asked).columns("target_kappa")
+    return pd.DataFrame(columns)
 
-    figures = pd.concat([pd.DataFrame(x.columns(name)) for name, x in found.items()], axis=1)
-    if task.level != "nominal":
-        figures["mean_abs_error"] = mean_by(sample.group, abs(given - gold), weight, len(table))
-    return figures
+
+def _spanning(table: pd.DataFrame, other: pd.DataFrame) -> dict[str, Any]:
+    """The ends of the intervals that hold both tables' own."""
+    lows = {x: np.minimum(table[x], other[x]) for x in other.columns if x.endswith("_low")}
+    return lows | {x: np.maximum(table[x], other[x]) for x in other.columns if x.endswith("_high")}
 
 
 def _constant_answers(frame: pd.DataFrame, table: pd.DataFrame) -> "pd.Series[str]":
@@ -176,9 +188,8 @@ def _by_order(frame: pd.DataFrame, asked: pd.DataFrame, table: pd.DataFrame) -> 
     answers = answers_of(frame)[["in_order", "in_reverse"]].to_numpy()[rows["rating"]]
     (plain, mirrored), part = answers.T, rows["part"]
     first, second = (answers == rows[["reference"]].to_numpy()).T
-    consistent = (
-        part * weights_of(frame)[0, rows["unit"]] * ((plain == mirrored) & (plain <= SECOND))
-    )
+    names_one_winner = (plain == mirrored) & (plain <= SECOND)
+    consistent = part * weights_of(frame)[0, rows["unit"]] * names_one_winner
     sample = sample_of(frame, rows, table)
     counts = {"first_order": first, "swapped": second, "both": first & second}
     return pd.DataFrame(
@@ -187,23 +198,26 @@ def _by_order(frame: pd.DataFrame, asked: pd.DataFrame, table: pd.DataFrame) -> 
     )
 
 
-def _notes(
-    frame: pd.DataFrame, asked: pd.DataFrame, table: pd.DataFrame, n_tied: "pd.Series[int]"
-) -> "pd.Series[str]":
-    runs = asked[~asked["absent"]].groupby("group")["run"].nunique().reindex(table.index)
+def _notes(frame: pd.DataFrame, asked: pd.DataFrame, table: pd.DataFrame) -> list[str]:
+    runs = asked["run"].mask(asked["absent"]).groupby(asked["group"]).nunique()
     one_answer = ~varies(coded(frame, asked)[1], sample_of(frame, asked, table))
-    leaves_out = (table["n_missing"] > 0) & ("sensitivity" in table)
-    notes = [
-        table["sampling"].map(SAMPLING_NOTES).fillna(""),
-        np.where(one_answer, "the gold gives one answer throughout, so κ is undefined", ""),
-        np.where(
-            table["accuracy_low"].isna() & (table["sampling"] != "by-label"), TOO_FEW_CLUSTERS, ""
-        ),
-        np.where(leaves_out, "sensitivity and specificity leave out the missing answers", ""),
-        n_tied.map(
-            "the raters are level on {:,} items, where each answer counts in part".format
-        ).where(n_tied > 0, ""),
-        runs.map("averages {:.0f} runs, which `drift` compares".format).where(runs > 1, ""),
-    ]
-    joined = pd.Series(["; ".join(filter(None, parts)) for parts in zip(*notes, strict=True)])
-    return joined.where(table["n"] > 0, "no readable answer on a labelled item")
+    rows = table.assign(n_runs=runs, one_answer=one_answer).to_dict("records")
+    return ["; ".join(_caveats(row)) for row in rows]
+
+
+def _caveats(row: dict[Any, Any]) -> Iterator[str]:
+    if not row["n"]:
+        yield "no readable answer on a labelled item"
+        return
+    if row["sampling"] in SAMPLING_NOTES:
+        yield SAMPLING_NOTES[row["sampling"]]
+    if row["one_answer"]:
+        yield "the gold gives one answer throughout, so κ is undefined"
+    if np.isnan(row["accuracy_low"]):
+        yield NO_MIX if row["sampling"] == "by-label" else TOO_FEW_CLUSTERS
+    if row["n_missing"] and "sensitivity" in row:
+        yield "sensitivity and specificity leave out the missing answers"
+    if row["n_tied"]:
+        yield f"the raters are level on {row['n_tied']:,} items, where each answer counts in part"
+    if row["n_runs"] > 1:
+        yield f"averages {row['n_runs']} runs, which `drift` compares"

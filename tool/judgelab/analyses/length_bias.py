@@ -55,7 +55,7 @@ def given_the_gold(frame: pd.DataFrame, trait: Array) -> pd.DataFrame:
         in_gold = mean_by(sample.group, 2 * trait - 1, weight, len(table))
     else:
         label = counted_labels(frame)
-        table["measure"] = measure_names(task, label)[task.axes.get_indexer(table["axis"])]
+        table["measure"] = measure_names(task, label)[task.places(table)]
         values, gold = (measured(task, calls, side, label) for side in ("answer", "reference"))
         in_gold = judgestats.stratified_difference(gold, trait, category, sample, weight).value
         alike = bin_of(gold, SCORE_STRATA) if task.shape == "scores" else calls["reference"]
@@ -84,7 +84,7 @@ def counted_labels(frame: pd.DataFrame) -> Array:
     for column in ("answer", "reference") if task.level == "nominal" else ():
         common = commonest(codes(rows["axis"]), rows[column], len(task.axes), 1)[0]
         label = np.where(np.isnan(common), label.clip(0), common).astype(int)
-    return np.where(task.has_target, task.labels.get_indexer([task.target]), label)
+    return np.where(task.has_target, task.labels.get_indexer(pd.Index([task.target])), label)
 
 
 def measured(task: Task, rows: pd.DataFrame, column: str, label: Array) -> Array:

@@ -8,6 +8,7 @@ import pandas as pd
 
 import judgestats
 from judgelab.analyses.core.absent import with_absent_calls
+from judgelab.analyses.core.against_gold import share_of
 from judgelab.analyses.core.answers import answers_of, judges_per_axis
 from judgelab.analyses.core.calls import calls_of, units_of
 from judgelab.analyses.core.gold import gold_of
@@ -46,13 +47,11 @@ def missing_answers(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     frame = with_settings(frame, **settings)
     task = task_of(frame)
     calls = calls_of(frame).drop(columns=["verdict", "first_run"], errors="ignore")
-    is_crowd = (
-        CROWD * len(answers_of(frame))
-        < judges_per_axis(frame)[codes(units_of(frame)["axis"])].sum()
-    )
-    calls = (
-        with_columns(calls, absent=False, count=1) if is_crowd else with_absent_calls(frame, calls)
-    )
+    if_all_were_asked = judges_per_axis(frame)[codes(units_of(frame)["axis"])].sum()
+    if CROWD * len(answers_of(frame)) < if_all_were_asked:
+        calls = with_columns(calls, absent=False, count=1)
+    else:
+        calls = with_absent_calls(frame, calls)
     if not calls["answer"].hasnans:
         raise NotApplicable("needs missing answers, and this data has none")
     # One call gives the scores on every axis, whereas each question has calls of its own.
@@ -70,9 +69,7 @@ def missing_answers(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
 
     items = calls.take(first_rows(calls["rating"].to_numpy()))
     table = table.assign(n_asked=count_items(items, table), n_missing=count_items(failed, table))
-    share = judgestats.rate(
-        items["gap"] * items["count"], items["count"], sample_of(frame, items, table)
-    )
+    share = share_of(items["gap"], items["count"], sample_of(frame, items, table))
     table = table.assign(
         n_absent=count_items(failed[failed["absent"]], table),
         **share.columns("share"),
@@ -84,11 +81,8 @@ def missing_answers(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
 
 
 def _reason_of(frame: pd.DataFrame, failed: pd.DataFrame) -> "pd.Series[str]":
-    given = (
-        frame.reindex(columns=["reason", "n_out_of_scale"])
-        .take(failed["row"])
-        .set_axis(failed.index)
-    )
+    given = frame.reindex(columns=["reason", "n_out_of_scale"])
+    given = given.take(failed["row"].to_numpy()).set_axis(failed.index)
     reason = given["reason"].astype("str").mask(given["n_out_of_scale"] > 0, "off the scale")
     return reason.mask(failed["absent"], "no row")
 
@@ -96,14 +90,10 @@ def _reason_of(frame: pd.DataFrame, failed: pd.DataFrame) -> "pd.Series[str]":
 def _commonest_reasons(failed: pd.DataFrame) -> "pd.Series[str]":
     """By `group`, each with its number of calls."""
     calls = failed.drop_duplicates(["rating", "row", "absent"])
-    counts = calls.groupby(["group", "reason"], as_index=False)["count"].sum()
-    top = (
-        counts.sort_values("count", ascending=False, kind="stable")
-        .groupby("group")
-        .head(MOST_REASONS)
-    )
-    said = top["reason"] + top["count"].map(" ({:,.0f})".format).astype("str")
-    return said.groupby(top["group"]).agg(", ".join)
+    counts = calls.groupby(["group", "reason"])["count"].sum()
+    top = counts.sort_values(ascending=False, kind="stable").groupby("group").head(MOST_REASONS)
+    said = top.index.get_level_values("reason") + top.map(" ({:,.0f})".format).astype("str")
+    return said.groupby("group").agg(", ".join)
 
 
 def _gathering(frame: pd.DataFrame, rows: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
@@ -115,7 +105,7 @@ def _gathering(frame: pd.DataFrame, rows: pd.DataFrame, table: pd.DataFrame) -> 
         rows["gap"].to_numpy(),
         [],
     )
-    axis = task_of(frame).axes.get_indexer(cells["axis"])
+    axis = task_of(frame).places(cells)
     for names, kind in _kinds_of_item(frame, rows):
         inside, outside = (rows["count"].to_numpy() * (kind == side) for side in (1, 0))
         found = judgestats.mean_difference(gap * inside, inside, gap * outside, outside, sample)
@@ -139,7 +129,7 @@ def _kinds_of_item(frame: pd.DataFrame, rows: pd.DataFrame) -> Iterator[tuple[Ar
     is_absent = (rows["settled"] >= len(answers)).to_numpy()
     everyone = pd.concat([answers, rows.loc[is_absent, list(answers)]], ignore_index=True)
     place = np.where(is_absent, len(answers) + is_absent.cumsum() - 1, rows["settled"])
-    gold = gold_of(frame).take(everyone["unit"])
+    gold = gold_of(frame).take(everyone["unit"].to_numpy())
     others = consensus_of_others(task, everyone).query("part == 1").set_index("rating")
     sources = {"the gold": gold, "the other judges' answer": others.reindex(range(len(everyone)))}
 
@@ -165,6 +155,6 @@ def _by_answer(
             ]
             yield np.array(names), unknown + inside
         return
-    names = np.array([f"{source} is “{label}”" for label in task.labels])
+    labels = np.array([f"{source} is “{label}”" for label in task.labels])
     for label in commonest(axis, values, len(task.axes), MOST_KINDS):
-        yield names[np.nan_to_num(label).astype(int)], unknown + (values == label[axis])
+        yield labels[np.nan_to_num(label).astype(int)], unknown + (values == label[axis])

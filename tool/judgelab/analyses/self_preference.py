@@ -105,7 +105,9 @@ def _against_others(
     task, calls = task_of(frame), calls_of(frame).dropna(subset="answer")
     if task.shape == "verdicts":
         names = np.full(len(task.axes), "wins minus losses")
-        values = 1.0 * (calls["answer"] == FIRST) - (calls["answer"] == SECOND)
+        values = (
+            1.0 * (calls["answer"] == FIRST).to_numpy() - (calls["answer"] == SECOND).to_numpy()
+        )
     else:
         label = counted_labels(frame)
         names, values = measure_names(task, label), measured(task, calls, "answer", label)
@@ -133,7 +135,7 @@ def _against_others(
         effect = judgestats.paired_difference(gap * (2 * side - 1), sample, span=2)
     else:
         effect = judgestats.stratified_difference(gap, side, category_of(rows), sample)
-    table["measure"] = names[task.axes.get_indexer(table["axis"])]
+    table["measure"] = names[task.places(table)]
     return table.assign(n=np.bincount(group), **effect_columns(effect))
 
 

@@ -61,7 +61,7 @@ def gold_values(frame: pd.DataFrame, value_of: Callable[[pd.DataFrame], Array]) 
     `value_of` gets rows with the columns of `units_of` and `reference`.
     """
     gold, units = gold_answers(frame), units_of(frame)
-    rows = units.take(gold["unit"]).assign(reference=gold["reference"].to_numpy())
+    rows = units.take(gold["unit"].to_numpy()).assign(reference=gold["reference"].to_numpy())
     return mean_by(gold["unit"], value_of(rows), gold["part"].to_numpy(), len(units))
 
 

@@ -69,6 +69,10 @@ class Task:
         has_order = bool(self.study.labels) | ~self.offered[:, is_word].any(axis=1)
         return np.asarray(has_order & (self.offered.sum(axis=1) > 2))
 
+    def places(self, table: pd.DataFrame) -> Array:
+        """For each row of a table, the place of its `axis`."""
+        return self.axes.get_indexer(pd.Index(table["axis"]))
+
     def values(self, answers: Any) -> Array:
         """Answers as amounts: scores as they are, and labels by their `grades`."""
         if self.shape == "scores":
