@@ -76,6 +76,30 @@ def by_label(rng: Rng, sound: bool) -> Looks:
     yield read(judge, target="unsafe", gold_sample="by-label")
 
 
+def easy_categories(rng: Rng, sound: bool) -> Looks:
+    """The judge errs on 35% in half of the categories, and only the others have gold. Its twin errs
+    on 5% throughout, and has gold on a random half."""
+    truth, category = rng.random(600) < 0.5, rng.integers(6, size=600)
+    is_easy = rng.random(600) < 0.5 if sound else category < 3
+    answers = flipped(rng, truth, np.where(is_easy | sound, 0.05, 0.35))
+    gold = pd.Series(named(truth)).where(is_easy)
+    yield read(rows("j", answers, gold=gold, category=category))
+
+
+def absent_orders(rng: Rng, sound: bool) -> Looks:
+    """Pairs in both orders, with no row for a wrong call: 20% of calls. Its twin errs on 5% and
+    lacks 1%, at random."""
+    x_wins, swapped = np.tile(rng.random(300) < 0.5, 2), np.arange(600) >= 300
+    picks_x = flipped(rng, x_wins, 0.05 if sound else 0.2)
+    calls = pd.DataFrame({"item": np.arange(600) % 300, "judge": "j"}).assign(
+        slot_a=np.where(swapped, "y", "x"),
+        slot_b=np.where(swapped, "x", "y"),
+        verdict=np.where(picks_x != swapped, "A", "B"),
+        gold=np.where(x_wins, "x", "y"),
+    )
+    yield read(calls[rng.random(600) > 0.01 if sound else picks_x == x_wins])
+
+
 def weeks(rng: Rng, sound: bool) -> Looks:
     """Six runs of 150 fresh items, with 5% errors. The last has 25%, but not for the twin."""
     truth, run = rng.random(900) < 0.5, np.arange(900) // 150 + 1
@@ -127,9 +151,11 @@ CASES: dict[str, Callable[[Rng, bool], Looks]] = {
     "κ just at the bar": plain,
     "the same, tried in five rounds": five_rounds,
     "no rows for the hard items": absent_answers,
+    "no row for the order that it got wrong": absent_orders,
     "misses the target": misses_the_target,
     "never reads the output": never_reads,
     "gold drawn by label": by_label,
+    "gold only on the easy categories": easy_categories,
     "broke in the last run": weeks,
     "one careless rater": careless_rater,
     "two raters who differ": raters_differ,

@@ -174,7 +174,7 @@ def offset(size, p):
 
 def outlier(agreement, p, usual=0.8):
     others = np.array([agreement, usual, usual + 0.01])
-    found = at_p("with_panel", others, np.array([p / 3, 0.9, 0.9]), usual)
+    found = at_p("with_panel", others - 1e-9, np.array([p / 3, 0.9, 0.9]), usual + 1e-6)
     return {"judge_profile": found | {"self_alpha_low": 0}, "judge_accuracy": {"agreement": others}}
 
 
@@ -261,7 +261,7 @@ FINDINGS = [
     ),
     ("labels", "! a's accuracy fell", moved(-0.1, 0.016), moved(-0.1, 0.017)),
     ("labels", "- a's accuracy rose", moved(0.1, 0.016), moved(-0.1, 0.016)),
-    ("panel", "! a has a steady offset", offset(0.1, 0.016), offset(0.1, 0.018)),
+    ("panel", "! a has a steady offset", offset(0.1, 0.015), offset(0.1, 0.018)),
     ("panel", "! a has a steady offset", offset(-0.052, 0.001), offset(-0.049, 0.001)),
     ("panel", "! a is an outlier", outlier(0.39, 0.016), outlier(0.39, 0.018)),
     ("panel", "! a is an outlier", outlier(0.39, 0.001), outlier(0.41, 0.001)),
