@@ -97,7 +97,8 @@ def absent_orders(rng: Rng, sound: bool) -> Looks:
         verdict=np.where(picks_x != swapped, "A", "B"),
         gold=np.where(x_wins, "x", "y"),
     )
-    yield read(calls[rng.random(600) > 0.01 if sound else picks_x == x_wins])
+    other = calls.assign(judge="other", verdict=np.where(x_wins != swapped, "A", "B"))
+    yield read(calls[rng.random(600) > 0.01 if sound else picks_x == x_wins], other)
 
 
 def weeks(rng: Rng, sound: bool) -> Looks:

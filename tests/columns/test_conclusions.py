@@ -9,6 +9,7 @@ from .records import read
 from .textbook import Interval
 
 WORDS = {"reference": ("good enough", "not good enough"), "else": ("consistent", "inconsistent")}
+WORST_FIRST = ["not good enough", "too few items to tell", "good enough"]
 
 
 def interval(row, name):
@@ -34,7 +35,7 @@ def decided(scope, name, axis, statistic, n, found, bar, in_percent=False):
         "value": found,
         "threshold": bar,
         "cause": "",
-        "lacks": "" if verdict == passes else "last run" if "last" in statistic else "agreement",
+        "lacks": That("empty only for a pass", lambda lacks: (lacks == "") == (verdict == passes)),
         "reason": That(
             f"one of {shown}", lambda text: any(f"is {x} " in text.replace("−", "-") for x in shown)
         ),
@@ -51,7 +52,11 @@ def expected_verdicts(data, bar):
 
     for row in rows("judge_accuracy"):
         n, found = row["n_asked"], interval(row, "agreement")
-        yield decided("reference", row["judge"], axis(row), "κ with the gold", n, found, bar)
+        tests = [decided("reference", row["judge"], axis(row), "κ with the gold", n, found, bar)]
+        if "target_kappa" in row:
+            found = interval(row, "target_kappa")
+            tests.append(decided("reference", row["judge"], axis(row), "the rest", n, found, bar))
+        yield min(tests, key=lambda test: WORST_FIRST.index(test["verdict"]))
     for row in rows("axis_kappa"):
         found = interval(row, "alpha")
         yield decided("axis", row["axis"], axis(row), "α between", row["n_items"], found, bar)
@@ -72,7 +77,7 @@ def test_verdict(data, bar):
     table = judgelab.verdict(data.frame, min_alpha=bar)
     check(table, expected_verdicts(data, bar), "scope", "name")
     assert list(table["scope"].unique()) == ["reference", "axis", "category"]
-    assert (table["value"] - table["threshold"])[:3].is_monotonic_increasing
+    assert table["verdict"][:3].map(WORST_FIRST.index).is_monotonic_increasing
 
 
 @on("scores")

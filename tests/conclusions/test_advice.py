@@ -104,7 +104,7 @@ def test_a_judge_that_favours_its_own_model(frame, rng, alarms):
     truth, own = rng.random(1200) < 0.5, np.arange(1200) % 2 == 0
     spared = truth & ~(own & (rng.random(1200) < 0.3))
     per_item = {"gold": truth, "system": np.where(own, "Model-A", "model-b")}
-    data = frame({"vendor/model_a judge": spared, "model-b": truth, "model-a2": spared}, per_item)
+    data = frame({"vendor/model_a judge": spared, "model-b": truth, "model-a2": truth}, per_item)
     assert alarms(data)["self preference"] == {"vendor/model_a judge"}
     assert set(judgelab.self_preference(data).system) == {"Model-A", "model-b"}
 

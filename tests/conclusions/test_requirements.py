@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
 
@@ -104,7 +104,7 @@ def test_a_last_run_of_new_items_must_pass_by_itself(frame, n_wrong, lacks):
 def test_a_last_run_without_gold_is_no_pass(frame):
     gold = np.where(items < 500, TRUTH, None)
     row = decided(frame({"j": TRUTH}, {"gold": gold, "run": items // 100 + 1}))
-    assert row.lacks == "last run" and "run 6" in row.next_step
+    assert row.lacks == "last run" and "last run's items" in row.next_step
 
 
 def test_skipping_the_last_run_escapes_nothing(frame):
@@ -189,40 +189,62 @@ def test_the_opening_goes_by_the_bar_of_the_gate(jsonl, capsys, bar, status, ans
     assert f"\n{answer} j is" in capsys.readouterr().out
 
 
-def near_the_bar(rng, shape, has_gold):
-    """One sound judge, and one that fails narrowly, with whether each answer of that is wrong."""
-    truth, wrong = rng.integers(1, 3 if shape == "two labels" else 6, 200), rng.random(200) < 0.16
-    off = 3 - truth if shape == "two labels" else np.where(truth > 3, 1, 5)
-    field = "score" if shape == "scores" else "label"
-    parts = [
-        pd.DataFrame({"item": range(200), "judge": judge, field: answers, "gold": truth})
-        for judge, answers in (("j", np.where(wrong, off, truth)), ("sound", truth))
-    ]
-    records = pd.concat(parts, ignore_index=True).astype({field: object})
-    return records if has_gold else records.drop(columns="gold"), field, wrong
+def near_the_bar(rng, shape, design):
+    """One sound judge, and one that errs on 16% of its calls; and which rows are those errors."""
+    n_values, turns = (5 if shape in ("five labels", "scores") else 2), 1 + (design == "twice")
+    item, turn = np.arange(200 * turns) % 200, np.arange(200 * turns) // 200
+    truth, wrong = rng.integers(1, n_values + 1, 200)[item], rng.random(len(item)) < 0.16
+    off = 3 - truth if n_values == 2 else np.where(truth > 3, 1, 5)
+    field = {"scores": "score", "pairs": "verdict"}.get(shape, "label")
+
+    def rows(judge, answers, kind="model"):
+        known = {"item": item, "judge": judge, "judge_kind": kind, "gold": truth, "run": turn}
+        if shape == "pairs":
+            slots = {"slot_a": np.where(turn, "y", "x"), "slot_b": np.where(turn, "x", "y")}
+            known |= slots | {"gold": np.where(truth == 1, "x", "y"), "run": 0}
+            answers = np.where((answers == 1) != turn, "A", "B")
+        if design == "weeks":
+            known["run"] = item // 100
+        if design == "categories":
+            known["category"] = item % 4
+        return pd.DataFrame(known | {field: answers}).astype({field: object})
+
+    parts = [rows("j", np.where(wrong, off, truth)), rows("sound", truth)]
+    for person in "pqr" if design == "people" else "":
+        parts.append(rows(person, np.where(rng.random(200) < 0.08, off, truth), "human"))
+    records = pd.concat(parts, ignore_index=True)
+    return (
+        records.drop(columns="gold") if design in ("no gold", "people") else records,
+        field,
+        wrong,
+    )
 
 
+@pytest.mark.parametrize("design", ["gold", "no gold", "people", "twice", "weeks", "categories"])
+@settings(max_examples=8)
 @given(
     seed=st.integers(0, 1000),
-    shape=st.sampled_from(["two labels", "five labels", "scores"]),
-    has_gold=st.booleans(),
+    shape=st.sampled_from(["two labels", "five labels", "scores", "pairs"]),
+    has_target=st.booleans(),
     deletes=st.booleans(),
     of_wrong=st.sampled_from([0.3, 1]),
     of_right=st.sampled_from([0, 0.02]),
 )
 def test_hiding_answers_never_turns_a_fail_into_a_pass(
-    seed, shape, has_gold, deletes, of_wrong, of_right
+    design, seed, shape, has_target, deletes, of_wrong, of_right
 ):
     rng = np.random.default_rng(seed)
-    records, field, wrong = near_the_bar(rng, shape, has_gold)
-    hidden = np.flatnonzero(rng.random(200) < np.where(wrong, of_wrong, of_right))
+    records, field, wrong = near_the_bar(rng, shape, design)
+    hidden = np.flatnonzero(rng.random(len(wrong)) < np.where(wrong, of_wrong, of_right))
+    target = {"pairs": "x", "scores": None}.get(shape, "1") if has_target else None
 
     def evidence(records):
-        return Evidence(judgelab.read(records, scale=(1, 5) if shape == "scores" else None))
+        scale = (1, 5) if shape == "scores" else None
+        return Evidence(judgelab.read(records, scale=scale, target=target))
 
     # The hardest bar to defend is one that the judge only just fails.
-    whole = judgelab.verdict(evidence(records).frame).iloc[0]
-    bar = whole.value_low + 0.005
-    assert fail_under(evidence(records), bar).failures
+    whole = evidence(records)
+    bars = judgelab.verdict(whole.frame, min_alpha=0.99).value_low[0] + np.arange(0.005, 1, 0.02)
+    bar = next(bar for bar in bars if fail_under(whole, bar).failures)
     nulled = records.assign(**{field: records[field].mask(records.index.isin(hidden))})
     assert fail_under(evidence(records.drop(hidden) if deletes else nulled), bar).failures

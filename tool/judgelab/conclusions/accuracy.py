@@ -17,10 +17,10 @@ from judgelab.conclusions.requirements import decisions
 from judgelab.conclusions.threshold import NOT_GOOD_ENOUGH
 from judgelab.conclusions.words import Finding, counted, decimal, percent, with_interval
 
-CLAIMS = {
-    "worse than chance": "is worse than chance: it ",
-    "no better than a constant": "does no better than a constant answer: it ",
-    "no better than chance": "is not shown to beat chance: it ",
+USELESS = {
+    "worse than chance": "is worse than chance",
+    "no better than a constant": "does no better than a constant answer",
+    "no better than chance": "is not shown to beat chance",
 }
 FEWEST_OF_A_LABEL = 5
 MOST_OF_THEM = 0.75  # a recall below this is worth a sentence
@@ -39,12 +39,25 @@ def on_accuracy(evidence: Evidence) -> Iterator[Finding]:
             figure, level = f"r = {decimal(row['r'])}", 0 if isnan(row["r"]) else row["r"]
         brief = f"{judge} ({figure}{where}{' where it answers' * (row['n'] < row['n_asked'])})"
         if decision.verdict == NOT_GOOD_ENOUGH and (kind := _uselessness(grade, is_plain)):
-            sentence = f"{judge} {'' if gives_scores(grade) else CLAIMS[kind]}{facts}."
-            yield Finding(kind, judge, sentence, remedy(grade), True, brief, -level)
+            claim = "" if gives_scores(grade) else USELESS[kind]  # of scores, the facts say it
+            sentence = f"{judge} {claim}{': it ' * bool(claim)}{facts}."
+            yield Finding(kind, judge, sentence, remedy(grade), True, brief, -level, claim)
         else:
             step = remedy(grade) if gives_scores(grade) and scale_fault(grade) else ""
             kind = "offset from the reference" if step else "accuracy"
             yield Finding(kind, judge, f"{judge} {facts}.", step, False, brief, -level)
+
+
+def on_cut_offs(evidence: Evidence) -> Iterator[Finding]:
+    for row in evidence.with_axis("cut_off").dropna(subset="cut").to_dict("records"):
+        judge, where = row["judge"], evidence.on(row["axis"])
+        sentence = (
+            f"Read {judge}'s scores{where} above {row['cut']:.4g} as “{row['high']}”. On items "
+            "that did not choose the cut, that is right on "
+            f"{with_interval(row, 'accuracy', percent)}."
+        )
+        brief = f"{judge} (above {row['cut']:.4g}{where})"
+        yield Finding("cut off", judge, sentence, brief=brief)
 
 
 def on_labels_missed(evidence: Evidence) -> Iterator[Finding]:

@@ -26,20 +26,18 @@ def on_categories(evidence: Evidence) -> Iterator[Finding]:
     if rates["n_incomplete"].sum() > rates["n_items"].sum() or len(evidence.judges) > 5:
         column, n, what = "pairwise_rate", "n_paired", "two judges differ on"
     measure = "distance" if "distance" in rates else "pairwise_rate"
-    near_misses = ", counting near misses" if "distance" in rates else ""
+    near_misses = ", by how far apart the labels are," if "distance" in rates else ""
     rates = rates.dropna(subset=[column, measure]).sort_values(measure, kind="stable")
     for place, extreme in [(-1, "Most"), (0, "Least")][: rates[measure].nunique()]:
         row = rates.iloc[place]
         where = f" in “{row['category']}”" if "category" in evidence.frame else ""
-        chance = percent(row[f"chance_{column}"])
-        sentence = (
-            f"{what} {with_interval(row, column, percent)} of {counted(row[n], 'item')}{where}"
-            f"{evidence.on(row['axis'])}. Chance alone would give {chance}."
-        )
+        where += evidence.on(row["axis"])
+        figure = f"{what} {with_interval(row, column, percent)} of {counted(row[n], 'item')}"
+        sentence = figure + where
         if len(rates) > 1:
-            others = (rates[measure] == row[measure]).sum() - 1
-            level = f" (level with {others:,} more)" if others else ""
-            sentence = f"{extreme} disagreement{near_misses}{level}: {sentence}"
+            level = ", among others" * bool((rates[measure] == row[measure]).sum() > 1)
+            sentence = f"{extreme} disagreement{near_misses} is{where}{level}. There {figure}"
+        sentence += f", where chance alone would give {percent(row[f'chance_{column}'])}."
         yield Finding("split rate", row["category"], sentence_case(sentence))
 
 

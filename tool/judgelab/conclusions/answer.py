@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from statistics import mode
 
 from judgelab.conclusions import steps
+from judgelab.conclusions.accuracy import USELESS
 from judgelab.conclusions.evidence import Evidence
 from judgelab.conclusions.findings import alarms
 from judgelab.conclusions.gate import fail_under, untested
@@ -16,7 +17,7 @@ from judgelab.conclusions.performance import gives_scores, performance
 from judgelab.conclusions.requirements import Need, decisions
 from judgelab.conclusions.threshold import GOOD_ENOUGH, INCONSISTENT, TOO_FEW, Row
 from judgelab.conclusions.verdict import deciding_rows, verdict_rows
-from judgelab.conclusions.words import A_FEW, listed
+from judgelab.conclusions.words import A_FEW, listed, named
 
 ENOUGH_TO_SAMPLE = 100  # items; with fewer, judging more comes before labelling some
 
@@ -27,7 +28,8 @@ class Answer:
     next_step: str
     tone: str = "unsure"  # or good, or bad
     problem: str = ""
-    restates: str = ""  # the kind of finding that it says again
+    restates: tuple[str, ...] = ()  # the kinds of finding that it says again
+    judge: str = ""  # and of whom, if of one judge
 
 
 def answer_of(evidence: Evidence, lineup: Lineup | None) -> Answer:
@@ -65,8 +67,11 @@ def _with_gold(evidence: Evidence, rows: list[Row], lineup: Lineup) -> Answer:
     if gaps and not any(row["next_step"] in answer.next_step for row in gaps):
         step = f"{answer.next_step} For {gaps[-1]['name']}: {gaps[-1]['next_step']}"
         answer = replace(answer, next_step=step)
-    problem = answer.problem or _weakest_judge(evidence, lineup.places[0].judge)
-    if good and good[-1] != lineup.places[0].judge and (fault := _fault(evidence, good[-1])):
+    problem, weakest = answer.problem, lineup.places[0].judge
+    if not problem:
+        problem = _weakest_judge(evidence, weakest)
+        answer = replace(answer, restates=tuple(USELESS), judge=weakest)
+    if good and good[-1] != weakest and (fault := _fault(evidence, good[-1])):
         problem += f" {good[-1]} passes, though it {fault}."
     return replace(answer, problem=" ".join([problem, *evidence.once(untested)]))
 
@@ -108,7 +113,7 @@ def _on_open_verdicts(rows: list[Row], unsure: list[str], bad: list[str]) -> Ans
     if cause:
         answer = Answer(f"Cannot tell{_on_axes(held_up, rows)}: {cause}.", stop + step)
         if held_up[0]["lacks"] == Need.RATERS:  # such gold cannot name the weakest judge either
-            return replace(answer, problem=ON_NOISY_GOLD, restates="weak reference")
+            return replace(answer, problem=ON_NOISY_GOLD, restates=("weak reference",))
         return answer
     if bad:
         others = _are(bad) if len(bad) <= A_FEW else f"the other {len(bad):,} are"
@@ -157,8 +162,10 @@ def _without_gold(evidence: Evidence, between: list[Row]) -> Answer:
         problem = "Its answer depends on the order of a pair, or changes when it is asked again."
         return Answer(f"No: {row['name']} is not consistent.", row["next_step"], "bad", problem)
     # Being outvoted is not being wrong, so without gold a judge only stands out.
-    faults = [f"{x.subject} stands out: it {x.plainly}" for x in alarms(evidence) if x.plainly]
-    faults += [f"{row['name']} often contradicts itself" for row in unsteady]
+    faults = [
+        f"{named(x.subject)} stands out: it {x.plainly}" for x in alarms(evidence) if x.plainly
+    ]
+    faults += [f"{named(row['name'])} often contradicts itself" for row in unsteady]
     problem = f"Of the judges, {faults[0]}." if faults else ""
     step, everyone = steps.LABEL_A_SAMPLE, f"the {len(evidence.judges):,} judges"
     if not between:

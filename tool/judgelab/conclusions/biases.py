@@ -23,7 +23,7 @@ from judgelab.conclusions.words import (
 
 def on_length(evidence: Evidence) -> Iterator[Finding]:
     effects = evidence.with_axis("length_bias").dropna(subset="p_holm")
-    step = "Without gold to correct it, do not let it compare outputs of unlike length."
+    step = "Do not let it alone compare outputs of unlike length."
     for row in (biased := _plain(effects)):
         is_up, plainly = row["effect"] > 0, "is swayed by an output's length"
         how = f"its {row['measure']} is {'higher' if is_up else 'lower'} on longer outputs"

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from itertools import filterfalse
 from typing import Any
 
 import pandas as pd
@@ -38,9 +39,11 @@ SENTENCES: dict[str, list[Callable[[Evidence], Iterable[Finding]]]] = {
     "judge_accuracy": [
         people.on_the_sample,
         accuracy.on_accuracy,
+        accuracy.on_cut_offs,
         people.on_their_agreement,
         people.on_careless_raters,
         people.on_judges_that_beat_them,
+        people.on_the_alt_test,
         accuracy.on_labels_missed,
         accuracy.on_systems,
         accuracy.on_category_accuracy,
@@ -81,9 +84,14 @@ def findings(frame: pd.DataFrame, *, analysis: str | None = None, **settings: An
     return findings_of(Evidence(frame, **settings), analysis)
 
 
-def findings_of(evidence: Evidence, analysis: str | None = None) -> pd.DataFrame:
-    names = [find(analysis, SENTENCES, "The analysis")] if analysis else SENTENCES
-    rows = [row for name in names for row in _merged(name, evidence.once(_of, name))]
+def findings_of(
+    evidence: Evidence,
+    analysis: str | None = None,
+    is_said: Callable[[Finding], bool] = lambda _: False,
+) -> pd.DataFrame:
+    rows: list[Row] = []
+    for name in [find(analysis, SENTENCES, "The analysis")] if analysis else SENTENCES:
+        rows += _merged(name, filterfalse(is_said, evidence.once(_of, name)))
     rows.sort(key=lambda row: (not row["alarm"], row["alarm"] and _rank(row["kind"])))
     return pd.DataFrame(rows, columns=COLUMNS).astype({"alarm": bool})
 

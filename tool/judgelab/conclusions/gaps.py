@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from judgelab.analyses.core.alarms import LEVEL, MATERIAL
 from judgelab.conclusions.evidence import Evidence
-from judgelab.conclusions.words import Finding, counted, listed, percent
+from judgelab.conclusions.words import Finding, counted, listed, named, percent
 
 
 def on_intake(evidence: Evidence) -> Iterator[Finding]:
@@ -18,7 +18,8 @@ def on_intake(evidence: Evidence) -> Iterator[Finding]:
         some = counts[counts[column] > 0].sort_values(column, ascending=False, kind="stable")
         if len(some):
             whose = listed(
-                f"{n:,} from {judge}" for judge, n in zip(some["judge"], some[column], strict=True)
+                f"{n:,} from {named(judge)}"
+                for judge, n in zip(some["judge"], some[column], strict=True)
             )
             total = counted(some[column].sum(), noun)
             yield Finding("intake", listed(some["judge"]), f"{what}: {total} ({whose}).")

@@ -1,24 +1,16 @@
 """The judge gate for a CI job: it passes if every deciding row of the verdict does."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from judgelab.analyses.core.answers import answers_of
 from judgelab.analyses.core.calls import arm_of
 from judgelab.conclusions.evidence import Evidence
+from judgelab.conclusions.notices import left_out
 from judgelab.conclusions.requirements import Need
 from judgelab.conclusions.steps import LABEL_A_SAMPLE
-from judgelab.conclusions.threshold import Row
+from judgelab.conclusions.threshold import Gate, Row
 from judgelab.conclusions.verdict import deciding_rows
 from judgelab.conclusions.words import listed
-from judgelab.frame import source_of
-
-
-@dataclass(frozen=True)
-class Gate:
-    failures: list[str]  # none is a pass
-    if_passed: str  # says what was tested, since a CI log may show this line alone
-    warning: str = ""  # where no gold was tested
 
 
 def fail_under(evidence: Evidence, bar: float) -> Gate:
@@ -35,12 +27,6 @@ def fail_under(evidence: Evidence, bar: float) -> Gate:
         "Without gold, --fail-under tests only that the judges agree, and they can be wrong "
         f"together. {LABEL_A_SAMPLE}",
     )
-
-
-def left_out(evidence: Evidence) -> list[str]:
-    """No gate passes while a judge was left out without the user asking."""
-    judges = source_of(evidence.frame).judges_left_out
-    return [f"Left out when the files were read: {listed(judges)}."] if judges else []
 
 
 def untested(evidence: Evidence) -> list[str]:

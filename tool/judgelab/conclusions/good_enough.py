@@ -3,11 +3,12 @@
 import shlex
 from collections.abc import Iterator
 from dataclasses import replace
+from math import isnan, nan
 
 from judgelab.conclusions import steps
 from judgelab.conclusions.evidence import Evidence
 from judgelab.conclusions.grades import Grade
-from judgelab.conclusions.performance import performance, remedy
+from judgelab.conclusions.performance import performance, ranks, remedy, with_its_cut
 from judgelab.conclusions.requirements import Check, Decision, Need, Showing, decide, decisions
 from judgelab.conclusions.statement import Statement, both_if_they_differ
 from judgelab.conclusions.threshold import Row
@@ -29,7 +30,7 @@ OBSTACLES = {
 }
 REMEDIES = {
     Need.ANSWERS: steps.CHECK_THE_PROMPT,
-    Need.TARGET: "Do not rely on it for that. Read those errors, then change its prompt or model.",
+    Need.TARGET: "Do not rely on it for the target. Read those errors, then change its prompt.",
     Need.WITHIN: "Do not rely on it. Check that its prompt shows the output, not only the request.",
     Need.LAST_RUN: "Do not rely on it now. Read its errors in that run, and find what changed.",
 }
@@ -40,8 +41,8 @@ def against_the_gold(evidence: Evidence) -> Iterator[Row]:
     for decision in evidence.once(decisions):
         grade, row = decision.grade, decision.grade.row
         found = {"scope": "reference", "name": row["judge"], "axis": row["axis"]}
-        found |= _row(decision, is_weighted=evidence.task.level != "nominal")
-        if decision.check.is_met or grade.last_run or "agreement_if_ordered" not in row:
+        found |= _row(decision, is_weighted=ranks(grade))
+        if decision.check.is_met or grade.last_run or isnan(row.get("agreement_if_ordered", nan)):
             yield found
             continue
         ordered = {
@@ -59,7 +60,7 @@ def _row(decision: Decision, is_weighted: bool) -> Row:
     reason = f"{said.reason} It {performance(grade, need=check.need)}.{_grounds(check)}"
     lacks = check.need if check.grade.only_run is None else Need.LAST_RUN
     if check.showing is Showing.SHOWN:
-        step = "Use it on items like these."
+        step = f"Use it on items like these{with_its_cut(grade)}."
     elif check.showing is Showing.AS_A_PERSON:
         step = "Use it as you would one person. To do better, sharpen the rubric for both."
     elif check.showing is Showing.OPEN_AS_A_PERSON:
@@ -69,6 +70,8 @@ def _row(decision: Decision, is_weighted: bool) -> Row:
     elif check.need in OBSTACLES:
         cause, step = OBSTACLES[check.need]
         reason = f"{reason} Nothing is decided, since {cause}."
+    elif grade.row["sampling"] == "by-label":
+        step = "Label a random sample too, with `judgelab queue`: it shows the file's own mix."
     else:
         cause, step = said.what_would_settle("Label", "Label more items, until each answer occurs.")
     if decision.only_gaps_hinder:
@@ -83,11 +86,12 @@ def _statement(check: Check, is_weighted: bool) -> Statement:
     why = "the gold gives one answer throughout" if grade.row["n"] else "it gave no answer"
     if check.need is Need.TARGET:
         name, test = f"κ with the gold on “{evidence.task.target}” against the rest", check.test
+        name += ", were its missing answers all wrong," * bool(grade.row["n_missing"])
         why = f"the gold does not have both “{evidence.task.target}” and the rest"
     if grade.row["sampling"] == "by-label":
-        name += ", at the file's own mix of labels,"
+        name = f"at the file's own mix of labels, {name}"
     if grade.only_run is not None:
-        name += f" in its last run ({grade.only_run})"
+        name = f"in its last run ({grade.only_run}), {name}"
     widened = "interval, widened for repeated looks:"
     return Statement(name, test, why, interval=widened if evidence.widening > 1 else "95% interval")
 

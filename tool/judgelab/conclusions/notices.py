@@ -43,3 +43,9 @@ def notices(evidence: Evidence, advice: bool = True) -> list[str]:
     if source.n_skipped:
         found.append(f"Skipped as bad, and in no table: {counted(source.n_skipped, 'line')}.")
     return [*found, *source.notes] if advice else found
+
+
+def left_out(evidence: Evidence) -> list[str]:
+    """No gate passes while a judge was left out without the user asking."""
+    judges = source_of(evidence.frame).judges_left_out
+    return [f"Left out when the files were read: {listed(judges)}."] if judges else []

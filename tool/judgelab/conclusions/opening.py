@@ -1,5 +1,6 @@
 """What the report and the summary open with, for a reader who knows no statistics."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,11 +9,12 @@ import pandas as pd
 from judgelab.conclusions import rates, systems
 from judgelab.conclusions.answer import Answer, answer_of
 from judgelab.conclusions.evidence import Evidence
+from judgelab.conclusions.findings import findings_of
 from judgelab.conclusions.lineup import Lineup, Tables, lineup_of
-from judgelab.conclusions.steps import LABEL_A_SAMPLE
+from judgelab.conclusions.steps import ASK_BOTH_ORDERS, LABEL_A_SAMPLE
 from judgelab.conclusions.threshold import TONES
 from judgelab.conclusions.verdict import verdict_rows
-from judgelab.conclusions.words import A_FEW, listed
+from judgelab.conclusions.words import A_FEW, Finding, listed
 from judgelab.frame import Source, source_of
 
 
@@ -34,6 +36,8 @@ class Opening:
 def opening_of(tables: Tables, evidence: Evidence) -> Opening:
     source, lineup = source_of(evidence.frame), lineup_of(evidence)
     answer, overall = answer_of(evidence, lineup), rates.headline(evidence)
+    if evidence.accuracy and not all(row["corrected"] for row in evidence.rows("overall")):
+        overall = ""  # the judges' opinion is no headline beside gold that may contradict it
     standing, to_settle = systems.decision(evidence) or ([], "")
     release = [row for row in evidence.once(verdict_rows) if row["scope"] == "release"]
     result, tone = standing or [overall], TONES[release[0]["verdict"]] if release else ""
@@ -45,42 +49,50 @@ def opening_of(tables: Tables, evidence: Evidence) -> Opening:
     else:
         sentences = [answer.sentence, answer.problem, *result]
         step, tone = answer.next_step, answer.tone
-    said = {"no gold", "plan", answer.restates}
-    said |= {*systems.SAID_IN_OPENING, "smallest effect"} if standing else set()
-    said |= {"corrected rate"} if overall and not evidence.names_axes else set()
+    said = {"no gold", "plan", *([*systems.SAID_IN_OPENING, "smallest effect"] if standing else [])}
+    if overall and evidence.accuracy and not evidence.names_axes:
+        said.add("corrected rate")
+
+    def is_said(one: Finding) -> bool:
+        return one.kind in said or (
+            one.kind in answer.restates and answer.judge in ("", one.subject)
+        )
+
+    findings = findings_of(evidence, is_said=is_said)
     headline, *details = filter(None, sentences)
-    plans = tables["findings"].query("kind == 'plan'")["sentence"]
+    asked_for = {LABEL_A_SAMPLE if standing else step, *findings["next_step"]}
     return Opening(
         _name(source),
         headline,
         tone,
         details,
-        " ".join([*plans, step]),
-        _lacks(evidence, asks_for_gold=step in (LABEL_A_SAMPLE, to_settle)),
+        " ".join([*tables["findings"].query("kind == 'plan'")["sentence"], step]),
+        next((line for line, asks in _lacks(evidence) if asks not in asked_for), ""),
         answer,
         " ".join([*standing, to_settle]).strip(),
         _roles(source),
         lineup,
-        tables["findings"][~tables["findings"]["kind"].isin(said)],
+        findings,
     )
 
 
-def _lacks(evidence: Evidence, asks_for_gold: bool) -> str:
-    """The one thing whose absence leaves most unanswered, unless the next step asks for it."""
-    has_gold, frame = bool(evidence.accuracy), evidence.frame
-    if not has_gold and not asks_for_gold:
-        return "Gold on a random sample (`judgelab queue`) would show which judge is right."
-    if has_gold and (axes := evidence.axes_without_gold):
-        return f"Gold{evidence.on(*axes)} would show whether a judge is right there."
+def _lacks(evidence: Evidence) -> Iterator[tuple[str, str | None]]:
+    """What the data lacks, the most telling first; each with the step that asks for the same."""
+    has_gold, axes = bool(evidence.accuracy), evidence.axes_without_gold
+    if axes:
+        where = evidence.on(*axes) if has_gold else ""
+        yield f"Gold{where} on a random sample would show which judge is right.", LABEL_A_SAMPLE
     if evidence.shape == "verdicts" and not (evidence.both_orders or evidence.study.shuffled):
-        return "Asking each pair in both orders would show whether the order decides a verdict."
+        yield (
+            "Asking each pair in both orders would show whether the order decides.",
+            ASK_BOTH_ORDERS,
+        )
     if has_gold and evidence.get("human_ceiling") is None:
-        return "Two people's ratings of the same 30 items would show how well a person does."
+        yield "Two people's ratings of the same 30 items would show how well a person does.", None
     if has_gold and evidence.get("length_bias") is None:
-        return "Adding the outputs, or their lengths, would show whether length sways a judge."
-    if "run" not in frame:
-        return "A second run on the same items would show whether a judge repeats its answers."
-    return ""
+        yield "Adding the outputs, or their lengths, would show whether length sways a judge.", None
+    if "run" not in evidence.frame:
+        yield "A second run on the same items would show whether a judge repeats its answers.", None
 
 
 def _name(source: Source) -> str:

@@ -5,10 +5,11 @@ from math import isnan
 
 from judgelab.conclusions import steps
 from judgelab.conclusions.evidence import Evidence
-from judgelab.conclusions.grades import FEWEST_SHARED, weak_axes
-from judgelab.conclusions.requirements import decisions
+from judgelab.conclusions.grades import FEWEST_SHARED, key_of, weak_axes
+from judgelab.conclusions.requirements import Need, decisions
 from judgelab.conclusions.threshold import GOOD_ENOUGH
 from judgelab.conclusions.words import (
+    A_FEW,
     Finding,
     decimal,
     from_to,
@@ -22,6 +23,18 @@ ON_NOISY_GOLD = (
     "Their gold cannot show whether a judge is right on one item, though its mean over many items "
     "can still compare groups."
 )
+# Why the alternative annotator test and the verdict differ.
+TOO_EASY = "that test also passes a judge that never reads the items, so its pass shows little"
+BY_CHANCE = "that test counts a draw with a person as a win, and makes no allowance for chance"
+ONLY_OURS = "it is good enough against the gold, but not shown to match half the people one by one"
+ALSO_ASKED = {
+    need: f"the verdict also asks for {need}" for need in (Need.RATERS, Need.TARGET, Need.WITHIN)
+}
+ALSO_ASKED |= {
+    Need.SAMPLE: "that test does not ask how the items were picked",
+    Need.LAST_RUN: "that test goes by each item's first run",
+    Need.COMPLETE: "the verdict takes each missing answer at its worst",
+}
 # What to know about the gold, by how its items were picked; None is no gold.
 ON_SAMPLING = {
     None: Finding(
@@ -111,3 +124,27 @@ def on_judges_that_beat_them(evidence: Evidence) -> Iterator[Finding]:
         if top["axis"] in weak_axes(evidence):
             sentence += " That is a low bar while the people hardly agree."
         yield Finding("beats a person", top["judge"], sentence)
+
+
+def on_the_alt_test(evidence: Evidence) -> Iterator[Finding]:
+    """The alternative annotator test beside the verdict, and why they differ where they do."""
+    rows, made = evidence.rows("alt_test"), evidence.once(decisions)
+    ours = {key_of(one.grade.row): one.check for one in made}
+    judged = [row for row in rows if not row["control"] and key_of(row) in ours]
+    too_easy = {row["axis"] for row in rows if row["control"] and row["passes"]}
+    differing: dict[str, list[str]] = {}
+    for row in (row for row in judged if row["passes"] != ours[key_of(row)].is_met):
+        check = ours[key_of(row)]
+        why = ALSO_ASKED.get(Need.LAST_RUN if check.grade.only_run else check.need, BY_CHANCE)
+        why = ONLY_OURS if check.is_met else TOO_EASY if row["axis"] in too_easy else why
+        differing.setdefault(why, []).append(row["judge"] + evidence.on(row["axis"]))
+    if not judged:
+        return
+    passing = [row["judge"] + evidence.on(row["axis"]) for row in judged if row["passes"]]
+    sentence = (
+        f"The alternative annotator test, with a margin of {evidence.study.margin:g}, passes "
+        f"{listed(passing, A_FEW) or 'no judge'}."
+    )
+    for why, names in differing.items():
+        sentence += f" The verdict differs for {listed(names, A_FEW)}: {why}."
+    yield Finding("alt test", "", sentence if differing else f"{sentence} The verdict agrees.")

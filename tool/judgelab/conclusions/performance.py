@@ -1,6 +1,6 @@
 """How a judge does against the gold, and what to do about it, in words to follow its name."""
 
-from math import isnan, nan
+from math import isfinite, isnan, nan
 
 from judgelab.analyses.core.alarms import MATERIAL
 from judgelab.conclusions import steps
@@ -62,6 +62,11 @@ def ranks(grade: Grade) -> bool:
     return grade.evidence.task.level != "nominal" and isnan(grade.row.get("cut", nan))
 
 
+def with_its_cut(grade: Grade) -> str:
+    cut = grade.row.get("cut", nan)
+    return f" with its scores cut at {cut:.4g}" if isfinite(cut) else ""
+
+
 def gives_scores(grade: Grade) -> bool:
     return grade.evidence.shape == "scores" and ranks(grade)
 
@@ -85,10 +90,9 @@ def scale_fault(grade: Grade) -> str:
 def _how_often_right(grade: Grade, where: str, intervals: bool) -> str:
     row = grade.row
     right = with_interval(row, "accuracy", percent) if intervals else percent(row["accuracy"])
-    cut = f" with its scores cut at {row['cut']:.3g}" if grade.evidence.shape == "scores" else ""
     text = (
-        f"is right on {right} of {counted(row['n'], 'item')}{where}{cut}, where always answering "
-        f"“{row['baseline_answer']}” is right on {percent(row['baseline'])}"
+        f"is right on {right} of {counted(row['n'], 'item')}{where}{with_its_cut(grade)}, where "
+        f"always answering “{row['baseline_answer']}” is right on {percent(row['baseline'])}"
     )
     return f"{text}; κ is {with_interval(row, 'kappa')}" if intervals else text
 

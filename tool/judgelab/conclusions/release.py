@@ -16,9 +16,9 @@ from judgelab.analyses.losses import losses_against
 from judgelab.analyses.quantities import panel_name
 from judgelab.analyses.standings import has_rivals, systems_of
 from judgelab.conclusions.evidence import Evidence
-from judgelab.conclusions.gate import Gate, left_out
 from judgelab.conclusions.leaderboard import basis, counts_a_fault, knows_better, measure_on, styles
-from judgelab.conclusions.threshold import NO_WORSE, TOO_FEW, WORSE, Row
+from judgelab.conclusions.notices import left_out
+from judgelab.conclusions.threshold import NO_WORSE, TOO_FEW, WORSE, Gate, Row
 from judgelab.conclusions.words import A_FEW, about, counted, listed
 from judgelab.errors import InputError
 from judgestats import FEWEST_CLUSTERS, RULE_OF_THREE, Estimate, ratio

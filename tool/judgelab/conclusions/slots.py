@@ -11,7 +11,15 @@ from judgelab.analyses.position_split import CONFOUNDED
 from judgelab.conclusions.biases import short_of_an_alarm
 from judgelab.conclusions.evidence import Evidence
 from judgelab.conclusions.steps import ASK_BOTH_ORDERS
-from judgelab.conclusions.words import MOST_NAMED, Finding, counted, listed, percent, with_interval
+from judgelab.conclusions.words import (
+    MOST_NAMED,
+    Finding,
+    counted,
+    listed,
+    named,
+    percent,
+    with_interval,
+)
 
 SLOTS = ("A", "B")
 UNUSED_LEVEL = 0.001  # shared by all judges and options
@@ -33,10 +41,10 @@ def on_options(evidence: Evidence) -> Iterator[Finding]:
         in_gold = evidence["label_accuracy"].query("n_reference > 0")["label"]
         odd &= skipped["option"].isin([*SLOTS, *in_gold])
     is_odd_judge = odd.groupby([skipped["judge"], skipped["axis"]], observed=True).transform("any")
-    named = skipped[(odd | (skipped["total"] > MOST_STRAY)) & is_odd_judge]
-    named = named.sort_values("total", ascending=False, kind="stable")
-    first_axis = named.groupby("judge", observed=True)["axis"].transform("first")
-    for _, rows in named[named["axis"] == first_axis].groupby("judge", observed=True):
+    unused = skipped[(odd | (skipped["total"] > MOST_STRAY)) & is_odd_judge]
+    unused = unused.sort_values("total", ascending=False, kind="stable")
+    first_axis = unused.groupby("judge", observed=True)["axis"].transform("first")
+    for _, rows in unused[unused["axis"] == first_axis].groupby("judge", observed=True):
         yield _unused(evidence, rows)
 
     totals = usage.groupby("option", sort=False)["count"].sum()
@@ -54,7 +62,7 @@ def on_options(evidence: Evidence) -> Iterator[Finding]:
 
 def on_slots(evidence: Evidence) -> Iterator[Finding]:
     split = evidence.with_axis("position_split")
-    if names := listed(split["judge"][split["confounded"]].unique()):
+    if names := listed(map(named, split["judge"][split["confounded"]].unique())):
         yield Finding("confounded", names, f"For {names}, {CONFOUNDED}.", ASK_BOTH_ORDERS, True)
     tested = split.dropna(subset="p_value")
     is_large = (tested["balanced_a_share"] - 0.5).abs() > MATERIAL

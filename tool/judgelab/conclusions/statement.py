@@ -80,7 +80,7 @@ class Statement:
         growth = judgestats.growth_to_settle(Z * (test.value - test.bar) / reach if reach else 0)
         needed = f"{about(test.n * growth + 1)} items"
         if test.n * growth > max(10 * test.n, OUT_OF_REACH):
-            return "", f"Improve the prompt: so near the bar, it would take {needed} to tell."
+            return "", f"It would take {needed} to tell, so rather improve the judge's prompt."
         return "", f"{verb} more items: {needed} in all would settle it four times in five."
 
 

@@ -63,3 +63,10 @@ class Test:
     @property
     def falls_short(self) -> bool:
         return self.can_tell and self.high < self.bar
+
+
+@dataclass(frozen=True)
+class Gate:
+    failures: list[str]  # none is a pass
+    if_passed: str  # says what was tested, since a CI log may show this line alone
+    warning: str = ""  # where no gold was tested

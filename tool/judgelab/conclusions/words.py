@@ -60,6 +60,11 @@ def listed(names: Iterable[object], most: int = MOST_NAMED, joint: str = "and") 
     return f" {joint} ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
+def named(name: str) -> str:
+    """In quotes, if it would read as a count."""
+    return f"“{name}”" if name.isdecimal() else name
+
+
 def from_to(values: Collection[float]) -> str:
     """The lowest and the highest, or one number if they read alike."""
     return listed(dict.fromkeys([decimal(min(values)), decimal(max(values))]), joint="to")
