@@ -1,7 +1,7 @@
 """Sentences on which judge is the more accurate, and on what changed between runs."""
 
 from collections.abc import Iterator, Sequence
-from math import isnan
+from math import isnan, nan
 
 import pandas as pd
 
@@ -73,7 +73,7 @@ def trend_of(rows: Sequence[Row]) -> str:
         row[f"run_{side}"]: row[f"accuracy_{side}"]
         for row in rows
         for side in "ab"
-        if not row["paired"] and not isnan(row[f"accuracy_{side}"])
+        if not row["paired"] and not isnan(row.get(f"accuracy_{side}", nan))
     }
     runs = sorted(accuracy)[-MOST_NAMED:]
     figures = listed(percent(accuracy[run]) for run in runs)
