@@ -7,14 +7,11 @@ import numpy as np
 import pandas as pd
 
 import judgestats
+from judgelab.analyses import core
 from judgelab.analyses.axis_correlations import axis_correlations, correlations
 from judgelab.analyses.axis_kappa import axis_kappa
 from judgelab.analyses.core.axes import axis_pairs
-from judgelab.analyses.core.calls import axis_places, calls_of
-from judgelab.analyses.core.groups import codes, grouped, numbered
-from judgelab.analyses.core.rows import arms_of, is_reference
-from judgelab.analyses.core.shared import shared, with_settings
-from judgelab.analyses.core.task import task_of
+from judgelab.analyses.core.calls import axis_places
 from judgelab.errors import NotApplicable
 from judgestats import Estimate, Sample
 
@@ -27,9 +24,9 @@ def ablation(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
 
     `detectable` is Holm-adjusted. `n_needed` items would find a halo of 0.1 with 80% power.
     """
-    frame = with_settings(frame, **settings)
+    frame = core.with_settings(frame, **settings)
     combined, isolated = _arms(frame, "combined", "isolated").values()
-    table, _, _ = axis_pairs(task_of(frame))
+    table, _, _ = axis_pairs(core.task_of(frame))
     (n_combined, r_combined), (n_isolated, r_isolated) = map(correlations, (combined, isolated))
     table = table.assign(
         n_items=np.minimum(n_combined, n_isolated),
@@ -41,12 +38,12 @@ def ablation(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
 
 def arm_kappa(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     """Per arm and axis: the columns of `axis_kappa`, on the items that all arms share."""
-    return _by_arm(axis_kappa, with_settings(frame, **settings))
+    return _by_arm(axis_kappa, core.with_settings(frame, **settings))
 
 
 def arm_correlations(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     """Per arm and pair of axes: the columns of `axis_correlations`, on the shared items."""
-    return _by_arm(axis_correlations, with_settings(frame, **settings))
+    return _by_arm(axis_correlations, core.with_settings(frame, **settings))
 
 
 def list_position(
@@ -57,12 +54,12 @@ def list_position(
     The shift is on the user's scale, within each item and judge. `n_needed` items would find a
     shift of `effect` points of the scale (5 by default) with 80% power.
     """
-    (frame,) = _arms(with_settings(frame, effect=effect, **settings), "rotated").values()
+    (frame,) = _arms(core.with_settings(frame, effect=effect, **settings), "rotated").values()
     if "axis_order" not in frame:
         raise NotApplicable("needs each call's `axis_order`")
-    task, calls = task_of(frame), calls_of(frame).dropna(subset="answer")
+    task, calls = core.task_of(frame), core.calls_of(frame).dropna(subset="answer")
     spread = calls.groupby("axis", observed=False)["answer"].std(ddof=0).to_numpy()
-    calls["position"] = axis_places(frame, task.axes)[codes(calls["axis"]), calls["row"]]
+    calls["position"] = axis_places(frame, task.axes)[core.codes(calls["axis"]), calls["row"]]
     calls = calls[calls["position"] > 0]
     if calls.empty:
         raise NotApplicable("needs readable scores with their `axis_order` in the rotated arm")
@@ -74,7 +71,7 @@ def list_position(
         elsewhere["count"] > 0
     )
     items = shifts.groupby(keys).mean().reset_index(name="shift")
-    table, group = grouped(items, "axis", "position")
+    table, group = core.grouped(items, "axis", "position")
     sample, axis = Sample(items["cluster"], group), task.axes.get_indexer(table["axis"])
     span, size = task.span[axis], np.where(spread > 0, spread, task.span)[axis]
     table["n_items"] = sample.total(items["shift"].notna()).astype(int)
@@ -82,22 +79,22 @@ def list_position(
     return _tested(table, "shift", shift, (task.study.effect or SHIFT_OF_INTEREST) / 100 * span)
 
 
-@shared
+@core.shared
 def _arms(frame: pd.DataFrame, *wanted: str) -> dict[str, pd.DataFrame]:
     """A frame for each of these arms, or of all, cut to the items and judges that every one has."""
-    task_of(frame).need("scores")
-    by_name = {arm.casefold(): arm for arm in arms_of(frame)}
+    core.task_of(frame).need("scores")
+    by_name = {arm.casefold(): arm for arm in core.arms_of(frame)}
     if missing := [name for name in wanted if name not in by_name]:
         raise NotApplicable(f"needs scores from the {missing[-1]} arm")
-    arms = [by_name[name] for name in wanted] or arms_of(frame)
+    arms = [by_name[name] for name in wanted] or core.arms_of(frame)
     if not wanted and len(arms) < 2:
         raise NotApplicable("needs scores from several arms")
-    rows = frame[frame["arm"].isin(arms) & ~is_reference(frame)]
-    rating = numbered(*(rows[name] for name in ("item", "system", "judge") if name in rows))
+    rows = frame[frame["arm"].isin(arms) & ~core.is_reference(frame)]
+    rating = core.numbered(*(rows[name] for name in ("item", "system", "judge") if name in rows))
     rows = rows[rows.groupby(rating)["arm"].transform("nunique") == len(arms)]
     if rows.empty:
         raise NotApplicable("needs items that a judge scored in every arm")
-    return {arm: with_settings(rows, arm=arm) for arm in arms}
+    return {arm: core.with_settings(rows, arm=arm) for arm in arms}
 
 
 def _by_arm(table: Callable[[pd.DataFrame], pd.DataFrame], frame: pd.DataFrame) -> pd.DataFrame:

@@ -6,15 +6,10 @@ import numpy as np
 import pandas as pd
 
 import judgestats
+from judgelab.analyses import core
 from judgelab.analyses.core import alarms
-from judgelab.analyses.core.answers import answers_of, need_panel
 from judgelab.analyses.core.axes import axis_pairs, by_thing, side_by_side, things_of
-from judgelab.analyses.core.groups import codes, first_rows, mean_by, numbered
 from judgelab.analyses.core.many_pairs import halo_of_pairs, pearson_of_pairs
-from judgelab.analyses.core.notes import TOO_FEW_CLUSTERS, first_that_holds
-from judgelab.analyses.core.ratings import ratings_of
-from judgelab.analyses.core.shared import with_settings
-from judgelab.analyses.core.task import task_of
 from judgestats import Array, Estimate, Sample
 
 # Past this many rows for all pairs together, the sums are taken as matrix products.
@@ -25,17 +20,19 @@ def axis_correlations(
     frame: pd.DataFrame, *, correlation_flag: float | None = None, **settings: Any
 ) -> pd.DataFrame:
     """Per pair of axes: Pearson's `r` over the items' judge means, `flagged` above the flag."""
-    frame = with_settings(frame, correlation_flag=correlation_flag, **settings)
-    task = task_of(frame)
+    frame = core.with_settings(frame, correlation_flag=correlation_flag, **settings)
+    task = core.task_of(frame)
     table, _, _ = axis_pairs(task)
     n, r = correlations(frame)
     notes = {
         "fewer than three items have both scores": n < 3,
         "an axis does not vary": np.isnan(r.value),
-        TOO_FEW_CLUSTERS: np.isnan(r.low),
+        core.TOO_FEW_CLUSTERS: np.isnan(r.low),
     }
     flagged = pd.arrays.BooleanArray(abs(r.value) > task.study.correlation_flag, np.isnan(r.value))
-    return table.assign(n_items=n, **r.columns("r"), flagged=flagged, note=first_that_holds(notes))
+    return table.assign(
+        n_items=n, **r.columns("r"), flagged=flagged, note=core.first_that_holds(notes)
+    )
 
 
 def halo_screen(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
@@ -44,8 +41,8 @@ def halo_screen(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     A pair is `suspected` if the excess is above 0.05 and beyond chance for this many pairs. A halo
     gives such an excess, but so does a judge's own taste: only `ablation` tells them apart.
     """
-    frame = with_settings(frame, **settings)
-    table, a, b = axis_pairs(need_panel(frame, "scores"))
+    frame = core.with_settings(frame, **settings)
+    table, a, b = axis_pairs(core.need_panel(frame, "scores"))
     scores, item, judge, cluster = _scores_of_calls(frame)
     if len(a) * len(item) > MOST_ROWS:
         n, within, across, excess = halo_of_pairs(scores, item, judge, cluster)
@@ -70,9 +67,9 @@ def halo_screen(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
 
 def correlations(frame: pd.DataFrame) -> tuple[Array, Estimate]:
     """Per pair of axes: the number of items with a score on both, and r between their means."""
-    (answers, units), cluster = ratings_of(frame), things_of(frame)["cluster"].to_numpy()
-    _, a, b = axis_pairs(task_of(frame))
-    means = mean_by(answers["unit"], answers["answer"], n_groups=len(units))
+    (answers, units), cluster = core.ratings_of(frame), things_of(frame)["cluster"].to_numpy()
+    _, a, b = axis_pairs(core.task_of(frame))
+    means = core.mean_by(answers["unit"], answers["answer"], n_groups=len(units))
     means = by_thing(frame, units.for_each_item(means))
     if len(a) * len(cluster) > MOST_ROWS:
         return pearson_of_pairs(means, cluster)
@@ -85,16 +82,21 @@ def correlations(frame: pd.DataFrame) -> tuple[Array, Estimate]:
 def _scores_of_calls(frame: pd.DataFrame) -> tuple[Array, Array, Array, Array]:
     """Axes × one judge's scores of one thing, for the things that two judges saw. With it come
     each column's item (numbered anew) and judge, and each item's cluster."""
-    answers = answers_of(frame)
-    call = numbered(answers["thing"], answers["judge"])
-    calls = answers[["thing", "judge", "cluster"]].take(first_rows(call))
-    shape = len(task_of(frame).axes), len(calls)
-    scores = side_by_side(answers["answer"].to_numpy(), codes(answers["axis"]), call, shape)
+    answers = core.answers_of(frame)
+    call = core.numbered(answers["thing"], answers["judge"])
+    calls = answers[["thing", "judge", "cluster"]].take(core.first_rows(call))
+    shape = len(core.task_of(frame).axes), len(calls)
+    scores = side_by_side(answers["answer"].to_numpy(), core.codes(answers["axis"]), call, shape)
     has_partner = np.bincount(calls["thing"])[calls["thing"]] > 1
     if not has_partner.all():
         calls, scores = calls[has_partner], scores[:, has_partner]
-    item = numbered(calls["thing"])
-    return scores, item, codes(calls["judge"]), calls["cluster"].to_numpy()[first_rows(item)]
+    item = core.numbered(calls["thing"])
+    return (
+        scores,
+        item,
+        core.codes(calls["judge"]),
+        calls["cluster"].to_numpy()[core.first_rows(item)],
+    )
 
 
 def _for_each_pair(cluster: Array, n_pairs: int) -> Sample:

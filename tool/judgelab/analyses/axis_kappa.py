@@ -6,18 +6,12 @@ import numpy as np
 import pandas as pd
 
 import judgestats
-from judgelab.analyses.core.answers import need_panel, of_panels
+from judgelab.analyses import core
 from judgelab.analyses.core.axes import axis_pairs
-from judgelab.analyses.core.notes import TOO_FEW_CLUSTERS, first_that_holds
 from judgelab.analyses.core.ratings import (
     TRIAL_BINS,
     binned,
-    is_fine_grained,
-    labels_of,
-    ratings_of,
 )
-from judgelab.analyses.core.shared import with_settings
-from judgelab.analyses.core.task import Task
 from judgestats import Array, Estimate, Sample
 
 ALPHA = {
@@ -35,12 +29,12 @@ def axis_kappa(frame: pd.DataFrame, *, bins: int | None = None, **settings: Any)
     the scale for all but α and the ICC. Labels that only look ordered also get the
     `alpha_if_ordered`.
     """
-    frame = with_settings(frame, bins=bins, **settings)
-    task = need_panel(frame, "labels", "scores")
+    frame = core.with_settings(frame, bins=bins, **settings)
+    task = core.need_panel(frame, "labels", "scores")
 
     # A row per judge and unit, which is an item on one axis. Where exact matches are counted,
     # fine-grained scores go into bins first.
-    answers, labels = ratings_of(frame), labels_of(frame)
+    answers, labels = core.ratings_of(frame), core.labels_of(frame)
     n_items, n_clusters = labels.by_axis(with_two_answers, "unit")
     raw = labels.by_axis(judgestats.raw_agreement, "answer", "unit")
     kappa = labels.by_axis(judgestats.fleiss_kappa, "answer", "unit")
@@ -67,22 +61,24 @@ def axis_kappa(frame: pd.DataFrame, *, bins: int | None = None, **settings: Any)
     most_common = uses.groupby("axis", observed=False)["answer"].first()
     is_most_common = labels["answer"] == most_common.to_numpy()[labels["axis"].cat.codes]
     base_rate = labels.by_axis(_share_of_answers, is_most_common.to_numpy(), "unit")
-    table["most_common"] = _in_words(task, most_common, is_fine_grained(frame))
+    table["most_common"] = _in_words(task, most_common, core.is_fine_grained(frame))
     table = table.assign(**base_rate.columns("base_rate"))
 
-    table["bins"] = pd.Series(task.study.bins, table.index, "Int64").where(is_fine_grained(frame))
+    table["bins"] = pd.Series(task.study.bins, table.index, "Int64").where(
+        core.is_fine_grained(frame)
+    )
     notes = why_undefined(table) | {"all scores fall in one bin": table["kappa"].isna()}
-    return of_panels(frame, table.assign(note=first_that_holds(notes)))
+    return core.of_panels(frame, table.assign(note=core.first_that_holds(notes)))
 
 
 def axis_differences(
     frame: pd.DataFrame, *, bins: int | None = None, **settings: Any
 ) -> pd.DataFrame:
     """Per pair of axes: `kappa_difference` and `alpha_difference`, a minus b, on the same items."""
-    frame = with_settings(frame, bins=bins, **settings)
-    table, a, b = axis_pairs(need_panel(frame, "scores"))
-    kappa = labels_of(frame).by_axis(judgestats.fleiss_kappa, "answer", "unit")
-    alpha = ratings_of(frame).by_axis(judgestats.interval_alpha, "answer", "unit")
+    frame = core.with_settings(frame, bins=bins, **settings)
+    table, a, b = axis_pairs(core.need_panel(frame, "scores"))
+    kappa = core.labels_of(frame).by_axis(judgestats.fleiss_kappa, "answer", "unit")
+    alpha = core.ratings_of(frame).by_axis(judgestats.interval_alpha, "answer", "unit")
     return table.assign(
         **kappa.between(a, b).columns("kappa_difference"),
         **alpha.between(a, b).columns("alpha_difference"),
@@ -91,8 +87,8 @@ def axis_differences(
 
 def kappa_by_bins(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     """Per axis and number of equal `bins`: κ and raw agreement, to show what binning does."""
-    frame = with_settings(frame, **settings)
-    task, parts = need_panel(frame, "scores"), []
+    frame = core.with_settings(frame, **settings)
+    task, parts = core.need_panel(frame, "scores"), []
     for bins in TRIAL_BINS:
         raw = binned(frame, bins).by_axis(judgestats.raw_agreement, "answer", "unit")
         kappa = binned(frame, bins).by_axis(judgestats.fleiss_kappa, "answer", "unit")
@@ -106,7 +102,7 @@ def why_undefined(table: pd.DataFrame) -> dict[str, Any]:
     return {
         "fewer than two items have two answers": table["n_items"] < 2,
         "the answers do not vary, so agreement cannot be told from chance": table["alpha"].isna(),
-        TOO_FEW_CLUSTERS: table["alpha_low"].isna(),
+        core.TOO_FEW_CLUSTERS: table["alpha_low"].isna(),
     }
 
 
@@ -121,7 +117,7 @@ def _share_of_answers(is_counted: Array, unit: Array, units: Sample) -> Estimate
     return judgestats.rate(hits, answers, units)
 
 
-def _in_words(task: Task, answers: "pd.Series[float]", is_bin: Array) -> list[str | None]:
+def _in_words(task: core.Task, answers: "pd.Series[float]", is_bin: Array) -> list[str | None]:
     """An answer on each axis, as a label, a score, or the two ends of its bin."""
 
     def name(answer: float, is_bin: bool, low: float, span: float) -> str | None:

@@ -7,14 +7,7 @@ import numpy as np
 import pandas as pd
 
 import judgestats
-from judgelab.analyses.core.answers import answers_of, judges_per_axis, need_panel, of_panels
-from judgelab.analyses.core.calls import units_of
-from judgelab.analyses.core.groups import codes, grouped, numbered
-from judgelab.analyses.core.notes import TOO_FEW_CLUSTERS, first_that_holds
-from judgelab.analyses.core.ratings import ratings_from
-from judgelab.analyses.core.rows import find
-from judgelab.analyses.core.shared import shared, with_settings
-from judgelab.analyses.core.task import task_of
+from judgelab.analyses import core
 from judgelab.errors import NotApplicable
 from judgestats import Array, Sample, ratio
 
@@ -35,8 +28,8 @@ def category_disagreement(
     `overall_chance` is the `distance`, or else the `pairwise_rate`, of two answers drawn at random
     from all categories.
     """
-    frame = with_settings(frame, consensus=consensus, **settings)
-    task = need_panel(frame, "labels")
+    frame = core.with_settings(frame, consensus=consensus, **settings)
+    task = core.need_panel(frame, "labels")
     table, answers, items, sample = _by_category(frame)
     axis = task.axes.get_indexer(table["axis"])
     paired = answers[items["paired"].to_numpy()[answers["unit"]]]
@@ -62,9 +55,11 @@ def category_disagreement(
     notes = {
         "no item has two answers": table["n_paired"] == 0,
         "no item was answered by every judge": table["n_items"] == 0,
-        TOO_FEW_CLUSTERS: table["pairwise_rate_low"].isna(),
+        core.TOO_FEW_CLUSTERS: table["pairwise_rate_low"].isna(),
     }
-    return task.without_lone_axis(of_panels(frame, table.assign(note=first_that_holds(notes))))
+    return task.without_lone_axis(
+        core.of_panels(frame, table.assign(note=core.first_that_holds(notes)))
+    )
 
 
 def category_differences(
@@ -78,17 +73,17 @@ def category_differences(
 
     It compares the 30 largest categories, or those named in `between`.
     """
-    frame = with_settings(frame, consensus=consensus, **settings)
-    task = need_panel(frame, "labels")
+    frame = core.with_settings(frame, consensus=consensus, **settings)
+    task = core.need_panel(frame, "labels")
     table, _, items, sample = _by_category(frame)
     table = table.assign(size=sample.total(items["paired"])).reset_index(names="group")
     if between:
-        names = [find(name, table["category"].unique(), "The category") for name in between]
+        names = [core.find(name, table["category"].unique(), "The category") for name in between]
         chosen = pd.DataFrame({"category": names}).merge(table)
     else:
         largest = table.sort_values("size", ascending=False, kind="stable").groupby("axis")
         chosen = largest.head(MOST_COMPARED).sort_index()
-    chosen = of_panels(frame, chosen).reset_index(names="place")
+    chosen = core.of_panels(frame, chosen).reset_index(names="place")
     pairs = chosen.merge(chosen, on="axis", suffixes=("_a", "_b")).query("place_a < place_b")
     if pairs.empty:
         raise NotApplicable("needs at least two categories")
@@ -110,41 +105,41 @@ def consensus_items(
     frame: pd.DataFrame, *, consensus: float | None = None, **settings: Any
 ) -> pd.DataFrame:
     """Per item: its `status` (kept, rejected or incomplete) and, if kept, its consensus `label`."""
-    frame = with_settings(frame, consensus=consensus, **settings)
-    task = need_panel(frame, "labels")
+    frame = core.with_settings(frame, consensus=consensus, **settings)
+    task = core.need_panel(frame, "labels")
     _, answers, items, sample = _by_category(frame)
     leading = answers[answers["votes"] == items["n_votes"].to_numpy()[answers["unit"]]]
     label = np.full(len(items), -1)
     label[leading["unit"]] = leading["answer"]
     status = np.select([~items["complete"], items["split"]], [2, 1], 0)
     named, each = pd.Categorical.from_codes, sample.for_each_item
-    table = _with_category(units_of(frame)).filter(["axis", "item", "system", "category"])
+    table = _with_category(core.units_of(frame)).filter(["axis", "item", "system", "category"])
     table = table.assign(
         status=named(each(status), STATUSES),
         label=named(each(np.where(status == 0, label, -1)), task.labels),
         n_votes=each(items["n_votes"].to_numpy()),
         n_answers=each(items["n_answers"].to_numpy()),
     )
-    return task.without_lone_axis(of_panels(frame, table))
+    return task.without_lone_axis(core.of_panels(frame, table))
 
 
-@shared
+@core.shared
 def _by_category(frame: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame, Sample]:
     """A row per axis and category; the answers; a row per unit; and the units by category."""
-    units = _with_category(units_of(frame))
-    table, group = grouped(units, "axis", "category")
-    answers, sample = ratings_from(answers_of(frame), Sample(units["cluster"], group))
+    units = _with_category(core.units_of(frame))
+    table, group = core.grouped(units, "axis", "category")
+    answers, sample = core.ratings_from(core.answers_of(frame), Sample(units["cluster"], group))
     unit, label = answers["unit"].to_numpy(), answers["answer"].to_numpy(int)
-    same = numbered(unit, label)
+    same = core.numbered(unit, label)
     answers = answers.assign(
         group=sample.group[unit], count=sample.count[unit], votes=np.bincount(same)[same]
     )
     n, differing = judgestats.disagreement(label, unit, len(sample))
     most = np.zeros(len(sample), int)
     np.maximum.at(most, unit, answers["votes"].to_numpy())
-    axis = task_of(frame).axes.get_indexer(table["axis"])[sample.group]
+    axis = core.task_of(frame).axes.get_indexer(table["axis"])[sample.group]
     items = pd.DataFrame({"n_answers": n, "n_votes": most, "differing": differing, "paired": n > 1})
-    items["complete"] = n == judges_per_axis(frame)[axis]
+    items["complete"] = n == core.judges_per_axis(frame)[axis]
     items["split"] = items["complete"] & (most < _votes_needed(frame)[axis])
     return table, answers, items, sample
 
@@ -159,7 +154,7 @@ def _with_category(units: pd.DataFrame) -> pd.DataFrame:
 
 def _votes_needed(frame: pd.DataFrame) -> Array:
     """Per axis, how many judges must agree. Half a percent of slack lets 0.67 mean two of three."""
-    judges, share = judges_per_axis(frame), task_of(frame).study.consensus
+    judges, share = core.judges_per_axis(frame), core.task_of(frame).study.consensus
     return judges if share == 1 else np.maximum(np.ceil((share - 0.005) * judges), judges // 2 + 1)
 
 
@@ -173,7 +168,7 @@ def _overall_chance(paired: pd.DataFrame) -> "pd.Series[float]":
 
 def _rank_distance(paired: pd.DataFrame, by_axis: Sample) -> tuple[Array, Array]:
     """The mean squared distance between two answers to each unit, and per axis between any two."""
-    unit, axis = paired["unit"].to_numpy(), codes(paired["axis"])
+    unit, axis = paired["unit"].to_numpy(), core.codes(paired["axis"])
     ranks = pd.Series(judgestats.mid_ranks(paired["answer"].to_numpy(), unit, by_axis))
     ranks /= ranks.groupby(axis).transform("max") - ranks.groupby(axis).transform("min")
     n, mean, variance = judgestats.items.moments(ranks.to_numpy(), unit, len(by_axis))

@@ -8,10 +8,7 @@ import pandas as pd
 import scipy
 
 import judgestats
-from judgelab.analyses.core.groups import codes, numbered
-from judgelab.analyses.core.notes import first_that_holds
-from judgelab.analyses.core.shared import with_settings
-from judgelab.analyses.core.task import task_of
+from judgelab.analyses import core
 from judgelab.analyses.pilot import Pilot, pilot_of
 from judgelab.errors import NotApplicable
 from judgelab.study import Study
@@ -39,8 +36,8 @@ def designs(
     A design `rests_on` the judges or on gold, which only a `label_cost` brings in.
     """
     costs = {"spend": spend, "call_cost": call_cost, "label_cost": label_cost}
-    frame = with_settings(frame, **costs, **settings)
-    study = task_of(frame).study
+    frame = core.with_settings(frame, **costs, **settings)
+    study = core.task_of(frame).study
     if study.spend is None:
         raise NotApplicable("needs a budget: give --spend")
     pilot = pilot_of(frame)
@@ -73,7 +70,7 @@ def designs(
     table = table.assign(
         rests_on=np.where(is_opinion, "judges", "gold"),
         **pilot.question,
-        note=first_that_holds(notes),
+        note=core.first_that_holds(notes),
     )
     columns = [*COUNTS, "cost", *(f"width{end}" for end in ENDS), "rests_on", *pilot.question]
     table = table[[*columns, "note"]].astype(dict.fromkeys(COUNTS, int))
@@ -110,10 +107,10 @@ def _panels(pilot: Pilot) -> pd.DataFrame:
 
 def _parts(calls: pd.DataFrame, *item: str) -> "pd.Series[float]":
     """The variance parts of these calls, where an item is what the named columns have in common."""
-    number = numbered(*(calls[name] for name in item))
+    number = core.numbered(*(calls[name] for name in item))
     value, order = calls["value"].to_numpy(), calls["order"].to_numpy()
     items = Sample.independent(number.max() + 1)
-    parts = judgestats.variance_parts(value, number, codes(calls["judge"]), order, items)
+    parts = judgestats.variance_parts(value, number, core.codes(calls["judge"]), order, items)
     return pd.Series(np.ravel(parts), parts._fields)
 
 

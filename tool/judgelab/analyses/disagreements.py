@@ -6,12 +6,7 @@ import numpy as np
 import pandas as pd
 
 import judgestats
-from judgelab.analyses.core.answers import answers_of, need_panel
-from judgelab.analyses.core.calls import units_of
-from judgelab.analyses.core.pairs import INCONSISTENT
-from judgelab.analyses.core.ratings import ratings_of
-from judgelab.analyses.core.shared import with_settings
-from judgelab.analyses.core.task import task_of
+from judgelab.analyses import core
 from judgestats import Array
 
 MOST_COLUMNS = 50
@@ -23,11 +18,11 @@ def disagreements(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     `spread` is the share of judge pairs that differ, or for scores the IAI of the worst `axis`.
     This is a list to read. To measure accuracy, label a random sample from `queue` instead.
     """
-    frame = with_settings(frame, **settings)
-    task, answers = need_panel(frame, "labels", "scores", "verdicts"), answers_of(frame)
-    units = units_of(frame).assign(spread=spreads(frame))
+    frame = core.with_settings(frame, **settings)
+    task, answers = core.need_panel(frame, "labels", "scores", "verdicts"), core.answers_of(frame)
+    units = core.units_of(frame).assign(spread=spreads(frame))
     contradicts_itself = (
-        answers["unit"][answers["answer"] == INCONSISTENT] if task.shape == "verdicts" else []
+        answers["unit"][answers["answer"] == core.INCONSISTENT] if task.shape == "verdicts" else []
     )
     units = units[(units["spread"] > 0) | units.index.isin(contradicts_itself)]
     if task.shape == "scores":
@@ -51,12 +46,12 @@ def disagreements(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
 
 def spreads(frame: pd.DataFrame) -> Array:
     """Per unit, from 0 for unanimous to 1."""
-    task, (answers, units) = task_of(frame), ratings_of(frame)
+    task, (answers, units) = core.task_of(frame), core.ratings_of(frame)
     unit = answers["unit"].to_numpy()
     if task.shape == "scores":
         spread = np.nan_to_num(judgestats.iai(task.rescaled(answers), unit, units))
     else:
         _, spread = judgestats.disagreement(
-            answers["answer"].to_numpy(), unit, len(units), INCONSISTENT
+            answers["answer"].to_numpy(), unit, len(units), core.INCONSISTENT
         )
     return units.for_each_item(spread.round(14))

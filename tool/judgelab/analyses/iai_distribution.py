@@ -6,11 +6,8 @@ import numpy as np
 import pandas as pd
 
 import judgestats
-from judgelab.analyses.core.answers import need_panel
+from judgelab.analyses import core
 from judgelab.analyses.core.axes import by_thing, things_of
-from judgelab.analyses.core.ratings import Ratings, ratings_of
-from judgelab.analyses.core.shared import shared, with_settings
-from judgelab.analyses.core.task import task_of
 from judgestats import Array, Sample
 from judgestats.items import panel_size
 
@@ -24,9 +21,9 @@ def iai_distribution(
     from steady offsets between judges, plus `rest_part`. Where the offsets are the larger part,
     `alpha_without_offsets` is what α would be if they were taken away.
     """
-    frame = with_settings(frame, iai_gate=iai_gate, **settings)
-    task = need_panel(frame, "scores")
-    ratings = ratings_of(frame)
+    frame = core.with_settings(frame, iai_gate=iai_gate, **settings)
+    task = core.need_panel(frame, "scores")
+    ratings = core.ratings_of(frame)
     scores, units = task.rescaled(ratings.answers), ratings.units
     n = np.bincount(ratings["unit"], minlength=len(units))
     has_gap = by_thing(frame, units.for_each_item(n < len(ratings["judge"].cat.categories)), True)
@@ -56,8 +53,8 @@ def iai(frame: pd.DataFrame, *, iai_gate: float | None = None, **settings: Any) 
 
     The composite is the largest of the `iai.<axis>` columns. Of level axes the first is named.
     """
-    frame = with_settings(frame, iai_gate=iai_gate, **settings)
-    task, by_axis = need_panel(frame, "scores"), iai_by_thing(frame)
+    frame = core.with_settings(frame, iai_gate=iai_gate, **settings)
+    task, by_axis = core.need_panel(frame, "scores"), iai_by_thing(frame)
     composite = np.fmax.reduce(by_axis)
     unknown = np.isnan(composite)
     worst = np.where(unknown, -1, (by_axis == composite).argmax(axis=0))
@@ -70,21 +67,21 @@ def iai(frame: pd.DataFrame, *, iai_gate: float | None = None, **settings: Any) 
 
 def iai_by_thing(frame: pd.DataFrame) -> Array:
     """Axes × things."""
-    return by_thing(frame, ratings_of(frame).units.for_each_item(_iai(frame)))
+    return by_thing(frame, core.ratings_of(frame).units.for_each_item(_iai(frame)))
 
 
-@shared
+@core.shared
 def _iai(frame: pd.DataFrame) -> Array:
     """Per unit of `ratings_of`. Rounded, so that equal spreads compare as equal."""
-    scores = task_of(frame).rescaled(ratings_of(frame).answers)
-    return np.round(ratings_of(frame).by_axis(judgestats.iai, scores, "unit"), 14)
+    scores = core.task_of(frame).rescaled(core.ratings_of(frame).answers)
+    return np.round(core.ratings_of(frame).by_axis(judgestats.iai, scores, "unit"), 14)
 
 
 def _distribution(
     frame: pd.DataFrame, by_axis: Array, values: Array, sample: Sample, ends: Array
 ) -> pd.DataFrame:
     """A row per axis. `values` are those of `by_axis`, as the sample lays them out."""
-    known, above = ~np.isnan(values), values > task_of(frame).study.iai_gate
+    known, above = ~np.isnan(values), values > core.task_of(frame).study.iai_gate
     n_items = sample.total(known).astype(int)
     median = [
         np.median(x[~np.isnan(x)]) if n else np.nan for x, n in zip(by_axis, n_items, strict=True)
@@ -98,7 +95,7 @@ def _distribution(
     )
 
 
-def _alpha_without_offsets(ratings: Ratings, scores: Array, table: pd.DataFrame) -> Array:
+def _alpha_without_offsets(ratings: core.Ratings, scores: Array, table: pd.DataFrame) -> Array:
     offset, rest = table["offset_part"].to_numpy(), table["rest_part"].to_numpy()
     if not (offset > rest).any():
         return np.full(len(table), np.nan)

@@ -8,24 +8,9 @@ import pandas as pd
 import scipy
 
 import judgestats
+from judgelab.analyses import core
 from judgelab.analyses.axis_kappa import ALPHA
-from judgelab.analyses.core.answers import answers_of, by_judge, flags_of, judges_per_axis
-from judgelab.analyses.core.calls import calls_of
 from judgelab.analyses.core.compared import compared_by_slot, in_one_order
-from judgelab.analyses.core.gold import gold_of
-from judgelab.analyses.core.groups import codes, first_rows, mean_by, numbered, sum_by
-from judgelab.analyses.core.pairs import INCONSISTENT
-from judgelab.analyses.core.ratings import (
-    Ratings,
-    bin_of,
-    is_fine_grained,
-    labels_of,
-    ratings_from,
-    ratings_of,
-    units_by_axis,
-)
-from judgelab.analyses.core.shared import shared, with_settings
-from judgelab.analyses.core.task import task_of
 from judgelab.errors import NotApplicable
 from judgestats import Array, Estimate, Sample
 from judgestats.items import only_paired
@@ -44,9 +29,9 @@ def judge_profile(
     about who is right. `constant` is the one score that it always gives, where most of the others'
     differ from that. `self_agreement` and `self_alpha` compare its first two runs.
     """
-    frame = with_settings(frame, target=target, **settings)
-    task, rows, has_runs = task_of(frame), answers_of(frame), "run" in frame
-    if judges_per_axis(frame).max() < 2 and not has_runs:
+    frame = core.with_settings(frame, target=target, **settings)
+    task, rows, has_runs = core.task_of(frame), core.answers_of(frame), "run" in frame
+    if core.judges_per_axis(frame).max() < 2 and not has_runs:
         raise NotApplicable("needs at least two judges, or repeated runs")
     table = pd.DataFrame({"axis": task.axes, "measure": _measures(frame)["words"]})
     table = table.merge(pd.DataFrame({"judge": rows["judge"].cat.categories}), how="cross")
@@ -55,27 +40,35 @@ def judge_profile(
     n, leniency, with_panel = _against_the_others(frame)
     table = table[["axis", "judge"]].assign(n=n.astype(int), measure=table["measure"])
     table = table.assign(**{name: span * x for name, x in leniency.columns("leniency").items()})
-    if table["measure"].any() and gold_of(frame)["reference"].notna().any():
+    if table["measure"].any() and core.gold_of(frame)["reference"].notna().any():
         rows = rows.dropna(subset="reference")
         error = _amounts(frame, rows, "answer") - _amounts(frame, rows, "reference")
-        table["off_reference"] = span * mean_by(_place(rows), error, rows["weight"], len(table))
+        table["off_reference"] = span * core.mean_by(
+            _place(rows), error, rows["weight"], len(table)
+        )
     table = table.assign(**with_panel.columns("with_panel"))
-    table = table.assign(**_per_judge(labels_of(frame), _odd_one_out).columns("odd_one_out"))
+    table = table.assign(**_per_judge(core.labels_of(frame), _odd_one_out).columns("odd_one_out"))
     if task.shape == "scores":
         table["constant"] = _constant(frame, table)
     if has_runs:
         table = table.assign(**_with_itself(frame, len(table)))
     if task.has_questions:
-        table = table[(judges_per_axis(frame) > 1)[axis] | has_runs].merge(by_judge(frame)[0])
+        table = table[(core.judges_per_axis(frame) > 1)[axis] | has_runs].merge(
+            core.by_judge(frame)[0]
+        )
     return table
 
 
 def _place(rows: pd.DataFrame) -> Array:
     """Each row's place in the table, which has every judge on every axis."""
-    return codes(rows["axis"]) * np.int64(len(rows["judge"].cat.categories)) + codes(rows["judge"])
+    return core.codes(rows["axis"]) * np.int64(len(rows["judge"].cat.categories)) + core.codes(
+        rows["judge"]
+    )
 
 
-def _per_judge(ratings: Ratings, statistic: Callable[..., Any], values: Array | None = None) -> Any:
+def _per_judge(
+    ratings: core.Ratings, statistic: Callable[..., Any], values: Array | None = None
+) -> Any:
     """`statistic` of the values (or answers) on units with two answers, their `unit`, the number
     of `others` there, and their sample, which is grouped as the table is."""
     n_judges = len(ratings["judge"].cat.categories)
@@ -89,10 +82,10 @@ def _per_judge(ratings: Ratings, statistic: Callable[..., Any], values: Array | 
     return ratings.by_axis(on_part, values, "unit", "judge")
 
 
-@shared
+@core.shared
 def _measures(frame: pd.DataFrame) -> pd.DataFrame:
     """Per axis, what a judge can give more or less of: in `words`, and the `label` if it is one."""
-    task = task_of(frame)
+    task = core.task_of(frame)
     words, label = "score", pd.Series(np.nan, task.axes)
     if task.shape == "verdicts":
         words = f"failure rate for “{task.target}”" if task.target else ""
@@ -100,7 +93,7 @@ def _measures(frame: pd.DataFrame) -> pd.DataFrame:
         is_places = (task.grades == np.arange(len(task.labels))).all()
         words = "place in the label order" if is_places else "label"
     elif task.shape == "labels":
-        words, label = "", _least_evenly_used(ratings_of(frame)).reindex(task.axes)
+        words, label = "", _least_evenly_used(core.ratings_of(frame)).reindex(task.axes)
     if task.target and task.shape == "labels":
         label[task.has_target] = task.labels.get_loc(task.target)
     columns = {
@@ -111,7 +104,7 @@ def _measures(frame: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
-def _least_evenly_used(ratings: Ratings) -> "pd.Series[float]":
+def _least_evenly_used(ratings: core.Ratings) -> "pd.Series[float]":
     """Per axis, the label whose share differs most between judges; of level ones, the last."""
     uses = ratings.count("axis", "judge", "answer")
     # Σ over judges of (uses − even)² / answers, multiplied out so that unused labels need no row.
@@ -124,15 +117,15 @@ def _least_evenly_used(ratings: Ratings) -> "pd.Series[float]":
 
 def _amounts(frame: pd.DataFrame, rows: pd.DataFrame, column: str = "answer") -> Array:
     """A column's answers on each axis's measure, from 0 to 1."""
-    task = task_of(frame)
+    task = core.task_of(frame)
     if task.shape == "scores":
         return task.rescaled(rows, column)
     if task.shape == "verdicts" and task.target:
         if column == "answer":
-            return flags_of(task, rows, task.target)
+            return core.flags_of(task, rows, task.target)
         return task.flagged(rows, column, task.target)
     answers, label = rows[column].to_numpy(), _measures(frame)["label"].to_numpy()
-    label = label[codes(rows["axis"])]
+    label = label[core.codes(rows["axis"])]
     is_label = np.where(np.isnan(answers + label), np.nan, answers == label)
     if task.level == "ordinal":
         return np.where(np.isnan(label), task.rescaled(rows, column), is_label)
@@ -141,11 +134,11 @@ def _amounts(frame: pd.DataFrame, rows: pd.DataFrame, column: str = "answer") ->
 
 def _against_the_others(frame: pd.DataFrame) -> tuple[Array, Estimate, Estimate]:
     """Each judge's number of answers, its leniency from −1 to 1, and how it goes with the panel."""
-    task, ratings, rows = task_of(frame), ratings_of(frame), answers_of(frame)
+    task, ratings, rows = core.task_of(frame), core.ratings_of(frame), core.answers_of(frame)
     n_judges = len(rows["judge"].cat.categories)
 
     def count(unit: Array, judge: Array, units: Sample) -> Array:
-        return sum_by(
+        return core.sum_by(
             units.group[unit] * n_judges + judge, units.count[unit], units.n_groups * n_judges
         )
 
@@ -158,12 +151,12 @@ def _against_the_others(frame: pd.DataFrame) -> tuple[Array, Estimate, Estimate]
 
     n = ratings.by_axis(count, "unit", "judge")
     if task.shape == "verdicts":
-        flags = ratings_from(rows, units_by_axis(frame), _amounts(frame, rows))
+        flags = core.ratings_from(rows, core.units_by_axis(frame), _amounts(frame, rows))
         leniency, with_panel = _per_judge(flags, on_amounts)
     else:
         leniency, with_panel = _per_judge(ratings, on_amounts, _amounts(frame, ratings.answers))
     if in_one_order(frame).any():
-        ratings = ratings_from(rows, units_by_axis(frame), compared_by_slot(frame)[0])
+        ratings = core.ratings_from(rows, core.units_by_axis(frame), compared_by_slot(frame)[0])
     if task.level == "nominal":
         with_panel = _per_judge(ratings, _kappa_with_a_colleague)
     elif task.target:
@@ -173,7 +166,7 @@ def _against_the_others(frame: pd.DataFrame) -> tuple[Array, Estimate, Estimate]
 
 def _kappa_with_a_colleague(answer: Array, unit: Array, others: Array, sample: Sample) -> Estimate:
     """Cohen's κ with a colleague drawn at random, from the unit's votes less the judge's own."""
-    n, judge, matches = len(unit), sample.group, answer != INCONSISTENT
+    n, judge, matches = len(unit), sample.group, answer != core.INCONSISTENT
     label = answer.astype(int).clip(0)
     weight, n_labels = (
         sample.count / sample.per_row(sample.total(np.ones(n))),
@@ -199,7 +192,10 @@ def _kappa_with_a_colleague(answer: Array, unit: Array, others: Array, sample: S
 
 
 def _odd_one_out(answer: Array, unit: Array, others: Array, sample: Sample) -> Estimate:
-    counts, same = (answer != INCONSISTENT) & (others > 1), numbered(unit, pd.factorize(answer)[0])
+    counts, same = (
+        (answer != core.INCONSISTENT) & (others > 1),
+        core.numbered(unit, pd.factorize(answer)[0]),
+    )
     in_majority = counts & (2 * np.bincount(same)[same] > others + 1)
     has_majority = np.bincount(unit, in_majority)[unit] > 0
     return judgestats.rate(counts & has_majority & ~in_majority, counts, sample)
@@ -208,32 +204,36 @@ def _odd_one_out(answer: Array, unit: Array, others: Array, sample: Sample) -> E
 def _constant(frame: pd.DataFrame, table: pd.DataFrame) -> Array:
     if table["with_panel"].notna().all():
         return np.full(len(table), np.nan)
-    uses = ratings_of(frame).count("axis", "judge", "answer").reset_index()
+    uses = core.ratings_of(frame).count("axis", "judge", "answer").reset_index()
     others = uses.groupby("axis")["n"].transform("sum") - uses["n"]
     alike = uses.groupby(["axis", "answer"])["n"].transform("sum") - uses["n"]
     stuck = uses[~uses.duplicated(["axis", "judge"], keep=False) & (2 * alike < others)]
-    return mean_by(_place(stuck), stuck["answer"], n_groups=len(table))
+    return core.mean_by(_place(stuck), stuck["answer"], n_groups=len(table))
 
 
 def _with_itself(frame: pd.DataFrame, n_rows: int) -> dict[str, Array]:
     """Each judge's first two readable runs of a unit, in one order, as if they were two judges."""
     task, calls = (
-        task_of(frame),
-        calls_of(frame)[["axis", "judge", "cluster", "rating", "variant", "answer"]],
+        core.task_of(frame),
+        core.calls_of(frame)[["axis", "judge", "cluster", "rating", "variant", "answer"]],
     )
     calls = calls.dropna(subset="answer")
-    calls = calls.take(np.argsort(numbered(calls["rating"], calls["variant"]), kind="stable"))
+    calls = calls.take(np.argsort(core.numbered(calls["rating"], calls["variant"]), kind="stable"))
     rating, variant = calls["rating"].to_numpy(), calls["variant"].to_numpy()
-    first = first_rows(numbered(rating))
+    first = core.first_rows(core.numbered(rating))
     first = first[np.append((np.diff(rating) == 0) & (np.diff(variant) == 0), False)[first]]
     repeated, runs = (
         calls.take(first),
         calls["answer"].to_numpy()[np.column_stack([first, first + 1])],
     )
     sample, labels = Sample(repeated["cluster"], _place(repeated), n_rows), runs
-    if is_fine_grained(frame).any():
-        in_bins = bin_of(task.rescaled(calls), task.study.bins)[np.column_stack([first, first + 1])]
-        labels = np.where(is_fine_grained(frame)[codes(repeated["axis"]), None], in_bins, runs)
+    if core.is_fine_grained(frame).any():
+        in_bins = core.bin_of(task.rescaled(calls), task.study.bins)[
+            np.column_stack([first, first + 1])
+        ]
+        labels = np.where(
+            core.is_fine_grained(frame)[core.codes(repeated["axis"]), None], in_bins, runs
+        )
     return {
         "n_repeated": sample.total(np.ones(len(sample))).astype(int),
         **judgestats.raw_agreement(labels, sample=sample).columns("self_agreement"),

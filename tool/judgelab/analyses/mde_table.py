@@ -6,14 +6,7 @@ import numpy as np
 import pandas as pd
 
 import judgestats
-from judgelab.analyses.core.answers import answers_of, by_judge, flags_of
-from judgelab.analyses.core.calls import units_of
-from judgelab.analyses.core.groups import codes, mean_by
-from judgelab.analyses.core.notes import TOO_FEW_CLUSTERS, first_that_holds
-from judgelab.analyses.core.pairs import SECOND
-from judgelab.analyses.core.ratings import units_by_axis
-from judgelab.analyses.core.shared import shared, with_settings
-from judgelab.analyses.core.task import Task, task_of
+from judgelab.analyses import core
 from judgelab.errors import NotApplicable
 from judgestats import Array, Sample, ratio
 
@@ -27,8 +20,8 @@ def mde_table(frame: pd.DataFrame, *, target: str | None = None, **settings: Any
     for two groups that share this judge's items. In clusters like these, a group's items are worth
     `design_effect` times fewer independent ones.
     """
-    frame = with_settings(frame, target=target, **settings)
-    task = task_of(frame)
+    frame = core.with_settings(frame, target=target, **settings)
+    task = core.task_of(frame)
     task.need("labels", "verdicts")
     rates = _rates(frame)
     sizes = pd.concat([rates.assign(n_per_group=n) for n in (*GROUP_SIZES, rates["n"] // 2)])
@@ -47,10 +40,10 @@ def mde_table(frame: pd.DataFrame, *, target: str | None = None, **settings: Any
     notes = {
         "no readable answer": np.isnan(p),
         "the answers do not vary": (p == 0) | (p == 1),
-        TOO_FEW_CLUSTERS: np.isnan(n),
+        core.TOO_FEW_CLUSTERS: np.isnan(n),
         "too few items for this rate": table["mde_80"].isna(),
     }
-    return task.without_lone_axis(table.assign(note=first_that_holds(notes)))
+    return task.without_lone_axis(table.assign(note=core.first_that_holds(notes)))
 
 
 def power(
@@ -68,8 +61,10 @@ def power(
     effect by `attenuation`, and the columns that end in `_with_error` allow for it. For scores the
     effect is on the panel's mean, out of 100.
     """
-    frame = with_settings(frame, effect=effect, target=target, discordance=discordance, **settings)
-    task = task_of(frame)
+    frame = core.with_settings(
+        frame, effect=effect, target=target, discordance=discordance, **settings
+    )
+    task = core.task_of(frame)
     if task.study.effect is None:
         raise NotApplicable("needs the effect to look for: give --effect POINTS")
     rates = _means(frame) if task.shape == "scores" else _rates(frame)
@@ -84,17 +79,19 @@ def power(
                 task, rates, design, n, seen
             )
         notes = {
-            TOO_FEW_CLUSTERS: rates["design_effect"].isna() & (rates["n"] > 0),
+            core.TOO_FEW_CLUSTERS: rates["design_effect"].isna() & (rates["n"] > 0),
             "the answers do not vary, or leave no room for an effect of this size": part[
                 "power"
             ].isna(),
         }
-        parts.append(part.assign(note=first_that_holds(notes)))
+        parts.append(part.assign(note=core.first_that_holds(notes)))
     table = pd.concat(parts).sort_index(kind="stable").reset_index(drop=True)
     return table if task.shape == "scores" else task.without_lone_axis(table)
 
 
-def _power(task: Task, rates: pd.DataFrame, design: str, n: Any, effect: Any) -> tuple[Any, Any]:
+def _power(
+    task: core.Task, rates: pd.DataFrame, design: str, n: Any, effect: Any
+) -> tuple[Any, Any]:
     """The power with n items, and the items needed for 80%."""
     null = variance = 2 * rates["variance"]
     if task.shape != "scores" and design == "paired":
@@ -109,16 +106,20 @@ def _power(task: Task, rates: pd.DataFrame, design: str, n: Any, effect: Any) ->
     return judgestats.power(effect, n, null, variance), needed
 
 
-@shared
+@core.shared
 def _rates(frame: pd.DataFrame) -> pd.DataFrame:
     """Per judge. With no target, clustering is read off the most common answer."""
-    task, answers, (table, sample) = task_of(frame), answers_of(frame), by_judge(frame)
-    axis, answer = codes(answers["axis"]), answers["answer"].to_numpy()
+    task, answers, (table, sample) = (
+        core.task_of(frame),
+        core.answers_of(frame),
+        core.by_judge(frame),
+    )
+    axis, answer = core.codes(answers["axis"]), answers["answer"].to_numpy()
     uses = np.zeros((len(task.axes), len(task.labels) + 1), int)
     np.add.at(uses, (axis[answer >= 0], answer[answer >= 0].astype(int)), 1)
     flags = np.where(np.isnan(answer), np.nan, answer == uses.argmax(axis=1)[axis])
     if task.target:
-        flags = np.where(task.has_target[axis], flags_of(task, answers, task.target), flags)
+        flags = np.where(task.has_target[axis], core.flags_of(task, answers, task.target), flags)
     known = ~np.isnan(flags)
     n = sample.total(known).astype(int)
     has_target = task.has_target[task.axes.get_indexer(table["axis"])]
@@ -128,7 +129,7 @@ def _rates(frame: pd.DataFrame) -> pd.DataFrame:
     if task.shape == "verdicts":
         orders = answers[["in_order", "in_reverse"]].to_numpy().T
         differ = ratio(
-            *(sample.total(known * x.sum(axis=0)) for x in (orders <= SECOND, orders >= 0))
+            *(sample.total(known * x.sum(axis=0)) for x in (orders <= core.SECOND, orders >= 0))
         )
     return table.assign(
         n=n,
@@ -140,16 +141,16 @@ def _rates(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def _means(frame: pd.DataFrame) -> pd.DataFrame:
-    by_axis = pd.Series(_panel_means(frame)).groupby(units_of(frame)["axis"], observed=False)
+    by_axis = pd.Series(_panel_means(frame)).groupby(core.units_of(frame)["axis"], observed=False)
     table = by_axis.agg(n="count", variance="var").round(20).reset_index(drop=True)
-    design_effect = _design_effect(_panel_means(frame), units_by_axis(frame))
-    return table.assign(axis=task_of(frame).axes, design_effect=design_effect)
+    design_effect = _design_effect(_panel_means(frame), core.units_by_axis(frame))
+    return table.assign(axis=core.task_of(frame).axes, design_effect=design_effect)
 
 
-@shared
+@core.shared
 def _panel_means(frame: pd.DataFrame) -> Array:
-    answers = answers_of(frame)
-    return mean_by(answers["unit"], task_of(frame).rescaled(answers))
+    answers = core.answers_of(frame)
+    return core.mean_by(answers["unit"], core.task_of(frame).rescaled(answers))
 
 
 def _design_effect(values: Array, sample: Sample) -> Any:
@@ -166,19 +167,19 @@ def _attenuation(frame: pd.DataFrame) -> Array:
 
     For flags that slope is sensitivity + specificity − 1. It is empty without a random sample.
     """
-    task, answers = task_of(frame), answers_of(frame)
+    task, answers = core.task_of(frame), core.answers_of(frame)
     if answers["reference"].isna().all() or not (task.target or task.shape == "scores"):
         return np.empty(0)
     if task.target:
         judged, gold = (
-            flags_of(task, answers, task.target),
+            core.flags_of(task, answers, task.target),
             task.flagged(answers, "reference", task.target),
         )
-        weight, sample = answers["weight"].to_numpy(), by_judge(frame)[1]
+        weight, sample = answers["weight"].to_numpy(), core.by_judge(frame)[1]
     else:
         units = answers.drop_duplicates("unit")
         judged, gold = _panel_means(frame), task.rescaled(units, "reference")
-        weight, sample = units["weight"].to_numpy(), units_by_axis(frame)
+        weight, sample = units["weight"].to_numpy(), core.units_by_axis(frame)
     weight, judged, gold = (np.where(np.isnan(judged + gold), 0, x) for x in (weight, judged, gold))
     gold = gold - sample.per_row(sample.mean(gold, weight))
     return ratio(sample.mean(judged * gold, weight), sample.mean(gold * gold, weight).round(20))

@@ -7,14 +7,8 @@ import pandas as pd
 import scipy
 
 import judgestats
-from judgelab.analyses.core.answers import answers_of, need_panel
-from judgelab.analyses.core.calls import units_of
+from judgelab.analyses import core
 from judgelab.analyses.core.compared import compared, in_one_order
-from judgelab.analyses.core.groups import codes, first_rows, grouped, numbered, sum_by
-from judgelab.analyses.core.notes import TOO_FEW_CLUSTERS, first_that_holds
-from judgelab.analyses.core.pairs import INCONSISTENT, swap
-from judgelab.analyses.core.ratings import ratings_from, units_by_axis
-from judgelab.analyses.core.shared import shared, with_settings
 from judgelab.errors import NotApplicable
 from judgestats import Array, Sample, ratio
 
@@ -30,13 +24,13 @@ def noise_floor(frame: pd.DataFrame, *, target: str | None = None, **settings: A
     For verdicts in one order, the columns that end in `_within_slot` take chance within each slot.
     Of more than 2,000 pairs, those that share the most items are given.
     """
-    frame = with_settings(frame, target=target, **settings)
-    task = need_panel(frame, "labels", "verdicts")
+    frame = core.with_settings(frame, target=target, **settings)
+    task = core.need_panel(frame, "labels", "verdicts")
     table, cells = _cross_tables(frame)
     axis, sample = task.axes.get_indexer(table["axis"]), _sample(cells, cells["pair"], len(table))
     a, b = cells["answer_a"].to_numpy(), cells["answer_b"].to_numpy()
     if not task.target:  # from systems back to the slots that the first judge saw
-        a, b = (swap(answers, cells["slot_a"].to_numpy() == 1) for answers in (a, b))
+        a, b = (core.swap(answers, cells["slot_a"].to_numpy() == 1) for answers in (a, b))
     table = table.assign(
         n=sample.total(np.ones(len(cells))).astype(int),
         **judgestats.rate(a != b, 1, sample).columns("floor"),
@@ -53,19 +47,19 @@ def noise_floor(frame: pd.DataFrame, *, target: str | None = None, **settings: A
     notes = {
         "only one shared item": table["n"] < 2,
         "the answers do not vary": table["kappa"].isna(),
-        TOO_FEW_CLUSTERS: table["kappa_low"].isna(),
+        core.TOO_FEW_CLUSTERS: table["kappa_low"].isna(),
     }
-    return task.without_lone_axis(table.assign(note=first_that_holds(notes)))
+    return task.without_lone_axis(table.assign(note=core.first_that_holds(notes)))
 
 
 def slot_overlap(
     frame: pd.DataFrame, *, target: str | None = None, **settings: Any
 ) -> pd.DataFrame:
     """Per pair of judges and `slot` of the target: the flag columns of `noise_floor`."""
-    frame = with_settings(frame, target=target, **settings)
-    task, answers = need_panel(frame, "verdicts"), answers_of(frame)
+    frame = core.with_settings(frame, target=target, **settings)
+    task, answers = core.need_panel(frame, "verdicts"), core.answers_of(frame)
     fits = in_one_order(frame) & (
-        sum_by(answers["axis"], answers["both_orders"], len(task.axes)) == 0
+        core.sum_by(answers["axis"], answers["both_orders"], len(task.axes)) == 0
     )
     if not task.target or not fits.any():
         raise NotApplicable("needs a target, and verdicts in one known order")
@@ -79,19 +73,21 @@ def slot_overlap(
     return task.without_lone_axis(table[table["axis"].isin(task.axes[fits])].reset_index(drop=True))
 
 
-@shared
+@core.shared
 def _cross_tables(frame: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     """A row per pair of judges; and per `pair`, the `count` of items with each two answers and
     slots. Where items share clusters, each `cluster` is counted apart."""
-    (answers, slot), units = compared(frame), units_by_axis(frame)
-    cluster = units_of(frame)["cluster"].to_numpy() if units.is_clustered else None
+    (answers, slot), units = compared(frame), core.units_by_axis(frame)
+    cluster = core.units_of(frame)["cluster"].to_numpy() if units.is_clustered else None
     # One number holds the answer and its slot, so that they stay together in the ratings.
-    rows, units = ratings_from(answers_of(frame), units, 2 * answers + slot, apart=cluster)
-    unit, (judges, judge) = rows["unit"].to_numpy(), grouped(rows, "axis", "judge")
+    rows, units = core.ratings_from(
+        core.answers_of(frame), units, 2 * answers + slot, apart=cluster
+    )
+    unit, (judges, judge) = rows["unit"].to_numpy(), core.grouped(rows, "axis", "judge")
     answer, slot = np.divmod(rows["answer"].to_numpy(int), 2)
     said = pd.DataFrame({"judge": judge, "answer": answer, "slot": slot})
-    said["answer"] = said["answer"].where(answer != INCONSISTENT)  # NaN agrees with nothing
-    code = numbered(judge, answer - INCONSISTENT, slot)
+    said["answer"] = said["answer"].where(answer != core.INCONSISTENT)  # NaN agrees with nothing
+    code = core.numbered(judge, answer - core.INCONSISTENT, slot)
 
     def together(left: Array, right: Array, among: Any = slice(None)) -> Any:
         """How many items have each code on the left with each code on the right."""
@@ -103,11 +99,13 @@ def _cross_tables(frame: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     left = code
     if cluster is not None:
         said["cluster"] = units.for_each_row(cluster)[unit]
-        left = numbered(code, said["cluster"])
+        left = core.numbered(code, said["cluster"])
     counts = together(left, code, among=np.isin(judge, pairs["judge_a"]))
-    first = said.take(first_rows(left)[counts.row]).reset_index(drop=True)
+    first = said.take(core.first_rows(left)[counts.row]).reset_index(drop=True)
     second = (
-        said[["judge", "answer", "slot"]].take(first_rows(code)[counts.col]).set_axis(first.index)
+        said[["judge", "answer", "slot"]]
+        .take(core.first_rows(code)[counts.col])
+        .set_axis(first.index)
     )
     cells = first.merge(second, left_index=True, right_index=True, suffixes=("_a", "_b"))
     cells["count"] = counts.data.astype(int)
@@ -123,7 +121,7 @@ def largest_pairs(shared_items: Any, judges: pd.DataFrame) -> pd.DataFrame:
     shared_items = shared_items.tocsr().sorted_indices().tocoo()
     pairs = pd.DataFrame({"judge_a": shared_items.row, "judge_b": shared_items.col})
     largest = pairs.take(np.argsort(-shared_items.data, kind="stable"))
-    axis = codes(judges["axis"].astype("category"))[largest["judge_a"]]
+    axis = core.codes(judges["axis"].astype("category"))[largest["judge_a"]]
     return largest.groupby(axis).head(MOST_PAIRS).sort_index(ignore_index=True)
 
 
@@ -160,7 +158,7 @@ def _within_slot(cells: pd.DataFrame, sample: Sample, with_flags: bool) -> pd.Da
         {"chance_agreement_within_slot": chance} | kappa.columns("kappa_within_slot")
     )
     if with_flags:
-        stratum = numbered(cells["pair"], slots)
+        stratum = core.numbered(cells["pair"], slots)
         share_of_b = judgestats.mean_by(stratum, (b == 1).to_numpy(float), sample.count)
         table["expected_both_within_slot"] = expected = sample.total((a == 1) * share_of_b[stratum])
         table["lift_within_slot"] = ratio(sample.total((a == 1) & (b == 1)), expected)

@@ -7,11 +7,7 @@ import pandas as pd
 import scipy
 
 import judgestats
-from judgelab.analyses.core.answers import answers_of, by_judge
-from judgelab.analyses.core.calls import calls_of
-from judgelab.analyses.core.groups import numbered, sum_by
-from judgelab.analyses.core.shared import with_settings
-from judgelab.analyses.core.task import task_of
+from judgelab.analyses import core
 from judgelab.errors import NotApplicable
 from judgelab.frame import VERDICTS, names_under
 from judgestats import Array, Sample, ratio
@@ -28,14 +24,14 @@ def option_usage(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     (`n_scored`), its `peak_probability`, and how often it came second. `note` tells an option that
     was scored and lost from one that was never returned.
     """
-    frame = with_settings(frame, **settings)
-    task = task_of(frame)
+    frame = core.with_settings(frame, **settings)
+    task = core.task_of(frame)
     task.need("labels", "verdicts")
     is_pairs = task.shape == "verdicts"
     options = pd.Index(VERDICTS) if is_pairs else task.labels
     if options.empty:
         raise NotApplicable("needs at least one readable label")
-    calls, (judges, sample) = calls_of(frame), by_judge(frame)
+    calls, (judges, sample) = core.calls_of(frame), core.by_judge(frame)
     axis, chosen = task.axes.get_indexer(judges["axis"]), calls["verdict" if is_pairs else "answer"]
     rating, option = calls["rating"][chosen.notna()].to_numpy(), chosen.dropna().to_numpy(int)
 
@@ -78,7 +74,7 @@ def _shares(
     most_used = np.argsort(-on_axis, kind="stable").T[: MOST_USED if is_dependent else 0]
     exact = [
         judgestats.rate(
-            sum_by(rating, option == one[sample.group[rating]], len(sample)), answers, sample
+            core.sum_by(rating, option == one[sample.group[rating]], len(sample)), answers, sample
         )
         for one in most_used
     ]
@@ -97,10 +93,10 @@ def _chance_unused(frame: pd.DataFrame, rating: Array, option: Array, counts: Ar
     """The product, over a judge's clusters, of the share of their judges who avoid the option."""
     if counts.all() or not counts.any():
         return np.where(counts == 0, 1.0, np.nan)
-    task, answers, (judges, options) = task_of(frame), answers_of(frame), counts.shape
+    task, answers, (judges, options) = core.task_of(frame), core.answers_of(frame), counts.shape
     cluster, judge = (
-        numbered(answers["axis"], answers["cluster"])[rating],
-        by_judge(frame)[1].group[rating],
+        core.numbered(answers["axis"], answers["cluster"])[rating],
+        core.by_judge(frame)[1].group[rating],
     )
     used_in, used = np.divmod(pd.unique((cluster * judges + judge) * options + option), options)
     seen_in, seen_by = np.divmod(pd.unique(used_in), judges)

@@ -6,21 +6,9 @@ import numpy as np
 import pandas as pd
 
 import judgestats
+from judgelab.analyses import core
 from judgelab.analyses.axis_kappa import ALPHA, why_undefined, with_two_answers
-from judgelab.analyses.core.absent import judges_due
-from judgelab.analyses.core.answers import (
-    answers_of,
-    judges_per_axis,
-    need_panel,
-    of_panels,
-)
 from judgelab.analyses.core.compared import compared_by_slot, in_one_order
-from judgelab.analyses.core.groups import sum_by
-from judgelab.analyses.core.notes import first_that_holds
-from judgelab.analyses.core.pairs import INCONSISTENT
-from judgelab.analyses.core.ratings import labels_of, ratings_from, ratings_of, units_by_axis
-from judgelab.analyses.core.shared import with_settings
-from judgelab.analyses.core.task import Task
 from judgestats import Array, Estimate, Sample
 
 MOST_LABELS = 12  # that a missing answer is tried as
@@ -32,18 +20,18 @@ def panel_agreement(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     Where verdicts were asked in one order, chance is taken `within_slots`. `alpha_worst` is α if
     each of the `n_missing` answers, null or absent, had disagreed with the others on its item.
     """
-    frame = with_settings(frame, **settings)
-    task, rows = need_panel(frame, "labels", "scores", "verdicts"), answers_of(frame)
+    frame = core.with_settings(frame, **settings)
+    task, rows = core.need_panel(frame, "labels", "scores", "verdicts"), core.answers_of(frame)
     if task.shape == "verdicts":
         values, strata = compared_by_slot(frame)
-        ratings = ratings_from(rows, units_by_axis(frame), values, apart=strata)
+        ratings = core.ratings_from(rows, core.units_by_axis(frame), values, apart=strata)
         label, unit, units = ratings["answer"], ratings["unit"], ratings.units
         alpha = _alpha(task, label, unit, units, strata)
-        raw = judgestats.raw_agreement(label, unit, units, INCONSISTENT)
+        raw = judgestats.raw_agreement(label, unit, units, core.INCONSISTENT)
     else:
-        values, strata, ratings = None, None, ratings_of(frame)
+        values, strata, ratings = None, None, core.ratings_of(frame)
         alpha = ratings.by_axis(ALPHA[task.level], "answer", "unit")
-        raw = labels_of(frame).by_axis(judgestats.raw_agreement, "answer", "unit")
+        raw = core.labels_of(frame).by_axis(judgestats.raw_agreement, "answer", "unit")
     table = pd.DataFrame({"axis": task.axes}).assign(
         n_items=ratings.by_axis(with_two_answers, "unit")[0],
         **alpha.columns("alpha"),
@@ -52,31 +40,35 @@ def panel_agreement(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
         n_missing=0,
     )
 
-    units = units_by_axis(frame)
-    if rows["answer"].count() < units.total(np.ones(len(units))) @ judges_per_axis(frame):
-        due = judges_due(frame)
-        table["n_missing"] = units.total(due).astype(int) - sum_by(
+    units = core.units_by_axis(frame)
+    if rows["answer"].count() < units.total(np.ones(len(units))) @ core.judges_per_axis(frame):
+        due = core.judges_due(frame)
+        table["n_missing"] = units.total(due).astype(int) - core.sum_by(
             rows["axis"], rows["answer"].notna(), len(table)
         )
-        answers, units = ratings_from(
+        answers, units = core.ratings_from(
             rows, units, values, due if strata is None else 3 * due + strata
         )
         filled = _filled_with_the_worst(task, answers, units, units.for_each_row(due))
         alpha = _alpha(task, *filled, units, strata)
     table = table.assign(
-        **alpha.columns("alpha_worst"), note=first_that_holds(why_undefined(table))
+        **alpha.columns("alpha_worst"), note=core.first_that_holds(why_undefined(table))
     )
-    return of_panels(frame, table)
+    return core.of_panels(frame, table)
 
 
-def _alpha(task: Task, answer: Any, unit: Any, units: Sample, strata: Array | None) -> Estimate:
+def _alpha(
+    task: core.Task, answer: Any, unit: Any, units: Sample, strata: Array | None
+) -> Estimate:
     if strata is None:
         return ALPHA[task.level](answer, unit, units)
-    return judgestats.nominal_alpha(answer, unit, units, units.for_each_row(strata), INCONSISTENT)
+    return judgestats.nominal_alpha(
+        answer, unit, units, units.for_each_row(strata), core.INCONSISTENT
+    )
 
 
 def _filled_with_the_worst(
-    task: Task, answers: pd.DataFrame, units: Sample, due: Array
+    task: core.Task, answers: pd.DataFrame, units: Sample, due: Array
 ) -> tuple[Array, Array]:
     """The answers and their units, with each gap in turn given the value furthest from the rest."""
     answer, unit = answers["answer"].to_numpy(), answers["unit"].to_numpy()
@@ -100,11 +92,11 @@ def _filled_with_the_worst(
     return np.concatenate([x for x, _ in filled]), np.concatenate([x for _, x in filled])
 
 
-def _choices(task: Task, answers: pd.DataFrame, units: Sample) -> Array:
+def _choices(task: core.Task, answers: pd.DataFrame, units: Sample) -> Array:
     """Axes × what a missing answer might be: an end of the scale, or a common label."""
     if task.shape == "scores":
         return np.column_stack([task.low, task.high])
-    given = answers[answers["answer"] != INCONSISTENT]
+    given = answers[answers["answer"] != core.INCONSISTENT]
     uses = np.where(task.offered, 0.0, -1)
     cells = units.group[given["unit"]], given["answer"].to_numpy(int)
     np.add.at(uses, cells, units.count[given["unit"]])

@@ -5,9 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from judgelab.analyses.core.answers import answers_of
-from judgelab.analyses.core.calls import calls_of
-from judgelab.analyses.core.groups import mean_by, numbered
+from judgelab.analyses import core
 from judgelab.analyses.quantities import measures_of, on_axis, outputs_of
 from judgelab.analyses.standings import baselines_of, prompt_column, systems_of
 from judgelab.analyses.system_scores import scores_of
@@ -37,7 +35,7 @@ class Pilot:
 def pilot_of(frame: pd.DataFrame) -> Pilot:
     """The question is asked on the axis whose values vary most, which needs the most items."""
     outputs, measures = outputs_of(frame, counted(frame)), measures_of(frame, counted(frame))
-    outputs = outputs.assign(prompt=numbered(outputs[prompt_column(frame)]))
+    outputs = outputs.assign(prompt=core.numbered(outputs[prompt_column(frame)]))
     axis = int(outputs.groupby("axis", observed=False)["judges"].var().fillna(0).argmax())
     here = on_axis(outputs, axis).dropna(subset="judges")
     _need_enough(here)
@@ -51,7 +49,7 @@ def pilot_of(frame: pd.DataFrame) -> Pilot:
     items["gold"] = _contrast(sides, gold) if measures["is_random"][axis] else np.nan
 
     # One call may score several axes, and an item may have several outputs or questions.
-    row = calls_of(frame)["row"].to_numpy()
+    row = core.calls_of(frame)["row"].to_numpy()
     paid = frame["n_judgments"].to_numpy()[row] / np.bincount(row)[row]
     n_prompts = outputs["prompt"].nunique()
     return Pilot(
@@ -60,7 +58,7 @@ def pilot_of(frame: pd.DataFrame) -> Pilot:
         calls,
         items,
         share_relevant=len(items) / n_prompts,
-        calls_per_item=mean_by(calls_of(frame)["unit"], paid).sum() / n_prompts,
+        calls_per_item=core.mean_by(core.calls_of(frame)["unit"], paid).sum() / n_prompts,
         labels_per_item=outputs["thing"].nunique() / n_prompts,
     )
 
@@ -73,7 +71,7 @@ def _calls(frame: pd.DataFrame, axis: int) -> pd.DataFrame:
         by_slot, overall = (calls.groupby(by)["value"] for by in (["judge", "swapped"], "judge"))
         if not counted(frame):
             calls["value"] -= by_slot.transform("mean") - overall.transform("mean")
-        calls["order"] = calls["swapped"] & answers_of(frame)["both_orders"].any()
+        calls["order"] = calls["swapped"] & core.answers_of(frame)["both_orders"].any()
     calls["run"] = calls.groupby(["rating", "order"]).cumcount()
     return calls[["unit", "judge", "order", "run", "value"]]
 

@@ -6,12 +6,7 @@ import numpy as np
 import pandas as pd
 
 import judgestats
-from judgelab.analyses.core.answers import answers_of, by_judge
-from judgelab.analyses.core.groups import numbered, sum_by
-from judgelab.analyses.core.notes import TOO_FEW_CLUSTERS, first_that_holds
-from judgelab.analyses.core.pairs import FIRST, SECOND
-from judgelab.analyses.core.shared import with_settings
-from judgelab.analyses.core.task import Task, task_of
+from judgelab.analyses import core
 from judgelab.errors import NotApplicable
 from judgestats import Array, Sample, ratio
 
@@ -30,18 +25,21 @@ def position_split(
     and the `gap`, B minus A. With both orders: `swap_consistency` over the `n_pairs` readable in
     both, `decisive_consistency` over those that name a winner, and the `n_unpaired` left out.
     """
-    frame = with_settings(frame, target=target, **settings)
-    task = task_of(frame)
+    frame = core.with_settings(frame, target=target, **settings)
+    task = core.task_of(frame)
     task.need("verdicts")
     if task.study.shuffled:
         raise NotApplicable("needs the order in which the answers were shown, which was not kept")
-    answers, (table, sample) = answers_of(frame), by_judge(frame)
+    answers, (table, sample) = core.answers_of(frame), core.by_judge(frame)
 
     # Each of these has a row per order. In reverse, slot A holds the second system.
     by_order = answers[["in_order", "in_reverse"]].to_numpy().T
     readable = ~np.isnan(by_order)
-    picks_a, picks_b = by_order == [[FIRST], [SECOND]], by_order == [[SECOND], [FIRST]]
-    contest = numbered(sample.group, answers["first"], answers["second"])
+    picks_a, picks_b = (
+        by_order == [[core.FIRST], [core.SECOND]],
+        by_order == [[core.SECOND], [core.FIRST]],
+    )
+    contest = core.numbered(sample.group, answers["first"], answers["second"])
     balance = _balance(contest, readable)
     a, b = picks_a.sum(axis=0), picks_b.sum(axis=0)
     fair_a, fair_b = (balance * picks_a).sum(axis=0), (balance * picks_b).sum(axis=0)
@@ -57,7 +55,7 @@ def position_split(
     tested = table["p_value"].where(table["balanced_a_share_low"].notna())
     table["p_value"] = tested.groupby(table["axis"]).transform(judgestats.holm)
     asked = answers["asked_twice"].to_numpy() | (answers["swapped"].to_numpy() == [[False], [True]])
-    has_both = np.all([sum_by(contest, in_this_order) > 0 for in_this_order in asked], axis=0)
+    has_both = np.all([core.sum_by(contest, in_this_order) > 0 for in_this_order in asked], axis=0)
     table["confounded"] = sample.total(has_both[contest]) == 0
     if task.target:
         table = table.assign(**_failures_by_slot(task, task.target, answers, sample))
@@ -67,20 +65,20 @@ def position_split(
         "no verdict names a slot": table["n_a"] + table["n_b"] == 0,
         CONFOUNDED: table["confounded"],
         "one order has no readable verdict": table["balanced_a_share"].isna(),
-        TOO_FEW_CLUSTERS: table["balanced_a_share_low"].isna(),
+        core.TOO_FEW_CLUSTERS: table["balanced_a_share_low"].isna(),
     }
-    return task.without_lone_axis(table.assign(note=first_that_holds(notes)))
+    return task.without_lone_axis(table.assign(note=core.first_that_holds(notes)))
 
 
 def _balance(contest: Array, readable: Array) -> Array:
     """Orders × answers: weights that even out the two orders of a contest, which is one judge's
     calls on one pair of systems. They are 0 where it has only one order."""
-    sizes = np.array([sum_by(contest, in_this_order) for in_this_order in readable])
+    sizes = np.array([core.sum_by(contest, in_this_order) for in_this_order in readable])
     return ratio(np.where(sizes.all(axis=0), sizes.mean(axis=0), 0), sizes, 0)[:, contest]
 
 
 def _failures_by_slot(
-    task: Task, target: str, answers: pd.DataFrame, sample: Sample
+    task: core.Task, target: str, answers: pd.DataFrame, sample: Sample
 ) -> dict[str, Any]:
     by_order = np.array([task.flagged(answers, x, target) for x in ("in_order", "in_reverse")])
     by_slot = np.where(answers["first"] == target, by_order, by_order[::-1])
@@ -96,7 +94,7 @@ def _failures_by_slot(
 def _swap_consistency(answers: pd.DataFrame, sample: Sample) -> dict[str, Any]:
     in_order, in_reverse = answers["in_order"], answers["in_reverse"]
     readable, same = (in_order + in_reverse).notna(), in_order == in_reverse
-    decisive = readable & (np.minimum(in_order, in_reverse) <= SECOND)
+    decisive = readable & (np.minimum(in_order, in_reverse) <= core.SECOND)
     return {
         "n_pairs": _count(sample, readable),
         **judgestats.rate(same, readable, sample).columns("swap_consistency"),

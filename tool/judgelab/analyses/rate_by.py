@@ -3,7 +3,7 @@
 import pandas as pd
 
 import judgestats
-from judgelab.analyses.core.calls import clusters_of
+from judgelab.analyses import core
 
 
 def rate_by(rows: pd.DataFrame, column: str, by: str | list[str]) -> pd.DataFrame:
@@ -14,6 +14,6 @@ def rate_by(rows: pd.DataFrame, column: str, by: str | list[str]) -> pd.DataFram
     """
     groups = rows.groupby(by, observed=True, dropna=False)
     values = rows[column].astype(float)
-    sample = judgestats.Sample(clusters_of(rows), groups.ngroup())
+    sample = judgestats.Sample(core.clusters_of(rows), groups.ngroup())
     found = judgestats.rate(values.fillna(0), values.notna(), sample)
     return groups[column].count().rename("n").reset_index().assign(**found.columns(column))

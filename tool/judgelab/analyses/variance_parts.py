@@ -6,12 +6,7 @@ import numpy as np
 import pandas as pd
 
 import judgestats
-from judgelab.analyses.core.answers import answers_of
-from judgelab.analyses.core.calls import calls_of
-from judgelab.analyses.core.notes import first_that_holds
-from judgelab.analyses.core.ratings import Ratings, ratings_of, units_by_axis
-from judgelab.analyses.core.shared import with_settings
-from judgelab.analyses.core.task import task_of
+from judgelab.analyses import core
 from judgelab.analyses.quantities import Counted, first_wins, measures_of, values
 from judgelab.errors import NotApplicable
 
@@ -24,13 +19,13 @@ def variance_parts(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     `measure` says what an answer counts as. Only the `item` part is signal. A source that the data
     cannot separate has no row, and its variance is inside another's.
     """
-    frame = with_settings(frame, **settings)
-    task, measures = task_of(frame), measures_of(frame, counted(frame))
-    if task.shape != "verdicts" and len(calls_of(frame)) == len(answers_of(frame)):
-        ratings = ratings_of(frame)
+    frame = core.with_settings(frame, **settings)
+    task, measures = core.task_of(frame), measures_of(frame, counted(frame))
+    if task.shape != "verdicts" and len(core.calls_of(frame)) == len(core.answers_of(frame)):
+        ratings = core.ratings_of(frame)
         value, order = values(frame, ratings.answers), np.zeros(len(ratings.answers), np.int8)
     else:
-        ratings = Ratings(valued_calls(frame), units_by_axis(frame))
+        ratings = core.Ratings(valued_calls(frame), core.units_by_axis(frame))
         value, order = ratings["value"].to_numpy(), ratings["variant"].to_numpy()
     parts = ratings.by_axis(judgestats.variance_parts, value, "unit", "judge", order)
 
@@ -48,17 +43,17 @@ def variance_parts(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
         "includes the judge's own taste": (source == "item") & lacks["item × judge"],
         "includes the noise of runs": source.isin(["item × judge", "order"]) & lacks["run"],
     }
-    return table.assign(note=first_that_holds(notes)).reset_index(drop=True)
+    return table.assign(note=core.first_that_holds(notes)).reset_index(drop=True)
 
 
 def counted(frame: pd.DataFrame) -> Counted:
     """What the other tables average; but for pairs with a target, its failures."""
-    task = task_of(frame)
+    task = core.task_of(frame)
     return (task.target,) * len(task.axes) if task.shape == "verdicts" and task.target else ()
 
 
 def valued_calls(frame: pd.DataFrame) -> pd.DataFrame:
     """The readable calls, each with the `value` from 0 to 1 that is averaged."""
-    calls, is_wins = calls_of(frame), measures_of(frame, counted(frame))["kind"][0] == "wins"
+    calls, is_wins = core.calls_of(frame), measures_of(frame, counted(frame))["kind"][0] == "wins"
     value = first_wins(frame) if is_wins else values(frame, calls, "answer", counted(frame))
     return calls.assign(value=value).dropna(subset="value")
