@@ -7,7 +7,6 @@ import pandas as pd
 
 import judgestats
 from judgelab.analyses import core
-from judgelab.analyses.core import alarms
 from judgelab.analyses.core.axes import axis_pairs, by_thing, side_by_side, things_of
 from judgelab.analyses.core.many_pairs import halo_of_pairs, pearson_of_pairs
 from judgestats import Array, Estimate, Sample
@@ -61,7 +60,7 @@ def halo_screen(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
         **across.columns("r_across"),
         **excess.columns("excess"),
         note=np.where(np.isnan(excess.value), why, ""),
-        suspected=alarms.raised(excess.p_value()) & (outward > alarms.MATERIAL),
+        suspected=core.raised(excess.p_value()) & (outward > core.MATERIAL),
     )
 
 

@@ -19,11 +19,10 @@ from judgelab.analyses.core.graded import (
 )
 from judgelab.analyses.core.groups import codes, grouped
 from judgelab.analyses.core.notes import first_that_holds
-from judgelab.analyses.core.pairs import INCONSISTENT
 from judgelab.analyses.core.people import all_ratings, consensus_of_others, ratings_of
 from judgelab.analyses.core.ratings import units_by_axis
 from judgelab.analyses.core.shared import shared, with_settings
-from judgelab.analyses.core.task import task_of
+from judgelab.analyses.core.task import INCONSISTENT, task_of
 from judgelab.errors import NotApplicable
 
 

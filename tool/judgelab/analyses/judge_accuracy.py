@@ -33,9 +33,8 @@ from judgelab.analyses.core.graded import (
 )
 from judgelab.analyses.core.groups import codes, commonest, mean_by, numbered, sum_by
 from judgelab.analyses.core.notes import TOO_FEW_CLUSTERS
-from judgelab.analyses.core.pairs import SECOND
 from judgelab.analyses.core.shared import with_settings
-from judgelab.analyses.core.task import task_of
+from judgelab.analyses.core.task import SECOND, task_of
 from judgestats import Array
 
 SAMPLING_NOTES = {

@@ -10,7 +10,6 @@ import scipy
 import judgestats
 from judgelab.analyses import core
 from judgelab.analyses.axis_kappa import ALPHA
-from judgelab.analyses.core.compared import compared_by_slot, in_one_order
 from judgelab.errors import NotApplicable
 from judgestats import Array, Estimate, Sample
 from judgestats.items import only_paired
@@ -155,8 +154,10 @@ def _against_the_others(frame: pd.DataFrame) -> tuple[Array, Estimate, Estimate]
         leniency, with_panel = _per_judge(flags, on_amounts)
     else:
         leniency, with_panel = _per_judge(ratings, on_amounts, _amounts(frame, ratings.answers))
-    if in_one_order(frame).any():
-        ratings = core.ratings_from(rows, core.units_by_axis(frame), compared_by_slot(frame)[0])
+    if core.in_one_order(frame).any():
+        ratings = core.ratings_from(
+            rows, core.units_by_axis(frame), core.compared_by_slot(frame)[0]
+        )
     if task.level == "nominal":
         with_panel = _per_judge(ratings, _kappa_with_a_colleague)
     elif task.target:

@@ -8,7 +8,6 @@ import scipy
 
 import judgestats
 from judgelab.analyses import core
-from judgelab.analyses.core.compared import compared, in_one_order
 from judgelab.errors import NotApplicable
 from judgestats import Array, Sample, ratio
 
@@ -40,9 +39,9 @@ def noise_floor(frame: pd.DataFrame, *, target: str | None = None, **settings: A
     )
     if task.target:
         table = table.join(_overlap(cells, sample)[task.has_target[axis]])
-    if in_one_order(frame).any():
+    if core.in_one_order(frame).any():
         table = table.join(
-            _within_slot(cells, sample, bool(task.target))[in_one_order(frame)[axis]]
+            _within_slot(cells, sample, bool(task.target))[core.in_one_order(frame)[axis]]
         )
     notes = {
         "only one shared item": table["n"] < 2,
@@ -58,7 +57,7 @@ def slot_overlap(
     """Per pair of judges and `slot` of the target: the flag columns of `noise_floor`."""
     frame = core.with_settings(frame, target=target, **settings)
     task, answers = core.need_panel(frame, "verdicts"), core.answers_of(frame)
-    fits = in_one_order(frame) & (
+    fits = core.in_one_order(frame) & (
         core.sum_by(answers["axis"], answers["both_orders"], len(task.axes)) == 0
     )
     if not task.target or not fits.any():
@@ -77,7 +76,7 @@ def slot_overlap(
 def _cross_tables(frame: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     """A row per pair of judges; and per `pair`, the `count` of items with each two answers and
     slots. Where items share clusters, each `cluster` is counted apart."""
-    (answers, slot), units = compared(frame), core.units_by_axis(frame)
+    (answers, slot), units = core.compared(frame), core.units_by_axis(frame)
     cluster = core.units_of(frame)["cluster"].to_numpy() if units.is_clustered else None
     # One number holds the answer and its slot, so that they stay together in the ratings.
     rows, units = core.ratings_from(

@@ -8,7 +8,6 @@ import pandas as pd
 import judgestats
 from judgelab.analyses import core
 from judgelab.analyses.axis_kappa import ALPHA, why_undefined, with_two_answers
-from judgelab.analyses.core.compared import compared_by_slot, in_one_order
 from judgestats import Array, Estimate, Sample
 
 MOST_LABELS = 12  # that a missing answer is tried as
@@ -23,7 +22,7 @@ def panel_agreement(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     frame = core.with_settings(frame, **settings)
     task, rows = core.need_panel(frame, "labels", "scores", "verdicts"), core.answers_of(frame)
     if task.shape == "verdicts":
-        values, strata = compared_by_slot(frame)
+        values, strata = core.compared_by_slot(frame)
         ratings = core.ratings_from(rows, core.units_by_axis(frame), values, apart=strata)
         label, unit, units = ratings["answer"], ratings["unit"], ratings.units
         alpha = _alpha(task, label, unit, units, strata)
@@ -36,7 +35,7 @@ def panel_agreement(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
         n_items=ratings.by_axis(with_two_answers, "unit")[0],
         **alpha.columns("alpha"),
         **raw.columns("raw_agreement"),
-        within_slots=in_one_order(frame) & bool(task.target or len(task.systems) == 2),
+        within_slots=core.in_one_order(frame) & bool(task.target or len(task.systems) == 2),
         n_missing=0,
     )
 

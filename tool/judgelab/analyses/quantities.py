@@ -8,14 +8,12 @@ import pandas as pd
 
 import judgestats
 from judgelab.analyses.core.answers import answers_of, flags_of
-from judgelab.analyses.core.calls import calls_of, units_of
+from judgelab.analyses.core.calls import calls_of, is_reference, units_of
 from judgelab.analyses.core.gold import gold_of, gold_values
 from judgelab.analyses.core.gold_sample import RANDOM, gold_by_axis
 from judgelab.analyses.core.groups import codes, mean_by, numbered, with_columns
-from judgelab.analyses.core.pairs import FIRST, SECOND
-from judgelab.analyses.core.rows import is_reference
 from judgelab.analyses.core.shared import shared
-from judgelab.analyses.core.task import Task, task_of
+from judgelab.analyses.core.task import FIRST, SECOND, Task, task_of
 from judgelab.errors import NotApplicable
 from judgelab.study import fold
 from judgestats import FEWEST_CLUSTERS, Array, Estimate, Sample, Scores

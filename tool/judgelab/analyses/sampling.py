@@ -10,9 +10,8 @@ from judgelab.analyses.core.answers import answers_of
 from judgelab.analyses.core.calls import units_of
 from judgelab.analyses.core.gold_sample import gold_by_axis
 from judgelab.analyses.core.groups import as_text
-from judgelab.analyses.core.pairs import INCONSISTENT
 from judgelab.analyses.core.shared import with_settings
-from judgelab.analyses.core.task import task_of
+from judgelab.analyses.core.task import INCONSISTENT, task_of
 from judgelab.analyses.quantities import (
     involving,
     judged_values,

@@ -11,10 +11,9 @@ from judgelab.analyses.core.calls import calls_of, units_of
 from judgelab.analyses.core.gold_sample import gold_by_axis
 from judgelab.analyses.core.graded import adjusted, category_of, graded_of, sample_of
 from judgelab.analyses.core.groups import codes, first_rows, grouped, mean_by, numbered, sum_by
-from judgelab.analyses.core.pairs import FIRST, SECOND
 from judgelab.analyses.core.ratings import units_by_axis
 from judgelab.analyses.core.shared import with_settings
-from judgelab.analyses.core.task import task_of
+from judgelab.analyses.core.task import FIRST, SECOND, task_of
 from judgelab.analyses.length_bias import (
     counted_labels,
     effect_columns,

@@ -8,9 +8,8 @@ import pandas as pd
 from judgelab.analyses.core.answers import answers_of
 from judgelab.analyses.core.calls import units_of
 from judgelab.analyses.core.groups import codes, numbered, sum_by, with_columns
-from judgelab.analyses.core.rows import find
 from judgelab.analyses.core.shared import shared
-from judgelab.analyses.core.task import task_of
+from judgelab.analyses.core.task import find, task_of
 from judgelab.analyses.quantities import (
     Basis,
     measures_of,

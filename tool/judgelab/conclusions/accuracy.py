@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from math import isnan
 
-from judgelab.analyses.core.alarms import MATERIAL, raised
+from judgelab.analyses.core.notes import MATERIAL, raised
 from judgelab.conclusions.evidence import Evidence
 from judgelab.conclusions.grades import Grade
 from judgelab.conclusions.performance import (

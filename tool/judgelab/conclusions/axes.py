@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from judgelab.analyses.core.alarms import LEVEL
 from judgelab.analyses.core.calls import arm_of
+from judgelab.analyses.core.notes import LEVEL
 from judgelab.conclusions.evidence import Evidence
 from judgelab.conclusions.words import Finding, counted, decimal, from_to, listed, with_interval
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from judgelab.analyses.core.alarms import LEVEL, MATERIAL
+from judgelab.analyses.core.notes import LEVEL, MATERIAL
 from judgelab.conclusions.evidence import Evidence
 from judgelab.conclusions.words import (
     Finding,

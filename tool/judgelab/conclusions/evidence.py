@@ -10,8 +10,7 @@ import pandas as pd
 import judgestats
 from judgelab.analyses import TABLES
 from judgelab.analyses.core.answers import answers_of
-from judgelab.analyses.core.calls import calls_of, units_of
-from judgelab.analyses.core.rows import is_reference
+from judgelab.analyses.core.calls import calls_of, is_reference, units_of
 from judgelab.analyses.core.shared import with_settings
 from judgelab.analyses.core.task import task_of
 from judgelab.conclusions.threshold import Row

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from judgelab.analyses.core.rows import find
+from judgelab.analyses.core.task import find
 from judgelab.conclusions import (
     accuracy,
     agreement,

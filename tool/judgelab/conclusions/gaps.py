@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from judgelab.analyses.core.alarms import LEVEL, MATERIAL
+from judgelab.analyses.core.notes import LEVEL, MATERIAL
 from judgelab.conclusions.evidence import Evidence
 from judgelab.conclusions.words import Finding, counted, listed, named, percent
 

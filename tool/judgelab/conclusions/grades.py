@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import isnan
 
-from judgelab.analyses.core.alarms import LEVEL
 from judgelab.analyses.core.calls import calls_of
+from judgelab.analyses.core.notes import LEVEL
 from judgelab.conclusions.evidence import Evidence
 from judgelab.conclusions.threshold import Row, Test
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from judgelab.analyses.core.alarms import MATERIAL, raised
+from judgelab.analyses.core.notes import MATERIAL, raised
 from judgelab.conclusions.evidence import Evidence
 from judgelab.conclusions.steps import CHECK_THE_PROMPT
 from judgelab.conclusions.words import Finding, decimal, points, with_interval

@@ -1,7 +1,6 @@
 """What a reader must know about the data before any number."""
 
-from judgelab.analyses.core.calls import arm_of, units_of
-from judgelab.analyses.core.rows import arms_of
+from judgelab.analyses.core.calls import arm_of, arms_of, units_of
 from judgelab.conclusions.evidence import Evidence
 from judgelab.conclusions.words import counted, listed
 from judgelab.frame import UNNAMED_SYSTEMS, source_of

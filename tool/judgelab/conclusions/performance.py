@@ -2,7 +2,7 @@
 
 from math import isfinite, isnan, nan
 
-from judgelab.analyses.core.alarms import MATERIAL
+from judgelab.analyses.core.notes import MATERIAL
 from judgelab.conclusions import steps
 from judgelab.conclusions.grades import Grade
 from judgelab.conclusions.requirements import Need

@@ -11,7 +11,7 @@ from math import ceil
 import numpy as np
 
 import judgestats
-from judgelab.analyses.core.rows import find
+from judgelab.analyses.core.task import find
 from judgelab.analyses.losses import losses_against
 from judgelab.analyses.quantities import panel_name
 from judgelab.analyses.standings import has_rivals, systems_of

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from judgelab.analyses.core.alarms import LEVEL, MATERIAL
+from judgelab.analyses.core.notes import LEVEL, MATERIAL
 from judgelab.analyses.position_split import CONFOUNDED
 from judgelab.conclusions.biases import short_of_an_alarm
 from judgelab.conclusions.evidence import Evidence

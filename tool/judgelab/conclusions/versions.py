@@ -5,7 +5,7 @@ from math import isnan, nan
 
 import pandas as pd
 
-from judgelab.analyses.core.alarms import LEVEL
+from judgelab.analyses.core.notes import LEVEL
 from judgelab.conclusions.evidence import Evidence
 from judgelab.conclusions.requirements import decisions
 from judgelab.conclusions.threshold import Row

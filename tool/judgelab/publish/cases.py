@@ -9,9 +9,8 @@ import pandas as pd
 from judgelab.analyses.core.calls import calls_of
 from judgelab.analyses.core.gold import gold_of
 from judgelab.analyses.core.groups import codes, first_rows, numbered
-from judgelab.analyses.core.rows import find
 from judgelab.analyses.core.shared import with_settings
-from judgelab.analyses.core.task import Task, task_of
+from judgelab.analyses.core.task import Task, find, task_of
 from judgelab.errors import InputError
 from judgelab.frame import with_slots_swapped
 from judgelab.reading.texts import load_texts

@@ -11,9 +11,8 @@ from judgelab.analyses.core.calls import units_of
 from judgelab.analyses.core.gold import two_valued
 from judgelab.analyses.core.graded import is_cut, tolerance_of
 from judgelab.analyses.core.groups import codes, commonest, mean_by, numbered, sum_by
-from judgelab.analyses.core.pairs import SECOND, swap
 from judgelab.analyses.core.shared import shared
-from judgelab.analyses.core.task import task_of
+from judgelab.analyses.core.task import SECOND, swap, task_of
 from judgestats import Array, Estimate, Sample
 
 

@@ -10,10 +10,8 @@ import numpy as np
 import pandas as pd
 
 from judgelab.analyses.core.groups import codes, first_rows, mean_by, numbered, sum_by, with_columns
-from judgelab.analyses.core.pairs import INCONSISTENT, swap
-from judgelab.analyses.core.rows import arms_of, find, is_reference
 from judgelab.analyses.core.shared import shared
-from judgelab.analyses.core.task import questions_of, task_of
+from judgelab.analyses.core.task import INCONSISTENT, find, questions_of, swap, task_of
 from judgelab.errors import InputError
 from judgelab.frame import VERDICTS, study_of
 from judgestats import Array
@@ -95,6 +93,25 @@ def settled(calls: pd.DataFrame) -> pd.DataFrame:
         asked_twice=twice,
         both_orders=both_orders,
     )
+
+
+def is_reference(frame: pd.DataFrame) -> Array:
+    """Rows by human raters, unless all that answer a question are human: they are its panel."""
+    if "human" not in frame:
+        return np.zeros(len(frame), bool)
+    human = frame["human"].to_numpy(bool, na_value=False)
+    if "axis" not in frame:
+        return human & ~human.all()
+    question = codes(frame["axis"].astype("category")).astype(int) + 1
+    return human & (np.bincount(question, ~human) > 0)[question]
+
+
+def arms_of(frame: pd.DataFrame) -> list[str]:
+    """The panel's arms: `combined` first, then by how many items they cover."""
+    if "arm" not in frame:
+        return []
+    sizes = frame[~is_reference(frame)].groupby("arm", observed=True)["item"].nunique()
+    return sorted(sizes.index, key=lambda arm: (arm.casefold() != "combined", -sizes[arm], arm))
 
 
 @shared

@@ -7,10 +7,9 @@ import pandas as pd
 
 from judgelab.analyses.core.calls import calls_of, units_of
 from judgelab.analyses.core.groups import codes, mean_by
-from judgelab.analyses.core.pairs import FIRST, SECOND
 from judgelab.analyses.core.people import as_one_draw, consensus, ratings_of
 from judgelab.analyses.core.shared import shared
-from judgelab.analyses.core.task import task_of
+from judgelab.analyses.core.task import FIRST, SECOND, task_of
 from judgelab.frame import DRAWS, VERDICTS
 from judgelab.study import fold
 from judgestats import Array

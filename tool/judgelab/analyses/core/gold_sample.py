@@ -10,9 +10,8 @@ from judgelab.analyses.core.answers import answers_of
 from judgelab.analyses.core.calls import units_of
 from judgelab.analyses.core.gold import gold_of, unit_weights
 from judgelab.analyses.core.groups import codes, commonest, mean_by, numbered, sum_by
-from judgelab.analyses.core.pairs import INCONSISTENT
 from judgelab.analyses.core.shared import shared
-from judgelab.analyses.core.task import task_of
+from judgelab.analyses.core.task import INCONSISTENT, task_of
 from judgelab.errors import NotApplicable
 from judgestats import Array, Sample, ratio
 

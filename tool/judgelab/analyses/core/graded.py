@@ -22,10 +22,9 @@ from judgelab.analyses.core.groups import (
     with_columns,
 )
 from judgelab.analyses.core.lengths import is_longer
-from judgelab.analyses.core.pairs import TIE
 from judgelab.analyses.core.ratings import units_by_axis
 from judgelab.analyses.core.shared import shared, with_settings
-from judgelab.analyses.core.task import task_of
+from judgelab.analyses.core.task import TIE, task_of
 from judgelab.errors import NotApplicable
 from judgestats import FEWEST_CLUSTERS, Array, Sample, holm
 

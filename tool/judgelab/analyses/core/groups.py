@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from judgestats import Array, ratio
+import judgestats
+from judgestats import Array
 
 
 def codes(column: "pd.Series[Any]") -> Array:
@@ -14,26 +15,8 @@ def codes(column: "pd.Series[Any]") -> Array:
 
 
 def numbered(*keys: Any) -> Array:
-    """A number from 0 for each combination of keys that occurs, in their sorted order.
-
-    A key is a categorical column, or integers from 0.
-
-    >>> numbered([70, 3, 70], [1, 0, 0]).tolist()
-    [2, 0, 1]
-    """
-    number = _integers(keys[0]).astype(np.int64, copy=False)
-    for key in map(_integers, keys[1:]):
-        size = int(key.max(initial=0)) + 1
-        if int(number.max(initial=0)) * size > 2**62:
-            number = numbered(number)
-        number = number * size
-        number += key
-    largest = number.max(initial=-1)
-    if largest > 8 * len(number):
-        return np.unique(number, return_inverse=True)[1]
-    used = np.zeros(largest + 1, bool)
-    used[number] = True
-    return number if used.all() else (used.cumsum() - 1)[number]
+    """`judgestats.numbered`, whose keys may be categorical columns."""
+    return judgestats.numbered(*map(_integers, keys))
 
 
 def grouped(rows: pd.DataFrame, *by: str) -> tuple[pd.DataFrame, Array]:
@@ -67,19 +50,10 @@ def sum_by(group: Any, values: Any, n_groups: int = 0) -> Array:
     return sums.astype(int) if values.dtype.kind in "biu" else sums
 
 
-def mean_by(group: Any, values: Any, weight: Any = 1.0, n_groups: int = 0) -> Array:
-    """Each group's mean, leaving out NaN. It is NaN where nothing is known.
-
-    >>> mean_by([0, 0, 0, 1], [1, 2, np.nan, np.nan]).tolist()
-    [1.5, nan]
-    """
-    values = np.asarray(values, float)
-    known = ~np.isnan(values)
-    if known.all() and np.ndim(weight) == 0:
-        total = sum_by(group, values, n_groups)
-        return ratio(total, np.bincount(_integers(group), minlength=n_groups))
-    weight, values = np.where(known, weight, 0.0), np.where(known, values, 0.0)
-    return ratio(sum_by(group, weight * values, n_groups), sum_by(group, weight, n_groups))
+def mean_by(group: Any, values: Any, weight: Any = None, n_groups: int = 0) -> Array:
+    """`judgestats.mean_by`, for columns."""
+    weight = None if weight is None else np.broadcast_to(weight, len(values))
+    return judgestats.mean_by(_integers(group), np.asarray(values, float), weight, n_groups)
 
 
 def commonest(group: Any, values: Any, n_groups: int, most: int, weight: Any = 1.0) -> Array:

@@ -5,7 +5,7 @@ import pandas as pd
 
 from judgelab.analyses.core.calls import units_of
 from judgelab.analyses.core.groups import numbered
-from judgelab.analyses.core.pairs import SECOND, swap
+from judgelab.analyses.core.task import SECOND, swap
 from judgelab.errors import NotApplicable
 from judgestats import Array
 

@@ -4,12 +4,11 @@ import numpy as np
 import pandas as pd
 
 import judgestats
-from judgelab.analyses.core.alarms import LEVEL
 from judgelab.analyses.core.calls import human_calls, settled
 from judgelab.analyses.core.groups import codes, grouped, mean_by, numbered, sum_by
-from judgelab.analyses.core.pairs import TIE
+from judgelab.analyses.core.notes import LEVEL
 from judgelab.analyses.core.shared import shared
-from judgelab.analyses.core.task import Task, task_of
+from judgelab.analyses.core.task import TIE, Task, task_of
 from judgestats import Array, Sample, ratio
 
 # A rater is careless whose α with the others is this far below theirs with each other.

@@ -1,5 +1,6 @@
 """What the judges were asked, and what the numbers in an `answer` column stand for."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,13 +8,15 @@ import numpy as np
 import pandas as pd
 
 from judgelab.analyses.core.groups import codes
-from judgelab.analyses.core.pairs import FIRST, NEITHER, SECOND
-from judgelab.analyses.core.rows import find
 from judgelab.analyses.core.shared import shared
 from judgelab.errors import InputError, NotApplicable
 from judgelab.frame import DRAWS, Shape, names_under, shape_of, study_of
-from judgelab.study import Study, fold
+from judgelab.study import Study, fold, suggest
 from judgestats import Array
+
+# An answer names the first or second system by name; the other three are the verdict's own.
+FIRST, SECOND, TIE, BOTH, NEITHER = range(5)
+INCONSISTENT = -1  # the two orders differ. It agrees with nothing, not even with itself.
 
 
 @dataclass(frozen=True)
@@ -163,6 +166,20 @@ def questions_of(frame: pd.DataFrame) -> tuple[pd.Index, Array]:
         asked = asked.astype("str").fillna(lone).astype("category")
     asked = asked.cat.remove_unused_categories()
     return asked.cat.categories, codes(asked)
+
+
+def swap(answers: Array, swapped: Array) -> Array:
+    """Verdicts from slots to systems, or back."""
+    return np.where(((answers == FIRST) | (answers == SECOND)) & swapped, 1 - answers, answers)
+
+
+def find(name: str, choices: Iterable[str], option: str) -> str:
+    """The choice that the user means, whatever its letter case."""
+    choices = list(choices)
+    alike = [choice for choice in choices if fold(choice) == fold(name)]
+    if not alike:
+        raise InputError(f"{option} {name!r} is not in the data. {suggest(name, choices)}")
+    return name if name in alike else alike[0]
 
 
 def _score_axes(frame: pd.DataFrame, study: Study) -> pd.Index:
