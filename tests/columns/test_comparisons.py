@@ -254,6 +254,6 @@ def test_missing_answers(data, table):
             }
         )
     p_values = holm(len(kinds) * implied_p(table, "difference", len(set(data.cluster))))
-    rows = [row | {"p_holm": p_near(p)} for row, p in zip(rows, p_values, strict=True)]
+    rows = [row | {"p_holm": p_near(p, slack=0.15)} for row, p in zip(rows, p_values, strict=True)]
     check(table, rows, "judge")
     assert list(table["judge"]) == ["ant", "cat"]

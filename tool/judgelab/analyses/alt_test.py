@@ -6,13 +6,7 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from judgelab.analyses.core.answers import answers_of
-from judgelab.analyses.core.cuts import with_scores_cut
-from judgelab.analyses.core.graded import draws_are_one
-from judgelab.analyses.core.groups import as_text, codes, commonest, sum_by
-from judgelab.analyses.core.people import all_ratings, as_one_draw
-from judgelab.analyses.core.shared import with_settings
-from judgelab.analyses.core.task import Task, task_of
+from judgelab.analyses import core
 from judgelab.errors import NotApplicable
 from judgestats import Array
 
@@ -31,16 +25,16 @@ def alt_test(frame: pd.DataFrame, *, margin: float | None = None, **settings: An
     Two `control` rows answer without reading: one gives the people's usual answer throughout, and
     one gives their answers to other items. Where a control passes, a pass shows little.
     """
-    frame = with_settings(frame, margin=margin, **settings)
-    task, people = task_of(frame), all_ratings(frame)[["axis", "unit", "judge", "answer"]]
+    frame = core.with_settings(frame, margin=margin, **settings)
+    task, people = core.task_of(frame), core.all_ratings(frame)[["axis", "unit", "judge", "answer"]]
     people = people[people.groupby("unit")["unit"].transform("size") > 1]
     people = people[people.groupby("axis")["judge"].transform("nunique") >= FEWEST_PEOPLE]
     if people.empty:
         raise NotApplicable("needs three people who rated the same items, beside the models")
-    if draws_are_one(frame):
-        people["answer"] = as_one_draw(people["answer"])
-    judges = answers_of(frame).loc[lambda rows: rows["unit"].isin(people["unit"])]
-    judges = with_scores_cut(frame, judges)[["unit", "judge", "answer"]].assign(control=False)
+    if core.draws_are_one(frame):
+        people["answer"] = core.as_one_draw(people["answer"])
+    judges = core.answers_of(frame).loc[lambda rows: rows["unit"].isin(people["unit"])]
+    judges = core.with_scores_cut(frame, judges)[["unit", "judge", "answer"]].assign(control=False)
     judges = pd.concat([judges, _controls(task, people)]).astype({"judge": "category"})
 
     duels = people.rename(columns={"judge": "person", "answer": "own"}).merge(judges)
@@ -63,10 +57,10 @@ def alt_test(frame: pd.DataFrame, *, margin: float | None = None, **settings: An
     )
     table = table.assign(passes=table["winning_rate"] >= 0.5, margin=task.study.margin)
     table = table.assign(control=table.pop("control"))
-    return task.without_lone_axis(as_text(table[["judge", *table.columns.drop("judge")]]))
+    return task.without_lone_axis(core.as_text(table[["judge", *table.columns.drop("judge")]]))
 
 
-def _fit(task: Task, people: pd.DataFrame, duels: pd.DataFrame, column: str) -> Array:
+def _fit(task: core.Task, people: pd.DataFrame, duels: pd.DataFrame, column: str) -> Array:
     """How well an answer fits the people other than the held-out one. Only the order matters.
 
     For labels it is the number who gave the same. For amounts the paper takes minus the root mean
@@ -77,14 +71,17 @@ def _fit(task: Task, people: pd.DataFrame, duels: pd.DataFrame, column: str) -> 
         votes = people[people["answer"] >= 0].value_counts(["unit", "answer"])
         same = votes.reindex(pd.MultiIndex.from_arrays([unit, answer]), fill_value=0).to_numpy()
         return np.where(answer.isna(), np.nan, same - ((answer == duels["own"]) & (answer >= 0)))
-    total, n = sum_by(people["unit"], task.values(people["answer"])), np.bincount(people["unit"])
+    total, n = (
+        core.sum_by(people["unit"], task.values(people["answer"])),
+        np.bincount(people["unit"]),
+    )
     mean = (total[unit] - task.values(duels["own"])) / (n[unit] - 1)
     return -np.abs(task.values(answer) - mean)
 
 
-def _controls(task: Task, people: pd.DataFrame) -> pd.DataFrame:
-    axis, answers = codes(people["axis"]), people["answer"]
-    usual = commonest(axis, answers, len(task.axes), 1)[0][axis]
+def _controls(task: core.Task, people: pd.DataFrame) -> pd.DataFrame:
+    axis, answers = core.codes(people["axis"]), people["answer"]
+    usual = core.commonest(axis, answers, len(task.axes), 1)[0][axis]
     if task.level != "nominal":
         usual = answers.groupby(axis).transform("quantile", 0.5, interpolation="lower").to_numpy()
     shuffled = answers.to_numpy()[np.lexsort((np.random.default_rng(0).random(len(axis)), axis))]

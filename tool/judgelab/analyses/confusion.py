@@ -6,13 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from judgelab.analyses.core.against_gold import best_constant, coded, coded_labels, share_of
-from judgelab.analyses.core.calls import units_of
-from judgelab.analyses.core.gold_sample import gold_by_axis
-from judgelab.analyses.core.graded import answered_of, count_items, graded_of, sample_of, weighed
-from judgelab.analyses.core.groups import as_text, grouped
-from judgelab.analyses.core.shared import with_settings
-from judgelab.analyses.core.task import task_of
+from judgelab.analyses import core
 from judgelab.errors import NotApplicable
 
 # With more labels than this, the combinations that never occur are left out.
@@ -25,8 +19,8 @@ def confusion(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     `items` is the same with each item counted once, shared among its runs and orders. Pairs among
     more than two systems are named by the system that they all share, or else by slot.
     """
-    frame = with_settings(frame, **settings)
-    calls = _with_labels(frame, answered_of)
+    frame = core.with_settings(frame, **settings)
+    calls = _with_labels(frame, core.answered_of)
     keys, amounts = ["axis", "judge", "reference", "answer"], ["count", "items"]
     calls = calls.assign(count=calls["part"], items=calls["share"])
     table = calls.groupby(keys, as_index=False)[amounts].sum()
@@ -40,7 +34,7 @@ def confusion(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     table = pd.concat([table, every]).groupby(keys, as_index=False)[amounts].sum()
     if (table["count"] % 1 == 0).all():  # it is not where the raters are level
         table["count"] = table["count"].astype(int)
-    return task_of(frame).without_lone_axis(_named(frame, table, "reference", "answer"))
+    return core.task_of(frame).without_lone_axis(_named(frame, table, "reference", "answer"))
 
 
 def label_accuracy(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
@@ -51,8 +45,8 @@ def label_accuracy(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     Precision is the share that have the label, of the `n_answered` items given it in any run or
     order. Gold that was drawn by label gives recall, but no precision.
     """
-    frame = with_settings(frame, **settings)
-    asked, answered = _with_labels(frame, graded_of), _with_labels(frame, answered_of)
+    frame = core.with_settings(frame, **settings)
+    asked, answered = _with_labels(frame, core.graded_of), _with_labels(frame, core.answered_of)
     recall = _share_right(frame, asked, "reference", "n_reference", "recall")
     recall["recall_answered"] = recall["recall"]
     if len(answered) < len(asked):
@@ -63,9 +57,9 @@ def label_accuracy(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     table = pd.concat([recall, precision], axis=1).sort_index().reset_index()
     counts = ["n_reference", "n_answered"]
     table[counts] = table[counts].fillna(0).astype(int)
-    by_label = table["axis"].map(gold_by_axis(frame)["sampling"]) == "by-label"
+    by_label = table["axis"].map(core.gold_by_axis(frame)["sampling"]) == "by-label"
     table.loc[by_label, list(table.filter(like="precision"))] = np.nan
-    return task_of(frame).without_lone_axis(_named(frame, table, "label"))
+    return core.task_of(frame).without_lone_axis(_named(frame, table, "label"))
 
 
 def category_accuracy(
@@ -75,39 +69,39 @@ def category_accuracy(
 
     The baseline is the accuracy of the best constant answer within that category.
     """
-    return _accuracy_by(with_settings(frame, tolerance=tolerance, **settings), "category")
+    return _accuracy_by(core.with_settings(frame, tolerance=tolerance, **settings), "category")
 
 
 def system_accuracy(
     frame: pd.DataFrame, *, tolerance: float | None = None, **settings: Any
 ) -> pd.DataFrame:
     """As `category_accuracy`, per judge and the `system` whose outputs it judged."""
-    return _accuracy_by(with_settings(frame, tolerance=tolerance, **settings), "system")
+    return _accuracy_by(core.with_settings(frame, tolerance=tolerance, **settings), "system")
 
 
 def _accuracy_by(frame: pd.DataFrame, column: str) -> pd.DataFrame:
-    calls, units = answered_of(frame), units_of(frame)
+    calls, units = core.answered_of(frame), core.units_of(frame)
     if column not in units or units[column].nunique(dropna=False) < 2:
         raise NotApplicable(f"needs items of more than one {column}")
-    table, group = grouped(calls, "judge", "axis", column)
+    table, group = core.grouped(calls, "judge", "axis", column)
     calls = calls.assign(group=group)
-    accuracy = share_of(calls["right"], calls["weight"], sample_of(frame, calls, table))
+    accuracy = core.share_of(calls["right"], calls["weight"], core.sample_of(frame, calls, table))
     table = table.fillna({column: f"(no {column})"}).assign(
-        n=count_items(calls, table),
+        n=core.count_items(calls, table),
         **accuracy.columns("accuracy"),
-        baseline=best_constant(frame, calls)["baseline"],
+        baseline=core.best_constant(frame, calls)["baseline"],
     )
     table = table.sort_values("accuracy", kind="stable", ignore_index=True)
-    return task_of(frame).without_lone_axis(table)
+    return core.task_of(frame).without_lone_axis(table)
 
 
 def _with_labels(frame: pd.DataFrame, calls_of: Callable[..., pd.DataFrame]) -> pd.DataFrame:
     """The calls that were made, in terms that mean the same on every item."""
-    task_of(frame).need("labels", "verdicts")
+    core.task_of(frame).need("labels", "verdicts")
     calls = calls_of(frame)
     if calls["absent"].any():
-        calls = weighed(frame, calls[~calls["absent"]])
-    answer, gold, _ = coded(frame, calls)
+        calls = core.weighed(frame, calls[~calls["absent"]])
+    answer, gold, _ = core.coded(frame, calls)
     return calls.assign(answer=answer, reference=gold)
 
 
@@ -116,13 +110,13 @@ def _share_right(
 ) -> pd.DataFrame:
     """Indexed by axis, judge and the label in this column: the items, and the share right."""
     calls = calls.assign(label=calls[label].astype(int))
-    table, group = grouped(calls, "axis", "judge", "label")
+    table, group = core.grouped(calls, "axis", "judge", "label")
     calls = calls.assign(group=group)
-    right = share_of(calls["right"], calls["weight"], sample_of(frame, calls, table))
-    columns = {count: count_items(calls, table)} | right.columns(name)
+    right = core.share_of(calls["right"], calls["weight"], core.sample_of(frame, calls, table))
+    columns = {count: core.count_items(calls, table)} | right.columns(name)
     return pd.DataFrame(columns, pd.MultiIndex.from_frame(table))
 
 
 def _named(frame: pd.DataFrame, table: pd.DataFrame, *columns: str) -> pd.DataFrame:
-    labels = coded_labels(frame)
-    return as_text(table).assign(**{x: labels[table[x].to_numpy(int)] for x in columns})
+    labels = core.coded_labels(frame)
+    return core.as_text(table).assign(**{x: labels[table[x].to_numpy(int)] for x in columns})

@@ -6,18 +6,7 @@ import numpy as np
 import pandas as pd
 
 import judgestats
-from judgelab.analyses.core.against_gold import agreement
-from judgelab.analyses.core.calls import calls_of
-from judgelab.analyses.core.gold_sample import gold_by_axis, weights_of
-from judgelab.analyses.core.graded import (
-    adjusted,
-    graded_of,
-    sample_of,
-    weighed,
-)
-from judgelab.analyses.core.groups import as_text, codes, numbered
-from judgelab.analyses.core.shared import with_settings
-from judgelab.analyses.core.task import task_of
+from judgelab.analyses import core
 from judgelab.analyses.judge_differences import compared
 from judgelab.errors import NotApplicable
 
@@ -33,32 +22,32 @@ def drift(frame: pd.DataFrame, *, tolerance: float | None = None, **settings: An
     `agreement_b`, the later run's κ. Runs are `paired` if most of the smaller one is in the other,
     and are then compared on what they share. Otherwise each is taken on its own items.
     """
-    frame = with_settings(frame, tolerance=tolerance, **settings)
-    task, table = task_of(frame), _run_pairs(frame)
-    calls = calls_of(frame)[["axis", "judge", "run", "unit", "cluster", "variant", "answer"]]
+    frame = core.with_settings(frame, tolerance=tolerance, **settings)
+    task, table = core.task_of(frame), _run_pairs(frame)
+    calls = core.calls_of(frame)[["axis", "judge", "run", "unit", "cluster", "variant", "answer"]]
     a, b = (_in_run(calls, table, side).drop(columns=["axis", "judge"]) for side in "ab")
     both = a.merge(b, on=["group", "unit", "cluster", "variant"], suffixes=("_a", "_b"))
     n_a, n_b, n_both = (np.bincount(x["group"], minlength=len(table)) for x in (a, b, both))
 
     read = both.dropna(subset=["answer_a", "answer_b"])
-    tolerances = task.tolerance[codes(table["axis"])][read["group"]]
+    tolerances = task.tolerance[core.codes(table["axis"])][read["group"]]
     changed = (read["answer_a"] - read["answer_b"]).abs() > tolerances
     table["n"] = np.bincount(read.drop_duplicates(["group", "unit"])["group"], minlength=len(table))
     table = table.assign(
-        **judgestats.rate(changed, 1, sample_of(frame, read, table)).columns("changed"),
+        **judgestats.rate(changed, 1, core.sample_of(frame, read, table)).columns("changed"),
         paired=2 * n_both > np.minimum(n_a, n_b),
     )
-    if not gold_by_axis(frame).empty:
+    if not core.gold_by_axis(frame).empty:
         table = table.join(_accuracy_by_run(frame, table, both[["group", "unit", "variant"]]))
     elif not table["n"].any():
         raise NotApplicable("needs gold, or an item that a judge answered in two runs")
-    return task.without_lone_axis(as_text(table))
+    return task.without_lone_axis(core.as_text(table))
 
 
 def _run_pairs(frame: pd.DataFrame) -> pd.DataFrame:
     if "run" not in frame or frame["run"].nunique(dropna=False) < 2:
         raise NotApplicable("needs more than one run")
-    runs = calls_of(frame).groupby(["axis", "judge", "run"]).size().index.to_frame(index=False)
+    runs = core.calls_of(frame).groupby(["axis", "judge", "run"]).size().index.to_frame(index=False)
     of_judge = runs.groupby(["axis", "judge"])["run"]
     few, last = of_judge.transform("size") <= MOST_RUNS_IN_FULL, of_judge.transform("last")
     later = [of_judge.shift(-1), last.where(of_judge.cumcount() == 0)]
@@ -78,20 +67,22 @@ def _in_run(calls: pd.DataFrame, pairs: pd.DataFrame, side: str) -> pd.DataFrame
 
 
 def _accuracy_by_run(frame: pd.DataFrame, pairs: pd.DataFrame, both: pd.DataFrame) -> pd.DataFrame:
-    graded = graded_of(frame).query("~absent").drop(columns="group")
+    graded = core.graded_of(frame).query("~absent").drop(columns="group")
     paired, right = pairs["paired"].to_numpy(), {}
     for side in "ab":
         calls = _in_run(graded, pairs, side)
         shared = calls.merge(both[paired[both["group"]]])
         calls = pd.concat([shared, calls[~paired[calls["group"]]]], ignore_index=True)
-        calls = weighed(frame, calls.assign(rating=numbered(calls["group"], calls["unit"])))
+        calls = core.weighed(
+            frame, calls.assign(rating=core.numbered(calls["group"], calls["unit"]))
+        )
         hits = calls.assign(right=calls["share"] * calls["right"])
         right[side] = hits.groupby(["group", "unit", "cluster"])["right"].sum()
-    later = agreement(frame, calls, sample_of(frame, calls, pairs))
+    later = core.agreement(frame, calls, core.sample_of(frame, calls, pairs))
     items = pd.concat(right, axis=1).reset_index()
-    items["weight"] = weights_of(frame)[0, items["unit"]]
+    items["weight"] = core.weights_of(frame)[0, items["unit"]]
 
-    sample = sample_of(frame, items, pairs)
+    sample = core.sample_of(frame, items, pairs)
     table = compared(items, sample, "b", "a")
     if not paired.all():
         weight, right_by_run = items[["weight"]].to_numpy(), items[["a", "b"]].to_numpy()
@@ -102,4 +93,4 @@ def _accuracy_by_run(frame: pd.DataFrame, pairs: pd.DataFrame, both: pd.DataFram
         table.loc[~paired, list(apart)] = apart
     table.insert(0, "n_labelled", np.bincount(items["group"], minlength=len(pairs)))
     table = table.assign(**later.columns("agreement_b"))
-    return table.assign(p_holm=adjusted(frame, pairs, table["p_value"]))
+    return table.assign(p_holm=core.adjusted(frame, pairs, table["p_value"]))

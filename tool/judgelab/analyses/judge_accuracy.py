@@ -7,34 +7,7 @@ import numpy as np
 import pandas as pd
 
 import judgestats
-from judgelab.analyses.core.against_gold import (
-    agreement,
-    best_constant,
-    coded,
-    cohen_kappa,
-    share_of,
-    target_kappa,
-    varies,
-)
-from judgelab.analyses.core.answers import answers_of
-from judgelab.analyses.core.calls import calls_of
-from judgelab.analyses.core.cuts import cuts_of
-from judgelab.analyses.core.gold_sample import gold_by_axis, weights_of
-from judgelab.analyses.core.graded import (
-    answered_of,
-    category_of,
-    count_items,
-    graded_judges,
-    graded_of,
-    is_cut,
-    sample_of,
-    tolerance_of,
-    weighed,
-)
-from judgelab.analyses.core.groups import codes, commonest, mean_by, numbered, sum_by
-from judgelab.analyses.core.notes import TOO_FEW_CLUSTERS
-from judgelab.analyses.core.shared import with_settings
-from judgelab.analyses.core.task import SECOND, task_of
+from judgelab.analyses import core
 from judgestats import Array
 
 SAMPLING_NOTES = {
@@ -67,57 +40,57 @@ def judge_accuracy(
     `r` shows whether it ranks as the gold does, and `bias` a steady offset on the scale.
     A target adds `target_kappa`, and `sensitivity` and `specificity` over readable answers.
     """
-    frame = with_settings(frame, target=target, tolerance=tolerance, **settings)
-    task = task_of(frame)
+    frame = core.with_settings(frame, target=target, tolerance=tolerance, **settings)
+    task = core.task_of(frame)
 
     # `asked` has a row per call on an item with gold: its `answer`, the gold as `reference`,
     # whether it is `right`, and its `weight`. Its `group` is its judge's row in the table.
-    table = graded_judges(frame)
-    asked = graded_of(frame)
-    answered = answered_of(frame)
-    table["n"] = count_items(answered, table)
-    table["n_asked"] = count_items(asked, table)
-    table["n_missing"] = count_items(asked[asked["answer"].isna()], table)
-    table["n_absent"] = count_items(asked[asked["absent"]], table)
-    table["n_clusters"] = sample_of(frame, asked, table).count_clusters()
+    table = core.graded_judges(frame)
+    asked = core.graded_of(frame)
+    answered = core.answered_of(frame)
+    table["n"] = core.count_items(answered, table)
+    table["n_asked"] = core.count_items(asked, table)
+    table["n_missing"] = core.count_items(asked[asked["answer"].isna()], table)
+    table["n_absent"] = core.count_items(asked[asked["absent"]], table)
+    table["n_clusters"] = core.sample_of(frame, asked, table).count_clusters()
     table = table.join(_figures(frame, asked, answered))
 
     # Gold drawn by label leaves the file's mix in doubt, so an interval spans each possible mix.
-    for mix in range(1, len(weights_of(frame))):
-        other = _figures(frame, weighed(frame, asked, mix), weighed(frame, answered, mix))
+    for mix in range(1, len(core.weights_of(frame))):
+        other = _figures(frame, core.weighed(frame, asked, mix), core.weighed(frame, answered, mix))
         table = table.assign(**_spanning(table, other))
 
-    table = table.join(best_constant(frame, answered)).fillna({"baseline_answer": ""})
+    table = table.join(core.best_constant(frame, answered)).fillna({"baseline_answer": ""})
     table["constant_answer"] = _constant_answers(frame, table).where(table["n"] > 0, "")
     if "kappa_within" in table:
         table["n_unusual"] = _count_unusual(frame, asked, table)
-    if is_cut(frame).any():
-        cuts = table.join(cuts_of(frame)["all"], on=["axis", "judge"])["all"]
-        table["cut"] = cuts.where(is_cut(frame)[task.places(table)])
-    if task.shape == "verdicts" and answers_of(frame)["both_orders"].any():
+    if core.is_cut(frame).any():
+        cuts = table.join(core.cuts_of(frame)["all"], on=["axis", "judge"])["all"]
+        table["cut"] = cuts.where(core.is_cut(frame)[task.places(table)])
+    if task.shape == "verdicts" and core.answers_of(frame)["both_orders"].any():
         table = table.join(_by_order(frame, asked, table))
-    table = table.join(gold_by_axis(frame).rename(columns={"source": "reference"}), on="axis")
+    table = table.join(core.gold_by_axis(frame).rename(columns={"source": "reference"}), on="axis")
     table["note"] = _notes(frame, asked, table)
     return task.without_lone_axis(table.drop(columns="n_tied"))
 
 
 def _figures(frame: pd.DataFrame, asked: pd.DataFrame, answered: pd.DataFrame) -> pd.DataFrame:
     """Accuracy and κ. A sample knows each call's cluster and group, so each gives every row."""
-    task, table = task_of(frame), graded_judges(frame)
+    task, table = core.task_of(frame), core.graded_judges(frame)
     has_gaps = len(answered) < len(asked)
-    of_asked = sample_of(frame, asked, table)
-    sample = sample_of(frame, answered, table) if has_gaps else of_asked
+    of_asked = core.sample_of(frame, asked, table)
+    sample = core.sample_of(frame, answered, table) if has_gaps else of_asked
     weight = answered["weight"]
 
     accuracy = judgestats.rate(weight * answered["right"], weight, sample)
-    overall = at_worst = if_answered = agreement(frame, asked, of_asked)
+    overall = at_worst = if_answered = core.agreement(frame, asked, of_asked)
     if has_gaps:
-        at_worst = agreement(frame, asked, of_asked, worst=True)
-        if_answered = agreement(frame, answered, sample)
+        at_worst = core.agreement(frame, asked, of_asked, worst=True)
+        if_answered = core.agreement(frame, answered, sample)
     kappa = if_answered
     if task.level == "ordinal":  # here `agreement` gives credit for near misses, and `kappa` none
-        answer, gold, _ = coded(frame, answered)
-        kappa = cohen_kappa(answer, gold, answered, sample)
+        answer, gold, _ = core.coded(frame, answered)
+        kappa = core.cohen_kappa(answer, gold, answered, sample)
     columns = {
         **accuracy.columns("accuracy"),
         **kappa.columns("kappa"),
@@ -126,12 +99,12 @@ def _figures(frame: pd.DataFrame, asked: pd.DataFrame, answered: pd.DataFrame) -
         **if_answered.columns("agreement_answered"),
     }
 
-    if (category := category_of(asked)).any():
-        within = agreement(frame, asked, of_asked, worst=True, within=category)
+    if (category := core.category_of(asked)).any():
+        within = core.agreement(frame, asked, of_asked, worst=True, within=category)
         columns |= within.columns("kappa_within")
     if task.looks_ordered.any():
         given, gold = task.values(asked["answer"]), task.values(asked["reference"])
-        applies = asked["weight"] * task.looks_ordered[codes(asked["axis"])]
+        applies = asked["weight"] * task.looks_ordered[core.codes(asked["axis"])]
         if_ordered = judgestats.weighted_kappa(given, gold, of_asked, applies)
         columns |= if_ordered.columns("agreement_if_ordered")
     if task.level != "nominal":
@@ -140,14 +113,16 @@ def _figures(frame: pd.DataFrame, asked: pd.DataFrame, answered: pd.DataFrame) -
         bias = judgestats.paired_difference(given - gold, sample, weight, span / 2, span)
         columns |= judgestats.pearson(given, gold, sample, weight).columns("r")
         columns |= bias.columns("bias")
-        columns["mean_abs_error"] = mean_by(sample.group, abs(given - gold), weight, len(table))
+        columns["mean_abs_error"] = core.mean_by(
+            sample.group, abs(given - gold), weight, len(table)
+        )
     if task.target:
         said = task.flagged(answered, "answer", task.target)
         truly = task.flagged(answered, "reference", task.target)
-        applies = weight * task.has_target[codes(answered["axis"])]
-        columns |= share_of(said == 1, applies * (truly == 1), sample).columns("sensitivity")
-        columns |= share_of(said == 0, applies * (truly == 0), sample).columns("specificity")
-        columns |= target_kappa(frame, asked, of_asked).columns("target_kappa")
+        applies = weight * task.has_target[core.codes(answered["axis"])]
+        columns |= core.share_of(said == 1, applies * (truly == 1), sample).columns("sensitivity")
+        columns |= core.share_of(said == 0, applies * (truly == 0), sample).columns("specificity")
+        columns |= core.target_kappa(frame, asked, of_asked).columns("target_kappa")
     return pd.DataFrame(columns)
 
 
@@ -159,11 +134,11 @@ def _spanning(table: pd.DataFrame, other: pd.DataFrame) -> dict[str, Any]:
 
 def _constant_answers(frame: pd.DataFrame, table: pd.DataFrame) -> "pd.Series[str]":
     """Each judge's answer if it never gives another, on any item; else nothing."""
-    task = task_of(frame)
-    ends = calls_of(frame).groupby(["judge", "axis"])["answer"].agg(["min", "max"])
+    task = core.task_of(frame)
+    ends = core.calls_of(frame).groupby(["judge", "axis"])["answer"].agg(["min", "max"])
     only = table[["judge", "axis"]].join(ends, on=["judge", "axis"]).query("min == max")["min"]
     if len(task.systems) > 2:  # "the first system by name" is a different one from pair to pair
-        only = only[only > SECOND]
+        only = only[only > core.SECOND]
     names = only.map(lambda x: f"{x:g}" if task.shape == "scores" else task.labels[int(x)])
     return names.astype("str").reindex(table.index, fill_value="")
 
@@ -171,35 +146,35 @@ def _constant_answers(frame: pd.DataFrame, table: pd.DataFrame) -> "pd.Series[st
 def _count_unusual(frame: pd.DataFrame, asked: pd.DataFrame, table: pd.DataFrame) -> Array:
     """Items whose gold is not their category's commonest, or for scores is far from its median."""
     rows = asked[asked["part"] == 1]  # where the raters are level, nothing is unusual
-    _, gold, order = coded(frame, rows)
-    stratum = numbered(rows["group"], category_of(rows), order)
-    if task_of(frame).shape == "scores":
+    _, gold, order = core.coded(frame, rows)
+    stratum = core.numbered(rows["group"], core.category_of(rows), order)
+    if core.task_of(frame).shape == "scores":
         usual = pd.Series(gold).groupby(stratum).quantile(interpolation="lower").to_numpy()
     else:
-        usual = commonest(stratum, gold, len(rows), 1, rows["share"].to_numpy())[0]
-    differs = np.abs(gold - usual[stratum]) > tolerance_of(frame)[codes(rows["axis"])]
-    return sum_by(rows["group"], rows["share"] * differs, len(table)).round().astype(int)
+        usual = core.commonest(stratum, gold, len(rows), 1, rows["share"].to_numpy())[0]
+    differs = np.abs(gold - usual[stratum]) > core.tolerance_of(frame)[core.codes(rows["axis"])]
+    return core.sum_by(rows["group"], rows["share"] * differs, len(table)).round().astype(int)
 
 
 def _by_order(frame: pd.DataFrame, asked: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
     """From each judge's first run: the items right in each order and in both."""
     rows = asked[~asked["absent"]].drop_duplicates(["rating", "reference"])
-    answers = answers_of(frame)[["in_order", "in_reverse"]].to_numpy()[rows["rating"]]
+    answers = core.answers_of(frame)[["in_order", "in_reverse"]].to_numpy()[rows["rating"]]
     (plain, mirrored), part = answers.T, rows["part"]
     first, second = (answers == rows[["reference"]].to_numpy()).T
-    names_one_winner = (plain == mirrored) & (plain <= SECOND)
-    consistent = part * weights_of(frame)[0, rows["unit"]] * names_one_winner
-    sample = sample_of(frame, rows, table)
+    names_one_winner = (plain == mirrored) & (plain <= core.SECOND)
+    consistent = part * core.weights_of(frame)[0, rows["unit"]] * names_one_winner
+    sample = core.sample_of(frame, rows, table)
     counts = {"first_order": first, "swapped": second, "both": first & second}
     return pd.DataFrame(
         {f"n_right_{x}": sample.total(part * counts[x]).round().astype(int) for x in counts}
-        | share_of(first, consistent, sample).columns("accuracy_when_consistent")
+        | core.share_of(first, consistent, sample).columns("accuracy_when_consistent")
     )
 
 
 def _notes(frame: pd.DataFrame, asked: pd.DataFrame, table: pd.DataFrame) -> list[str]:
     runs = asked["run"].mask(asked["absent"]).groupby(asked["group"]).nunique()
-    one_answer = ~varies(coded(frame, asked)[1], sample_of(frame, asked, table))
+    one_answer = ~core.varies(core.coded(frame, asked)[1], core.sample_of(frame, asked, table))
     rows = table.assign(n_runs=runs, one_answer=one_answer).to_dict("records")
     return ["; ".join(_caveats(row)) for row in rows]
 
@@ -213,7 +188,7 @@ def _caveats(row: dict[Any, Any]) -> Iterator[str]:
     if row["one_answer"]:
         yield "the gold gives one answer throughout, so κ is undefined"
     if np.isnan(row["accuracy_low"]):
-        yield NO_MIX if row["sampling"] == "by-label" else TOO_FEW_CLUSTERS
+        yield NO_MIX if row["sampling"] == "by-label" else core.TOO_FEW_CLUSTERS
     if row["n_missing"] and "sensitivity" in row:
         yield "sensitivity and specificity leave out the missing answers"
     if row["n_tied"]:

@@ -7,15 +7,7 @@ import pandas as pd
 import scipy
 
 import judgestats
-from judgelab.analyses.core.answers import need_panel
-from judgelab.analyses.core.graded import (
-    adjusted,
-    graded_judges,
-    rated,
-)
-from judgelab.analyses.core.groups import first_rows, mean_by, numbered
-from judgelab.analyses.core.ratings import units_by_axis
-from judgelab.analyses.core.shared import with_settings
+from judgelab.analyses import core
 from judgelab.analyses.noise_floor import largest_pairs
 from judgelab.errors import NotApplicable
 from judgestats import Array, Sample
@@ -30,20 +22,22 @@ def judge_differences(
     items are right by a more than by b, and `n_lost` less. `p_holm` is adjusted over the table
     or question; for independent items with one call each, the test is McNemar's exact one.
     """
-    frame = with_settings(frame, tolerance=tolerance, **settings)
-    ratings, judges = rated(frame), graded_judges(frame)
-    task = need_panel(frame, "labels", "scores", "verdicts")
+    frame = core.with_settings(frame, tolerance=tolerance, **settings)
+    ratings, judges = core.rated(frame), core.graded_judges(frame)
+    task = core.need_panel(frame, "labels", "scores", "verdicts")
     if ratings["unit"].is_unique:
         raise NotApplicable("needs two judges who were asked the same labelled item")
 
     shared = _items_with_both(ratings, ratings["group"], ratings["group"])
     pairs = largest_pairs(scipy.sparse.triu(shared, k=1), judges)
-    cells, sample = _cross_tables(ratings, pairs, units_by_axis(frame).is_clustered)
+    cells, sample = _cross_tables(ratings, pairs, core.units_by_axis(frame).is_clustered)
     table = pairs.apply(judges["judge"].to_numpy().take).astype("str")
     table["axis"] = judges["axis"].to_numpy()[pairs["judge_a"]]
     table["n"] = sample.total(np.ones(len(cells))).astype(int)
     table = table.join(compared(cells, sample, "a", "b"))
-    return task.without_lone_axis(table.assign(p_holm=adjusted(frame, table, table["p_value"])))
+    return task.without_lone_axis(
+        table.assign(p_holm=core.adjusted(frame, table, table["p_value"]))
+    )
 
 
 def _cross_tables(
@@ -56,7 +50,10 @@ def _cross_tables(
     right = ratings.groupby(["group", "right"]).ngroup().to_numpy()
     left = ratings.groupby([right, "weight", *["cluster"] * is_clustered]).ngroup().to_numpy()
     counts = _items_with_both(ratings, left, right, ratings["group"].isin(pairs["judge_a"]))
-    a, b = ratings.take(first_rows(left)[counts.row]), ratings.take(first_rows(right)[counts.col])
+    a, b = (
+        ratings.take(core.first_rows(left)[counts.row]),
+        ratings.take(core.first_rows(right)[counts.col]),
+    )
     cells = a.rename(columns={"group": "judge_a", "right": "a"})
     cells = cells.assign(judge_b=b["group"].array, b=b["right"].array, n=counts.data.astype(int))
     cells = cells.merge(pairs.reset_index(names="pair"))
@@ -66,7 +63,7 @@ def _cross_tables(
 
 def _items_with_both(ratings: pd.DataFrame, left: Any, right: Any, among: Any = True) -> Any:
     """How many items have a rating with each number on the left and one with each on the right."""
-    unit, ones = numbered(ratings["unit"]), np.ones(len(ratings))
+    unit, ones = core.numbered(ratings["unit"]), np.ones(len(ratings))
     a = scipy.sparse.csr_array((ones * among, (unit, left)))
     b = scipy.sparse.csr_array((ones, (unit, right)))
     return (a.T @ b).tocoo()
@@ -81,7 +78,7 @@ def compared(items: pd.DataFrame, sample: Sample, more: str, less: str) -> pd.Da
     are_counts = (found.design_effect == 1) & (sample.total(uneven | (gap.round(9) % 1 != 0)) == 0)
 
     def accuracy(side: str) -> Array:
-        return mean_by(sample.group, items[side], weight * sample.count, sample.n_groups)
+        return core.mean_by(sample.group, items[side], weight * sample.count, sample.n_groups)
 
     return pd.DataFrame({"accuracy_a": accuracy("a"), "accuracy_b": accuracy("b")}).assign(
         **found.columns("difference"),

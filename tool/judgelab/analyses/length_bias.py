@@ -6,22 +6,7 @@ import numpy as np
 import pandas as pd
 
 import judgestats
-from judgelab.analyses.core.answers import answers_of
-from judgelab.analyses.core.graded import (
-    adjusted,
-    category_of,
-    count_items,
-    graded_judges,
-    graded_of,
-    sample_of,
-    weighed,
-)
-from judgelab.analyses.core.groups import codes, commonest, mean_by, numbered
-from judgelab.analyses.core.lengths import is_longer
-from judgelab.analyses.core.notes import TOO_FEW_CLUSTERS, first_that_holds
-from judgelab.analyses.core.ratings import bin_of
-from judgelab.analyses.core.shared import with_settings
-from judgelab.analyses.core.task import Task, task_of
+from judgelab.analyses import core
 from judgestats import Array, Estimate
 
 SCORE_STRATA = 20
@@ -38,30 +23,31 @@ def length_bias(frame: pd.DataFrame, *, target: str | None = None, **settings: A
     `in_reference` is how far the gold itself favours length. Where that is large, noisy gold gives
     even a perfect judge an effect of the same sign.
     """
-    frame = with_settings(frame, target=target, **settings)
-    table = given_the_gold(frame, is_longer(frame, graded_of(frame)))
-    table.insert(table.shape[1] - 1, "p_holm", adjusted(frame, table, table.pop("p_value")))
-    return task_of(frame).without_lone_axis(table)
+    frame = core.with_settings(frame, target=target, **settings)
+    table = given_the_gold(frame, core.is_longer(frame, core.graded_of(frame)))
+    table.insert(table.shape[1] - 1, "p_holm", core.adjusted(frame, table, table.pop("p_value")))
+    return core.task_of(frame).without_lone_axis(table)
 
 
 def given_the_gold(frame: pd.DataFrame, trait: Array) -> pd.DataFrame:
     """Per judge and axis, the effect of a trait that is 1, 0 or NaN for each graded call."""
-    task, table = task_of(frame), graded_judges(frame)
-    calls = weighed(frame, graded_of(frame).assign(trait=trait).dropna(subset=["trait", "answer"]))
-    sample, category = sample_of(frame, calls, table), category_of(calls)
+    task, table = core.task_of(frame), core.graded_judges(frame)
+    calls = core.weighed(
+        frame, core.graded_of(frame).assign(trait=trait).dropna(subset=["trait", "answer"])
+    )
+    sample, category = core.sample_of(frame, calls, table), core.category_of(calls)
     trait, weight = calls["trait"].to_numpy(), calls["weight"].to_numpy()
     if task.shape == "verdicts":
         table["measure"], values, strata = "accuracy", calls["right"].to_numpy(float), category
-        in_gold = mean_by(sample.group, 2 * trait - 1, weight, len(table))
+        in_gold = core.mean_by(sample.group, 2 * trait - 1, weight, len(table))
     else:
-        label = counted_labels(frame)
-        table["measure"] = measure_names(task, label)[task.places(table)]
-        values, gold = (measured(task, calls, side, label) for side in ("answer", "reference"))
+        table["measure"] = measure_names(frame)[task.places(table)]
+        values, gold = measured(frame, calls, "answer"), measured(frame, calls, "reference")
         in_gold = judgestats.stratified_difference(gold, trait, category, sample, weight).value
-        alike = bin_of(gold, SCORE_STRATA) if task.shape == "scores" else calls["reference"]
-        values, strata = values - gold, numbered(category, alike.astype(int))
+        alike = core.bin_of(gold, SCORE_STRATA) if task.shape == "scores" else calls["reference"]
+        values, strata = values - gold, core.numbered(category, alike.astype(int))
     effect = judgestats.stratified_difference(values, trait, strata, sample, weight)
-    table = table.assign(n=count_items(calls, table), **effect_columns(effect))
+    table = table.assign(n=core.count_items(calls, table), **effect_columns(effect))
     table.insert(table.shape[1] - 1, "in_reference", in_gold)
     return table
 
@@ -69,30 +55,38 @@ def given_the_gold(frame: pd.DataFrame, trait: Array) -> pd.DataFrame:
 def effect_columns(effect: Estimate) -> dict[str, Any]:
     notes = {
         "no category has both kinds of item to compare": np.isnan(effect.value),
-        TOO_FEW_CLUSTERS: np.isnan(effect.low),
+        core.TOO_FEW_CLUSTERS: np.isnan(effect.low),
     }
-    return effect.columns("effect") | {"p_value": effect.p_value(), "note": first_that_holds(notes)}
+    return effect.columns("effect") | {
+        "p_value": effect.p_value(),
+        "note": core.first_that_holds(notes),
+    }
 
 
-def counted_labels(frame: pd.DataFrame) -> Array:
+@core.shared
+def _counted_labels(frame: pd.DataFrame) -> Array:
     """Per axis, the label whose share is measured: the target, else the commonest gold or answer.
 
     It is −1 where the answers have an order, and are measured by that.
     """
-    task, rows = task_of(frame), answers_of(frame)
+    task, rows = core.task_of(frame), core.answers_of(frame)
     label = np.full(len(task.axes), -1)
     for column in ("answer", "reference") if task.level == "nominal" else ():
-        common = commonest(codes(rows["axis"]), rows[column], len(task.axes), 1)[0]
+        common = core.commonest(core.codes(rows["axis"]), rows[column], len(task.axes), 1)[0]
         label = np.where(np.isnan(common), label.clip(0), common).astype(int)
     return np.where(task.has_target, task.labels.get_indexer(pd.Index([task.target])), label)
 
 
-def measured(task: Task, rows: pd.DataFrame, column: str, label: Array) -> Array:
+def measured(frame: pd.DataFrame, rows: pd.DataFrame, column: str) -> Array:
     """A column from 0 to 1: whether it is the counted label, or its place on the scale."""
-    counted = label[codes(rows["axis"])]
-    return np.where(counted < 0, task.rescaled(rows, column), rows[column] == counted)
+    counted = _counted_labels(frame)[core.codes(rows["axis"])]
+    return np.where(
+        counted < 0, core.task_of(frame).rescaled(rows, column), rows[column] == counted
+    )
 
 
-def measure_names(task: Task, label: Array) -> Array:
+def measure_names(frame: pd.DataFrame) -> Array:
+    """Per axis, what `measured` gives."""
+    task = core.task_of(frame)
     ordered = "score" if task.shape == "scores" else "place in the label order"
-    return np.array([*(f"share of “{name}”" for name in task.labels), ordered])[label]
+    return np.array([*(f"share of “{x}”" for x in task.labels), ordered])[_counted_labels(frame)]

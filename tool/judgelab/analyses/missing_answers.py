@@ -7,25 +7,7 @@ import numpy as np
 import pandas as pd
 
 import judgestats
-from judgelab.analyses.core.absent import with_absent_calls
-from judgelab.analyses.core.against_gold import share_of
-from judgelab.analyses.core.answers import answers_of, judges_per_axis
-from judgelab.analyses.core.calls import calls_of, units_of
-from judgelab.analyses.core.gold import gold_of
-from judgelab.analyses.core.graded import adjusted, count_items, sample_of
-from judgelab.analyses.core.groups import (
-    codes,
-    commonest,
-    first_rows,
-    grouped,
-    mean_by,
-    numbered,
-    sum_by,
-    with_columns,
-)
-from judgelab.analyses.core.people import consensus_of_others
-from judgelab.analyses.core.shared import with_settings
-from judgelab.analyses.core.task import Task, task_of
+from judgelab.analyses import core
 from judgelab.errors import NotApplicable
 from judgestats import Array
 
@@ -44,37 +26,41 @@ def missing_answers(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     answer. The shares `inside` and `outside` that kind differ by `difference`; `p_holm` allows for
     all the kinds and judges that were tried.
     """
-    frame = with_settings(frame, **settings)
-    task = task_of(frame)
-    calls = calls_of(frame).drop(columns=["verdict", "first_run"], errors="ignore")
-    if_all_were_asked = judges_per_axis(frame)[codes(units_of(frame)["axis"])].sum()
-    if CROWD * len(answers_of(frame)) < if_all_were_asked:
-        calls = with_columns(calls, absent=False, count=1)
+    frame = core.with_settings(frame, **settings)
+    task = core.task_of(frame)
+    calls = core.calls_of(frame)
+    if_all_were_asked = core.judges_per_axis(frame)[core.codes(core.units_of(frame)["axis"])].sum()
+    if CROWD * len(core.answers_of(frame)) < if_all_were_asked:
+        calls = core.with_columns(calls, absent=False, count=1)
     else:
-        calls = with_absent_calls(frame, calls)
+        calls = core.with_absent_calls(frame, calls)
     if not calls["answer"].hasnans:
         raise NotApplicable("needs missing answers, and this data has none")
     # One call gives the scores on every axis, whereas each question has calls of its own.
     keys = ["axis", "judge"] if task.has_questions else ["judge"]
-    group = numbered(*(calls[key] for key in keys))
-    calls = calls[(sum_by(group, calls["answer"].isna()) > 0)[group]]
-    table, group = grouped(calls, *keys)
-    per_unit = first_rows(numbered(calls["rating"]))
+    group = core.numbered(*(calls[key] for key in keys))
+    calls = calls[(core.sum_by(group, calls["answer"].isna()) > 0)[group]]
+    table, group = core.grouped(calls, *keys)
+    per_unit = core.first_rows(core.numbered(calls["rating"]))
     calls = calls.assign(
-        group=group, settled=calls["rating"], rating=numbered(group, calls["thing"])
+        group=group, settled=calls["rating"], rating=core.numbered(group, calls["thing"])
     )
-    calls["gap"] = (sum_by(calls["rating"], calls["answer"].isna()) > 0)[calls["rating"]]
+    calls["gap"] = (core.sum_by(calls["rating"], calls["answer"].isna()) > 0)[calls["rating"]]
     failed = calls[calls["answer"].isna()]
     failed = failed.assign(reason=_reason_of(frame, failed))
 
-    items = calls.take(first_rows(calls["rating"].to_numpy()))
-    table = table.assign(n_asked=count_items(items, table), n_missing=count_items(failed, table))
-    share = share_of(items["gap"], items["count"], sample_of(frame, items, table))
+    items = calls.take(core.first_rows(calls["rating"].to_numpy()))
     table = table.assign(
-        n_absent=count_items(failed[failed["absent"]], table),
+        n_asked=core.count_items(items, table), n_missing=core.count_items(failed, table)
+    )
+    share = core.share_of(items["gap"], items["count"], core.sample_of(frame, items, table))
+    table = table.assign(
+        n_absent=core.count_items(failed[failed["absent"]], table),
         **share.columns("share"),
         reasons=_commonest_reasons(failed).reindex(table.index, fill_value=""),
-        n_filtered=count_items(failed[failed["reason"].str.contains("filter", case=False)], table),
+        n_filtered=core.count_items(
+            failed[failed["reason"].str.contains("filter", case=False)], table
+        ),
     )
     table = table.join(_gathering(frame, calls.take(per_unit), table))
     return table.sort_values("share", ascending=False, kind="stable", ignore_index=True)
@@ -99,17 +85,20 @@ def _commonest_reasons(failed: pd.DataFrame) -> "pd.Series[str]":
 def _gathering(frame: pd.DataFrame, rows: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
     """Per row of the table, the kind of item on which its gaps stand out most."""
     # Each axis has its own kinds.
-    cells, cell = grouped(rows, "group", "axis")
+    cells, cell = core.grouped(rows, "group", "axis")
     sample, gap, tried = (
-        sample_of(frame, rows.assign(group=cell), cells),
+        core.sample_of(frame, rows.assign(group=cell), cells),
         rows["gap"].to_numpy(),
         [],
     )
-    axis = task_of(frame).places(cells)
+    axis = core.task_of(frame).places(cells)
     for names, kind in _kinds_of_item(frame, rows):
         inside, outside = (rows["count"].to_numpy() * (kind == side) for side in (1, 0))
         found = judgestats.mean_difference(gap * inside, inside, gap * outside, outside, sample)
-        shares = {"inside": mean_by(cell, gap, inside), "outside": mean_by(cell, gap, outside)}
+        shares = {
+            "inside": core.mean_by(cell, gap, inside),
+            "outside": core.mean_by(cell, gap, outside),
+        }
         tried.append(
             cells.assign(
                 where=names[axis], **shares, **found.columns("difference"), p=found.p_value()
@@ -120,17 +109,17 @@ def _gathering(frame: pd.DataFrame, rows: pd.DataFrame, table: pd.DataFrame) -> 
     best = kinds[kinds["difference"] > 0].sort_values("p", kind="stable").drop_duplicates("group")
     best, n_tried = best.set_index("group").reindex(table.index), kinds.groupby("group").size()
     p_values = (best["p"].fillna(1) * n_tried).clip(upper=1)
-    return best[columns].fillna({"where": ""}).assign(p_holm=adjusted(frame, table, p_values))
+    return best[columns].fillna({"where": ""}).assign(p_holm=core.adjusted(frame, table, p_values))
 
 
 def _kinds_of_item(frame: pd.DataFrame, rows: pd.DataFrame) -> Iterator[tuple[Array, Array]]:
     """A description per axis; and per row 1 if its item is of that kind, 0 if not, or NaN."""
-    task, answers = task_of(frame), answers_of(frame)[["axis", "unit", "answer"]]
+    task, answers = core.task_of(frame), core.answers_of(frame)[["axis", "unit", "answer"]]
     is_absent = (rows["settled"] >= len(answers)).to_numpy()
     everyone = pd.concat([answers, rows.loc[is_absent, list(answers)]], ignore_index=True)
     place = np.where(is_absent, len(answers) + is_absent.cumsum() - 1, rows["settled"])
-    gold = gold_of(frame).take(everyone["unit"].to_numpy())
-    others = consensus_of_others(task, everyone).query("part == 1").set_index("rating")
+    gold = core.gold_of(frame).take(everyone["unit"].to_numpy())
+    others = core.consensus_of_others(task, everyone).query("part == 1").set_index("rating")
     sources = {"the gold": gold, "the other judges' answer": others.reindex(range(len(everyone)))}
 
     level = np.where(gold["has_gold"], gold["reference"].isna(), np.nan)
@@ -141,13 +130,13 @@ def _kinds_of_item(frame: pd.DataFrame, rows: pd.DataFrame) -> Iterator[tuple[Ar
 
 
 def _by_answer(
-    task: Task, rows: pd.DataFrame, source: str, values: Array
+    task: core.Task, rows: pd.DataFrame, source: str, values: Array
 ) -> Iterator[tuple[Array, Array]]:
-    axis, unknown = codes(rows["axis"]), np.where(np.isnan(values), np.nan, 0)
+    axis, unknown = core.codes(rows["axis"]), np.where(np.isnan(values), np.nan, 0)
     if np.isnan(values).all():
         return
     if task.shape == "scores":
-        mean = mean_by(axis, values, n_groups=len(task.axes))
+        mean = core.mean_by(axis, values, n_groups=len(task.axes))
         for side, inside in (("above", values > mean[axis]), ("up to", values <= mean[axis])):
             names = [
                 f"{source} on {x} is {side} {cut:.3g}"
@@ -156,5 +145,5 @@ def _by_answer(
             yield np.array(names), unknown + inside
         return
     labels = np.array([f"{source} is “{label}”" for label in task.labels])
-    for label in commonest(axis, values, len(task.axes), MOST_KINDS):
+    for label in core.commonest(axis, values, len(task.axes), MOST_KINDS):
         yield labels[np.nan_to_num(label).astype(int)], unknown + (values == label[axis])

@@ -4,27 +4,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import scipy
 
 import judgestats
-from judgelab.analyses.core.against_gold import agreement, share_of
-from judgelab.analyses.core.answers import need_panel
-from judgelab.analyses.core.calls import units_of
-from judgelab.analyses.core.graded import (
-    answered_of,
-    count_items,
-    graded_judges,
-    graded_of,
-    is_cut,
-    rated,
-    sample_of,
-    tolerance_of,
-)
-from judgelab.analyses.core.groups import codes, first_rows, mean_by, numbered, sum_by
-from judgelab.analyses.core.shared import with_settings
-from judgelab.analyses.core.task import task_of
+from judgelab.analyses import core
 from judgelab.errors import NotApplicable
-from judgestats import Array, ratio
 
 # Errors are correlated over the judges with the most labelled items, up to this many.
 MOST_CORRELATED = 100
@@ -41,78 +24,61 @@ def panel_worth(
     the `n` items that `best_judge` was asked. That judge has the highest agreement beyond
     chance on these same items, which flatters it.
     """
-    frame = with_settings(frame, tolerance=tolerance, **settings)
-    asked, judges = graded_of(frame), graded_judges(frame)
-    need_panel(frame, "labels", "scores", "verdicts")
-    answered, kappa = (
-        answered_of(frame),
-        agreement(frame, asked, sample_of(frame, asked, judges)),
+    frame = core.with_settings(frame, tolerance=tolerance, **settings)
+    asked, answered, judges = (
+        core.graded_of(frame),
+        core.answered_of(frame),
+        core.graded_judges(frame),
     )
-    judges = judges.assign(n=count_items(answered, judges), low=kappa.low, kappa=kappa.value)
+    core.need_panel(frame, "labels", "scores", "verdicts")
+    kappa = core.agreement(frame, asked, core.sample_of(frame, asked, judges))
+    judges = judges.assign(n=core.count_items(answered, judges), low=kappa.low, kappa=kappa.value)
     judges = judges[judges["n"] > 0]
-    table = (
-        judges.groupby("axis", sort=False).size().loc[lambda n: n > 1].reset_index(name="n_judges")
-    )
-    if table.empty:
+    judges = judges[judges["axis"].duplicated(keep=False)]
+    if judges.empty:
         raise NotApplicable("needs two judges with answers on labelled items")
 
-    largest = (
-        judges.sort_values("n", ascending=False, kind="stable")
-        .groupby("axis")
-        .head(MOST_CORRELATED)
-    )
-    pairs = _error_correlations(frame, answered[answered["group"].isin(largest.index)])
-    rho, k = (
-        table["axis"].map(pairs.groupby(pairs.index.map(judges["axis"])).mean()),
-        table["n_judges"],
-    )
+    table = judges.groupby("axis", sort=False).size().reset_index(name="n_judges")
+    largest = judges.sort_values("n", ascending=False, kind="stable").groupby("axis")
+    calls = answered[answered["group"].isin(largest.head(MOST_CORRELATED).index)]
+    rho, k = table["axis"].map(_error_correlation(frame, calls)), table["n_judges"]
     table = table.assign(error_correlation=rho, independent_judges=k / (1 + (k - 1) * rho.clip(0)))
 
     # By the low end, so that a judge with a few lucky items is not the best.
     best = judges.sort_values(["low", "kappa"], ascending=False).drop_duplicates("axis")
-    best = best.reset_index().set_index("axis").loc[table["axis"]]
-    items = rated(frame)
-    items = items.assign(group=pd.Index(best["index"]).get_indexer(items["group"])).query(
-        "group >= 0"
-    )
-    vote = _vote_is_right(frame, answered)[items["unit"]]
-    sample, weight = sample_of(frame, items, table), items["weight"]
+    best = best.sort_index()
+    items = core.rated(frame)[core.rated(frame)["group"].isin(best.index)]
+    items = items.assign(group=core.numbered(items["group"]))
+    vote = _vote_is_right(frame, answered).reindex(items["unit"], fill_value=0).to_numpy()
+    sample, weight = core.sample_of(frame, items, table), items["weight"]
     return table.assign(
-        n=np.bincount(items["group"]),
-        **share_of(vote, weight, sample).columns("vote_accuracy"),
+        n=items.groupby("group").size(),
+        **core.share_of(vote, weight, sample).columns("vote_accuracy"),
         best_judge=best["judge"].array,
-        **share_of(items["right"], weight, sample).columns("best_accuracy"),
+        **core.share_of(items["right"], weight, sample).columns("best_accuracy"),
         **judgestats.paired_difference(vote - items["right"], sample, weight).columns("difference"),
     )
 
 
-def _error_correlations(frame: pd.DataFrame, calls: pd.DataFrame) -> "pd.Series[float]":
-    """For each two judges, under the first's `group`: r between their errors on the same items."""
-    is_score = task_of(frame).shape == "scores"
-    errors = calls["answer"] - calls["reference"] if is_score else 1.0 - calls["right"]
-    rating = numbered(calls["rating"])
-    error, one = mean_by(rating, errors, calls["part"].to_numpy()), first_rows(rating)
-    place = numbered(calls["unit"])[one], calls["group"].to_numpy()[one]
-    known, x, xx = (scipy.sparse.csr_array((error**power, place)) for power in (0, 1, 2))
-    shared = scipy.sparse.triu(known.T @ known, k=1, format="coo")
-    a, b, n = shared.row, shared.col, shared.data
-    if not len(n):
-        return pd.Series([], dtype=float)
-    sums, squares, products = (
-        (left.T @ right).tocsr() for left, right in ((x, known), (xx, known), (x, x))
-    )
-    var_a, var_b = (n * squares[i, j] - sums[i, j] ** 2 for i, j in ((a, b), (b, a)))
-    r = ratio(n * products[a, b] - sums[a, b] * sums[b, a], np.sqrt(np.abs(var_a * var_b)))
-    return pd.Series(r, a)[(n > 2) & (np.minimum(var_a, var_b) > 1e-12 * n**2)]
+def _error_correlation(frame: pd.DataFrame, calls: pd.DataFrame) -> "pd.Series[float]":
+    """By axis, the mean over pairs of judges of r between their errors on the same items."""
+
+    def mean_r(errors: "pd.Series[float]") -> float:
+        r = errors.unstack("judge").corr(min_periods=3).to_numpy()
+        return pd.Series(r[np.triu_indices(len(r), 1)]).mean()
+
+    is_score = core.task_of(frame).shape == "scores"
+    error = calls["answer"] - calls["reference"] if is_score else 1.0 - calls["right"]
+    errors = calls.assign(error=error * calls["share"]).groupby(["axis", "unit", "judge"])["error"]
+    return errors.sum().round(12).groupby("axis").apply(mean_r)
 
 
-def _vote_is_right(frame: pd.DataFrame, calls: pd.DataFrame) -> Array:
-    """Per unit, from 0 to 1. Each judge has one vote, shared among its runs and orders."""
-    unit, axis, share = calls["unit"].to_numpy(), codes(calls["axis"]), calls["share"].to_numpy()
-    error = mean_by(unit, calls["answer"] - calls["reference"], share)[unit]
-    by_mean = (task_of(frame).shape == "scores") & ~is_cut(frame)[axis]
-    right = np.where(by_mean, np.abs(error) <= tolerance_of(frame)[axis], calls["right"])
-    candidate = numbered(unit, pd.factorize(calls["answer"].mask(by_mean, 0))[0])
-    votes = pd.Series(sum_by(candidate, share)[candidate])
+def _vote_is_right(frame: pd.DataFrame, calls: pd.DataFrame) -> "pd.Series[float]":
+    """By unit, from 0 to 1. Each judge has one vote, shared among its runs and orders."""
+    unit, axis, share = calls["unit"], core.codes(calls["axis"]), calls["share"]
+    error = core.mean_by(unit, calls["answer"] - calls["reference"], share)[unit]
+    by_mean = (core.task_of(frame).shape == "scores") & ~core.is_cut(frame)[axis]
+    right = np.where(by_mean, np.abs(error) <= core.tolerance_of(frame)[axis], calls["right"])
+    votes = share.groupby([unit, calls["answer"].mask(by_mean, 0)]).transform("sum")
     is_leading = np.isclose(votes, votes.groupby(unit).transform("max"))
-    return np.nan_to_num(mean_by(unit, right, share * is_leading, len(units_of(frame))))
+    return pd.Series(core.mean_by(unit, right, share * is_leading)).dropna()

@@ -7,22 +7,15 @@ import numpy as np
 import pandas as pd
 
 import judgestats
-from judgelab.analyses.core.calls import calls_of, units_of
-from judgelab.analyses.core.gold_sample import gold_by_axis
-from judgelab.analyses.core.graded import adjusted, category_of, graded_of, sample_of
-from judgelab.analyses.core.groups import codes, first_rows, grouped, mean_by, numbered, sum_by
-from judgelab.analyses.core.ratings import units_by_axis
-from judgelab.analyses.core.shared import with_settings
-from judgelab.analyses.core.task import FIRST, SECOND, task_of
+from judgelab.analyses import core
 from judgelab.analyses.length_bias import (
-    counted_labels,
     effect_columns,
     given_the_gold,
     measure_names,
     measured,
 )
 from judgelab.errors import NotApplicable
-from judgestats import Array, ratio
+from judgestats import Array
 
 CLOSENESS = {"own": 2, "family": 1}
 ROLE_WORDS = {"judge", "label", "grader", "eval", "evaluator", "score", "rating", "verdict"}
@@ -45,11 +38,11 @@ def self_preference(
     Names match whatever their case, punctuation, provider prefix, or a word such as `judge`.
     A family shares the first word of its names, as gpt-4o and gpt-4o-mini do.
     """
-    frame = with_settings(frame, target=target, **settings)
-    task, units = task_of(frame), units_of(frame)
+    frame = core.with_settings(frame, target=target, **settings)
+    task, units = core.task_of(frame), core.units_of(frame)
     if task.shape != "verdicts" and "system" not in units:
         raise NotApplicable("needs the system that wrote each output")
-    judges = calls_of(frame)["judge"].cat.categories
+    judges = core.calls_of(frame)["judge"].cat.categories
     systems = task.systems if task.shape == "verdicts" else units["system"].cat.categories
     closeness = _closeness(judges, systems)
     parts = []
@@ -66,7 +59,7 @@ def self_preference(
     if table.empty:
         raise NotApplicable("needs gold, or a second judge on the same outputs")
     table = table.assign(
-        p_holm=adjusted(frame, table, table.pop("p_value")), note=table.pop("note")
+        p_holm=core.adjusted(frame, table, table.pop("p_value")), note=table.pop("note")
     )
     return task.without_lone_axis(table)
 
@@ -78,13 +71,13 @@ def _effects(frame: pd.DataFrame, closeness: Array, level: int) -> pd.DataFrame:
     with_rivals["note"] = with_rivals["note"].replace("", RIVALS)
     found = pd.concat([found, with_rivals]).drop_duplicates(["judge", "axis"])
     found = found.assign(in_reference=np.nan, against="other judges")
-    if gold_by_axis(frame).empty:
+    if core.gold_by_axis(frame).empty:
         return found
 
-    calls = graded_of(frame)
+    calls = core.graded_of(frame)
     trait = _side(calls, closeness, level)
     if "swapped" in calls:  # whether that side is the one that should win
-        winner = calls["reference"].where(calls["reference"] <= SECOND)
+        winner = calls["reference"].where(calls["reference"] <= core.SECOND)
         trait = np.abs(trait - winner.to_numpy())
     by_gold = given_the_gold(frame, trait).assign(against="gold")
     other = by_gold[["judge", "axis"]].merge(found, how="left")
@@ -101,41 +94,41 @@ def _against_others(
     frame: pd.DataFrame, closeness: Array, level: int, only_unrelated: bool
 ) -> pd.DataFrame:
     """A judge's own favour would blur what it says of another's, so relatives can be left out."""
-    task, calls = task_of(frame), calls_of(frame).dropna(subset="answer")
+    task, calls = core.task_of(frame), core.calls_of(frame).dropna(subset="answer")
     if task.shape == "verdicts":
         names = np.full(len(task.axes), "wins minus losses")
-        values = (
-            1.0 * (calls["answer"] == FIRST).to_numpy() - (calls["answer"] == SECOND).to_numpy()
+        values = np.select(
+            [calls["answer"] == core.FIRST, calls["answer"] == core.SECOND], [1.0, -1.0]
         )
     else:
-        label = counted_labels(frame)
-        names, values = measure_names(task, label), measured(task, calls, "answer", label)
-    rating = numbered(calls["rating"])
-    rows, value = calls.take(first_rows(rating)), mean_by(rating, values)
-    unit, judge = rows["unit"].to_numpy(), numbered(rows["axis"], rows["judge"])
-    counts = (_closeness_of(rows, closeness).max(axis=0) == 0) | (not only_unrelated)
-    if task.shape != "verdicts" and counts.any():  # who the others are varies, and so their offset
-        offsets = judgestats.judge_offsets(
-            value[counts], unit[counts], judge[counts], units_by_axis(frame)
-        )
-        value -= np.nan_to_num(mean_by(judge[counts], offsets, n_groups=judge.max() + 1))[judge]
-    others = ratio(*(sum_by(unit, x)[unit] - x for x in (value * counts, 1.0 * counts)))
-    rows = rows.assign(gap=value - others, side=_side(rows, closeness, level)).dropna(
-        subset=["gap", "side"]
-    )
+        names, values = measure_names(frame), measured(frame, calls, "answer")
+    rows = calls.assign(value=values)
+    rows = rows.assign(value=rows.groupby("rating")["value"].transform("mean"))
+    rows = rows.drop_duplicates("rating", ignore_index=True)
+    is_other = (_closeness_of(rows, closeness).max(axis=0) == 0) | (not only_unrelated)
 
-    table, group = grouped(rows, "judge", "axis")
-    sample, gap, side = (
-        sample_of(frame, rows.assign(group=group), table),
-        rows["gap"].to_numpy(),
-        rows["side"].to_numpy(),
-    )
+    if task.shape != "verdicts" and is_other.any():  # the others vary, and so would their offset
+        value, unit, judge = (
+            rows["value"].to_numpy(),
+            rows["unit"].to_numpy(),
+            core.codes(rows["judge"]),
+        )
+        fitted = value[is_other], unit[is_other], judge[is_other], core.units_by_axis(frame)
+        rows.loc[is_other, "offset"] = judgestats.judge_offsets(*fitted)
+        rows["value"] -= rows.groupby(["axis", "judge"])["offset"].transform("mean").fillna(0)
+    own = pd.DataFrame({"sum": rows["value"] * is_other, "n": 1 * is_other})
+    others = own.groupby(rows["unit"]).transform("sum") - own
+    rows["gap"] = rows["value"] - others["sum"] / others["n"].replace(0, np.nan)
+    rows = rows.assign(side=_side(rows, closeness, level)).dropna(subset=["gap", "side"])
+
+    table, rows["group"] = core.grouped(rows, "judge", "axis")
+    sample, (gap, side) = core.sample_of(frame, rows, table), rows[["gap", "side"]].to_numpy().T
     if task.shape == "verdicts":
         effect = judgestats.paired_difference(gap * (2 * side - 1), sample, span=2)
     else:
-        effect = judgestats.stratified_difference(gap, side, category_of(rows), sample)
+        effect = judgestats.stratified_difference(gap, side, core.category_of(rows), sample)
     table["measure"] = names[task.places(table)]
-    return table.assign(n=np.bincount(group), **effect_columns(effect))
+    return table.assign(n=np.bincount(rows["group"]), **effect_columns(effect))
 
 
 def _side(rows: pd.DataFrame, closeness: Array, level: int) -> Array:
@@ -146,22 +139,22 @@ def _side(rows: pd.DataFrame, closeness: Array, level: int) -> Array:
     close = _closeness_of(rows, closeness)
     if len(close) == 1:
         return np.where(close[0] > level, np.nan, close[0] == level)
-    return np.where(
-        (close.max(axis=0) == level) & (close[0] != close[1]), close[0] == level, np.nan
-    )
+    is_one_side = (close.max(axis=0) == level) & (close[0] != close[1])
+    return np.where(is_one_side, close[0] == level, np.nan)
 
 
 def _closeness_of(rows: pd.DataFrame, closeness: Array) -> Array:
     """How close each row's judge is to its system: one row, or two for a pair."""
     sides = ["first", "second"] if "first" in rows else ["system"]
-    return np.array([closeness[codes(rows["judge"]), codes(rows[side])] for side in sides])
+    return np.array(
+        [closeness[core.codes(rows["judge"]), core.codes(rows[side])] for side in sides]
+    )
 
 
 def _closeness(judges: pd.Index, systems: pd.Index) -> Array:
     """Judges × systems, with a last column for outputs that name no system."""
-    (model, family), (models, families) = (
-        np.array([*map(_model, x)]).T for x in (judges, [*systems, ""])
-    )
+    model, family = np.array([_model(name) for name in judges]).T
+    models, families = np.array([_model(name) for name in [*systems, ""]]).T
     is_own = (model[:, None] == models) & (models != "")
     is_family = (family[:, None] == families) & (families != "")
     return np.select([is_own, is_family], list(CLOSENESS.values()), 0)

@@ -1,6 +1,16 @@
 """What the tables share. Start with `answers.py`: each table is a function of that frame."""
 
 from judgelab.analyses.core.absent import judges_due, with_absent_calls
+from judgelab.analyses.core.against_gold import (
+    agreement,
+    best_constant,
+    coded,
+    coded_labels,
+    cohen_kappa,
+    share_of,
+    target_kappa,
+    varies,
+)
 from judgelab.analyses.core.answers import (
     answers_of,
     by_judge,
@@ -20,8 +30,27 @@ from judgelab.analyses.core.calls import (
     is_reference,
     units_of,
 )
+from judgelab.analyses.core.cuts import cuts_of, is_above_the_cut, scores_to_cut, with_scores_cut
 from judgelab.analyses.core.gold import gold_of, gold_values, two_valued
 from judgelab.analyses.core.gold_sample import RANDOM, gold_by_axis, need_gold, weights_of
+from judgelab.analyses.core.graded import (
+    adjusted,
+    against,
+    answered_of,
+    asked_of,
+    category_of,
+    count_items,
+    draws_are_one,
+    graded_judges,
+    graded_of,
+    is_cut,
+    is_longer,
+    is_right,
+    rated,
+    sample_of,
+    tolerance_of,
+    weighed,
+)
 from judgelab.analyses.core.groups import (
     as_text,
     codes,
@@ -34,6 +63,12 @@ from judgelab.analyses.core.groups import (
     with_columns,
 )
 from judgelab.analyses.core.notes import LEVEL, MATERIAL, TOO_FEW_CLUSTERS, first_that_holds, raised
+from judgelab.analyses.core.people import (
+    all_ratings,
+    as_one_draw,
+    careful_ratings,
+    consensus_of_others,
+)
 from judgelab.analyses.core.ratings import (
     Ratings,
     bin_of,

@@ -21,6 +21,7 @@ def with_absent_calls(frame: pd.DataFrame, calls: pd.DataFrame) -> pd.DataFrame:
     `count` is how many calls a row stands for, and `rating` is still one judge's on one unit.
     """
     units, answers = units_of(frame), answers_of(frame)
+    calls = calls.drop(columns=["verdict", "first_run"], errors="ignore")
     made = with_columns(calls, absent=False, count=1.0)
     n_calls = np.bincount(calls_of(frame)["rating"])
     if len(answers) == judges_per_axis(frame)[codes(units["axis"])].sum() and np.ptp(n_calls) == 0:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from judgelab.analyses.core.calls import calls_of, units_of
 from judgelab.analyses.core.groups import codes, mean_by
-from judgelab.analyses.core.people import as_one_draw, consensus, ratings_of
+from judgelab.analyses.core.people import as_one_draw, careful_ratings, consensus
 from judgelab.analyses.core.shared import shared
 from judgelab.analyses.core.task import FIRST, SECOND, task_of
 from judgelab.frame import DRAWS, VERDICTS
@@ -48,7 +48,7 @@ def gold_answers(frame: pd.DataFrame, one_draw: bool = False) -> pd.DataFrame:
     stated = pd.Series(_stated(frame)).dropna()
     stated = as_one_draw(stated) if one_draw else stated
     gold = pd.DataFrame({"unit": stated.index, "reference": stated.to_numpy(), "part": 1.0})
-    rated = consensus(task_of(frame), ratings_of(frame, one_draw))
+    rated = consensus(task_of(frame), careful_ratings(frame, one_draw))
     rated = _by_majority(frame, rated[np.isnan(_stated(frame))[rated["unit"]]])
     gold = pd.concat([gold, rated]).sort_values("unit", kind="stable")
     return gold[~np.isnan(unit_weights(frame))[gold["unit"]]].reset_index(drop=True)
@@ -75,7 +75,7 @@ def unit_weights(frame: pd.DataFrame) -> Array:
         return np.ones(len(units))
     weight, axis = 1 / frame["gold_chance"].to_numpy(float)[units["row"]], codes(units["axis"])
     is_stated = ~np.isnan(_stated(frame))
-    is_rated = np.isin(np.arange(len(units)), ratings_of(frame)["unit"])
+    is_rated = np.isin(np.arange(len(units)), careful_ratings(frame)["unit"])
     fills_in = (mean_by(axis, is_stated) % 1 > 0) & (mean_by(axis, is_stated | is_rated) == 1)
     return np.where(fills_in[axis], 1.0, weight)
 
@@ -89,7 +89,7 @@ def two_valued(frame: pd.DataFrame) -> pd.DataFrame:
     """
     task, units = task_of(frame), units_of(frame)
     stated = pd.DataFrame({"axis": units["axis"], "answer": _stated(frame)}).dropna()
-    given = pd.concat([stated, ratings_of(frame)[["axis", "answer"]]])
+    given = pd.concat([stated, careful_ratings(frame)[["axis", "answer"]]])
     values = given["answer"].groupby(codes(given["axis"])).agg(["min", "max", "nunique"])
     values = values[(values["nunique"] == 2) & (task.shape == "scores")]
     ends = values.set_axis(["low", "high", "n"], axis=1).drop(columns="n")

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from judgelab.analyses.core.absent import with_absent_calls
-from judgelab.analyses.core.calls import calls_of
+from judgelab.analyses.core.calls import calls_of, units_of
 from judgelab.analyses.core.cuts import with_scores_cut
 from judgelab.analyses.core.gold import gold_answers, gold_of, two_valued
 from judgelab.analyses.core.gold_sample import need_gold, weights_of
@@ -21,12 +21,13 @@ from judgelab.analyses.core.groups import (
     sum_by,
     with_columns,
 )
-from judgelab.analyses.core.lengths import is_longer
 from judgelab.analyses.core.ratings import units_by_axis
 from judgelab.analyses.core.shared import shared, with_settings
-from judgelab.analyses.core.task import TIE, task_of
+from judgelab.analyses.core.task import SECOND, TIE, swap, task_of
 from judgelab.errors import NotApplicable
 from judgestats import FEWEST_CLUSTERS, Array, Sample, holm
+
+LENGTH_COLUMNS = ("length", "meta.length", "meta.len", "meta.output_length")
 
 
 def graded(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
@@ -59,7 +60,7 @@ def graded_of(frame: pd.DataFrame) -> pd.DataFrame:
 def asked_of(frame: pd.DataFrame) -> pd.DataFrame:
     """The calls on units with gold, made or absent, with scores cut where the gold calls for it."""
     need_gold(frame)
-    calls = calls_of(frame).drop(columns=["verdict", "first_run"], errors="ignore")
+    calls = calls_of(frame)
     calls = calls[gold_of(frame)["has_gold"].to_numpy()[calls["unit"]]].reset_index(drop=True)
     calls = with_scores_cut(frame, with_absent_calls(frame, calls))
     group = numbered(calls["axis"], calls["judge"])
@@ -167,3 +168,27 @@ def adjusted(frame: pd.DataFrame, table: pd.DataFrame, p_values: "pd.Series[floa
 def category_of(rows: pd.DataFrame) -> Array:
     """Each row's category as a number; 0 if there are none."""
     return numbered(rows["category"]) if "category" in rows else np.zeros(len(rows), int)
+
+
+def is_longer(frame: pd.DataFrame, graded: pd.DataFrame) -> Array:
+    """Per graded call, 1 if the output is longer than its category's median, else 0; or NaN.
+
+    For pairs, 1 if the gold's winner is the longer of the two, and 0 if it is the shorter.
+    """
+    if "swapped" in graded:
+        a, b = (_lengths(frame, slot)[graded["row"]] for slot in ("_a", "_b"))
+        winner = swap(graded["reference"].to_numpy(), graded["swapped"].to_numpy())
+        differ = (winner <= SECOND) & (np.abs(a - b) > 0) & ~graded["absent"]
+        return np.where(differ, winner == (b > a), np.nan)
+    units = units_of(frame)
+    length = pd.Series(_lengths(frame)[units["row"]])
+    alike = numbered(*(column for _, column in units.filter(["axis", "category"]).items()))
+    longer = length > length.groupby(alike).transform("median")
+    return np.where(length.isna(), np.nan, longer)[graded["unit"]]
+
+
+def _lengths(frame: pd.DataFrame, slot: str = "") -> Array:
+    for name in (name + slot for name in LENGTH_COLUMNS):
+        if name in frame and frame[name].dtype.kind in "fi":
+            return frame[name].to_numpy(float)
+    raise NotApplicable("needs the outputs, or their lengths")

@@ -28,7 +28,7 @@ def all_ratings(frame: pd.DataFrame) -> pd.DataFrame:
     return ratings.assign(careless=careless)
 
 
-def ratings_of(frame: pd.DataFrame, one_draw: bool = False) -> pd.DataFrame:
+def careful_ratings(frame: pd.DataFrame, one_draw: bool = False) -> pd.DataFrame:
     """The ratings that count. With `one_draw`, `both` and `neither` are a `tie`."""
     ratings = all_ratings(frame)
     ratings = ratings[~ratings["careless"]].reset_index(drop=True)
