@@ -17,7 +17,7 @@ def with_absent_calls(frame: pd.DataFrame, calls: pd.DataFrame) -> pd.DataFrame:
     """All the calls on some units, and a null, marked `absent`, for each that is due and lacking.
 
     A judge is due the units of the judges that it is linked to by shared units. On each, it is due
-    its own usual number of runs and orders, or as many as any judge has there if that is fewer.
+    as many runs and orders as it has anywhere, or as any judge has there if that is fewer.
     `count` is how many calls a row stands for, and `rating` is still one judge's on one unit.
     """
     units, answers = units_of(frame), answers_of(frame)
@@ -31,11 +31,11 @@ def with_absent_calls(frame: pd.DataFrame, calls: pd.DataFrame) -> pd.DataFrame:
     due = _units_due(judge, unit, is_wanted)
     ratings = scipy.sparse.csr_array((np.arange(len(unit)) + 1, (unit, judge)))
     rating = ratings[due["unit"].to_numpy(), due["judge"].to_numpy()] - 1  # −1 where there is none
-    usual = pd.Series(n_calls).groupby(judge).median().to_numpy(int)
+    its_most = pd.Series(n_calls).groupby(judge).max().to_numpy()
     most = pd.Series(n_calls).groupby(unit).max().to_numpy()
     is_new = rating < 0
     has = np.where(is_new, 0, n_calls[rating])
-    lacking = (np.minimum(usual[due["judge"]], most[due["unit"]]) - has).clip(0)
+    lacking = (np.minimum(its_most[due["judge"]], most[due["unit"]]) - has).clip(0)
 
     count = due["n_lacked"] / sum_by(due["judge"], is_new)[due["judge"]].clip(1)
     nulls = answers.take(np.where(is_new, first_rows(unit)[due["unit"]], rating)).assign(
