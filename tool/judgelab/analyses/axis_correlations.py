@@ -29,9 +29,8 @@ def axis_correlations(
         core.TOO_FEW_CLUSTERS: np.isnan(r.low),
     }
     flagged = pd.arrays.BooleanArray(abs(r.value) > task.study.correlation_flag, np.isnan(r.value))
-    return table.assign(
-        n_items=n, **r.columns("r"), flagged=flagged, note=core.first_that_holds(notes)
-    )
+    table = table.assign(n_items=n, **r.columns("r"), flagged=flagged)
+    return table.assign(note=core.first_that_holds(notes))
 
 
 def halo_screen(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
@@ -73,9 +72,8 @@ def correlations(frame: pd.DataFrame) -> tuple[Array, Estimate]:
     if len(a) * len(cluster) > MOST_ROWS:
         return pearson_of_pairs(means, cluster)
     n = np.isfinite(means[a] + means[b]).sum(axis=1)
-    return n, judgestats.pearson(
-        means[a].ravel(), means[b].ravel(), _for_each_pair(cluster, len(a))
-    )
+    sample = _for_each_pair(cluster, len(a))
+    return n, judgestats.pearson(means[a].ravel(), means[b].ravel(), sample)
 
 
 def _scores_of_calls(frame: pd.DataFrame) -> tuple[Array, Array, Array, Array]:
@@ -90,12 +88,8 @@ def _scores_of_calls(frame: pd.DataFrame) -> tuple[Array, Array, Array, Array]:
     if not has_partner.all():
         calls, scores = calls[has_partner], scores[:, has_partner]
     item = core.numbered(calls["thing"])
-    return (
-        scores,
-        item,
-        core.codes(calls["judge"]),
-        calls["cluster"].to_numpy()[core.first_rows(item)],
-    )
+    cluster = calls["cluster"].to_numpy()[core.first_rows(item)]
+    return scores, item, core.codes(calls["judge"]), cluster
 
 
 def _for_each_pair(cluster: Array, n_pairs: int) -> Sample:

@@ -9,7 +9,7 @@ import pandas as pd
 import judgestats
 from judgelab.analyses import core
 from judgelab.errors import NotApplicable
-from judgestats import Array, Sample, ratio
+from judgestats import Array, Sample
 
 MOST_COMPARED = 30
 STATUSES = pd.Index(["kept", "rejected", "incomplete"])
@@ -46,20 +46,17 @@ def category_disagreement(
         overall_chance=_overall_chance(paired).to_numpy()[axis],
     )
     if task.level == "ordinal" and table["overall_chance"].notna().any():
-        distance, overall = _rank_distance(
-            paired, sample.regrouped(axis[sample.group], len(task.axes))
-        )
-        table["overall_chance"] = overall[axis]
-        known = items["paired"] & ~np.isnan(overall[axis[sample.group]])
+        distance, overall = _rank_distance(paired, sample.regrouped(axis[sample.group]))
+        table["overall_chance"] = overall.reindex(task.axes).to_numpy()[axis]
+        known = items["paired"] & table["overall_chance"].notna().to_numpy()[sample.group]
         table = table.assign(**judgestats.rate(distance, known, sample).columns("distance"))
     notes = {
         "no item has two answers": table["n_paired"] == 0,
         "no item was answered by every judge": table["n_items"] == 0,
         core.TOO_FEW_CLUSTERS: table["pairwise_rate_low"].isna(),
     }
-    return task.without_lone_axis(
-        core.of_panels(frame, table.assign(note=core.first_that_holds(notes)))
-    )
+    table["note"] = core.first_that_holds(notes)
+    return task.without_lone_axis(core.of_panels(frame, table))
 
 
 def category_differences(
@@ -87,11 +84,7 @@ def category_differences(
     pairs = chosen.merge(chosen, on="axis", suffixes=("_a", "_b")).query("place_a < place_b")
     if pairs.empty:
         raise NotApplicable("needs at least two categories")
-    groups, a, b = (
-        chosen["group"].to_numpy(),
-        pairs["place_a"].to_numpy(),
-        pairs["place_b"].to_numpy(),
-    )
+    groups, (a, b) = chosen["group"].to_numpy(), pairs[["place_a", "place_b"]].to_numpy().T
     splits = judgestats.rate(items["split"], items["complete"], sample)[groups]
     pairwise = judgestats.rate(items["differing"], items["paired"], sample)[groups]
     table = pairs[["axis", "category_a", "category_b"]].assign(
@@ -135,8 +128,7 @@ def _by_category(frame: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame, pd.Da
         group=sample.group[unit], count=sample.count[unit], votes=np.bincount(same)[same]
     )
     n, differing = judgestats.disagreement(label, unit, len(sample))
-    most = np.zeros(len(sample), int)
-    np.maximum.at(most, unit, answers["votes"].to_numpy())
+    most = answers.groupby("unit")["votes"].max().reindex(range(len(n)), fill_value=0).to_numpy()
     axis = core.task_of(frame).axes.get_indexer(table["axis"])[sample.group]
     items = pd.DataFrame({"n_answers": n, "n_votes": most, "differing": differing, "paired": n > 1})
     items["complete"] = n == core.judges_per_axis(frame)[axis]
@@ -166,20 +158,17 @@ def _overall_chance(paired: pd.DataFrame) -> "pd.Series[float]":
     return differ.where(differ > 0)
 
 
-def _rank_distance(paired: pd.DataFrame, by_axis: Sample) -> tuple[Array, Array]:
+def _rank_distance(paired: pd.DataFrame, by_axis: Sample) -> tuple[Array, "pd.Series[float]"]:
     """The mean squared distance between two answers to each unit, and per axis between any two."""
-    unit, axis = paired["unit"].to_numpy(), core.codes(paired["axis"])
-    ranks = pd.Series(judgestats.mid_ranks(paired["answer"].to_numpy(), unit, by_axis))
-    ranks /= ranks.groupby(axis).transform("max") - ranks.groupby(axis).transform("min")
-    n, mean, variance = judgestats.items.moments(ranks.to_numpy(), unit, len(by_axis))
-    overall = by_axis.mean(variance + mean**2, n) - by_axis.mean(mean, n) ** 2
-    overall[by_axis.total(n) == 0] = np.nan
-    return np.nan_to_num(ratio(2 * variance * n, n - 1, 0), posinf=0), 2 * overall
-
-
-def _label_counts(answers: pd.DataFrame) -> "pd.Series[float]":
-    """How often each judge gives each label in each category."""
-    return answers.groupby(["group", "answer", "judge"])["count"].sum()
+    unit, axis, count = paired["unit"].to_numpy(), paired["axis"], paired["count"]
+    rank = pd.Series(judgestats.mid_ranks(paired["answer"].to_numpy(), unit, by_axis), paired.index)
+    rank /= rank.groupby(axis).transform("max") - rank.groupby(axis).transform("min")
+    mean, square = (
+        (count * x).groupby(axis).sum(min_count=1) / count.groupby(axis).sum()
+        for x in (rank, rank**2)
+    )
+    within = rank.groupby(unit).var().reindex(range(len(by_axis))).fillna(0)
+    return 2 * within.to_numpy(), 2 * (square - mean**2)
 
 
 def _differ_by_chance(paired: pd.DataFrame) -> "pd.Series[float]":
@@ -189,14 +178,14 @@ def _differ_by_chance(paired: pd.DataFrame) -> "pd.Series[float]":
         between_judges = counts.groupby(by).sum() ** 2 - (counts**2).groupby(by).sum()
         return between_judges.groupby("group").sum()
 
-    counts = _label_counts(paired)
+    counts = paired.groupby(["group", "answer", "judge"])["count"].sum()
     everything = pairs(counts.groupby(["group", "judge"]).sum(), ["group"])
     return 1 - pairs(counts, ["group", "answer"]) / everything
 
 
 def _split_by_chance(complete: pd.DataFrame, needed: Array) -> Array:
     """Per category, the chance that no label gets the votes, adding one judge at a time."""
-    counts = _label_counts(complete)
+    counts = complete.groupby(["group", "answer", "judge"])["count"].sum()
     shares = (counts / counts.groupby(["group", "judge"]).transform("sum")).unstack(fill_value=0)
     may_dissent = shares.shape[1] - needed[shares.index.get_level_values("group")]
     # dissent[k] is, for each category and label, the chance that k judges so far gave another.

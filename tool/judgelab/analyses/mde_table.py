@@ -23,13 +23,9 @@ def mde_table(frame: pd.DataFrame, *, target: str | None = None, **settings: Any
     frame = core.with_settings(frame, target=target, **settings)
     task = core.task_of(frame)
     task.need("labels", "verdicts")
-    rates = _rates(frame)
+    rates = _rates(frame).reset_index()
     sizes = pd.concat([rates.assign(n_per_group=n) for n in (*GROUP_SIZES, rates["n"] // 2)])
-    sizes = (
-        sizes.drop_duplicates()
-        .sort_values("n_per_group")
-        .sort_index(kind="stable", ignore_index=True)
-    )
+    sizes = sizes.drop_duplicates().sort_values(["index", "n_per_group"], ignore_index=True)
     p, n = sizes["p"].to_numpy(), (sizes["n_per_group"] / sizes["design_effect"]).to_numpy()
     table = sizes[["axis", "judge", "p", "n_per_group"]].assign(
         half_the_data=sizes["n_per_group"] == sizes["n"] // 2,
@@ -61,45 +57,39 @@ def power(
     effect by `attenuation`, and the columns that end in `_with_error` allow for it. For scores the
     effect is on the panel's mean, out of 100.
     """
-    frame = core.with_settings(
-        frame, effect=effect, target=target, discordance=discordance, **settings
-    )
+    settings |= {"effect": effect, "target": target, "discordance": discordance}
+    frame = core.with_settings(frame, **settings)
     task = core.task_of(frame)
     if task.study.effect is None:
         raise NotApplicable("needs the effect to look for: give --effect POINTS")
     rates = _means(frame) if task.shape == "scores" else _rates(frame)
-    attenuation, wanted, parts = pd.Series(_attenuation(frame)), task.study.effect / 100, []
-    for design, n in (("independent", rates["n"] // 2), ("paired", rates["n"])):
-        part = rates.filter(["axis", "judge", "p"]).assign(design=design, effect=wanted, n=n)
-        part["design_effect"] = rates["design_effect"]
-        part["power"], part["n_needed"] = _power(task, rates, design, n, wanted)
-        if len(attenuation):
-            part["attenuation"], seen = attenuation, wanted * attenuation.where(attenuation > 0)
-            part["power_with_error"], part["n_needed_with_error"] = _power(
-                task, rates, design, n, seen
-            )
-        notes = {
-            core.TOO_FEW_CLUSTERS: rates["design_effect"].isna() & (rates["n"] > 0),
-            "the answers do not vary, or leave no room for an effect of this size": part[
-                "power"
-            ].isna(),
-        }
-        parts.append(part.assign(note=core.first_that_holds(notes)))
-    table = pd.concat(parts).sort_index(kind="stable").reset_index(drop=True)
+    rates = rates.reset_index().merge(pd.DataFrame({"design": ["independent", "paired"]}), "cross")
+    rates["n"] //= np.where(rates["design"] == "paired", 1, 2)
+    table = rates.filter(["axis", "judge", "p", "design"]).assign(effect=task.study.effect / 100)
+    table[["n", "design_effect"]] = rates[["n", "design_effect"]]
+    table["power"], table["n_needed"] = _power(rates, table["effect"])
+    is_random = rates["axis"].map(core.gold_by_axis(frame)["sampling"]).isin(core.RANDOM)
+    if is_random.any() and (task.target or task.shape == "scores"):
+        table["attenuation"] = np.where(is_random, _attenuation(frame)[rates["index"]], np.nan)
+        seen = table["effect"] * table["attenuation"].where(table["attenuation"] > 0)
+        table["power_with_error"], table["n_needed_with_error"] = _power(rates, seen)
+    no_room = "the answers do not vary, or leave no room for an effect of this size"
+    notes = {
+        core.TOO_FEW_CLUSTERS: table["design_effect"].isna() & (table["n"] > 0),
+        no_room: table["power"].isna(),
+    }
+    table["note"] = core.first_that_holds(notes)
     return table if task.shape == "scores" else task.without_lone_axis(table)
 
 
-def _power(
-    task: core.Task, rates: pd.DataFrame, design: str, n: Any, effect: Any
-) -> tuple[Any, Any]:
-    """The power with n items, and the items needed for 80%."""
+def _power(rates: pd.DataFrame, effect: "pd.Series[float]") -> tuple[Any, Any]:
+    """The power with `n` items, and the items needed for 80%."""
     null = variance = 2 * rates["variance"]
-    if task.shape != "scores" and design == "paired":
-        null = rates["discordance"].where(rates["discordance"] > effect)
-        variance = null - effect**2
-    elif task.shape != "scores":
-        null = null.where(effect < 2 * np.minimum(rates["p"], 1 - rates["p"]))
-        variance = null - effect**2 / 2
+    n, is_paired = rates["n"], rates["design"] == "paired"
+    if "p" in rates:
+        room = rates["discordance"].where(is_paired, 2 * np.minimum(rates["p"], 1 - rates["p"]))
+        null = rates["discordance"].where(is_paired, null).where(effect < room)
+        variance = null - effect**2 / np.where(is_paired, 1, 2)
     variance = variance.where((variance > 0) & (n > 0))
     null, variance = null * rates["design_effect"], variance * rates["design_effect"]
     needed = pd.array(judgestats.items_needed(effect, null, variance), "Int64")
@@ -109,15 +99,11 @@ def _power(
 @core.shared
 def _rates(frame: pd.DataFrame) -> pd.DataFrame:
     """Per judge. With no target, clustering is read off the most common answer."""
-    task, answers, (table, sample) = (
-        core.task_of(frame),
-        core.answers_of(frame),
-        core.by_judge(frame),
-    )
-    axis, answer = core.codes(answers["axis"]), answers["answer"].to_numpy()
-    uses = np.zeros((len(task.axes), len(task.labels) + 1), int)
-    np.add.at(uses, (axis[answer >= 0], answer[answer >= 0].astype(int)), 1)
-    flags = np.where(np.isnan(answer), np.nan, answer == uses.argmax(axis=1)[axis])
+    task, answers = core.task_of(frame), core.answers_of(frame)
+    table, sample = core.by_judge(frame)
+    axis, answer = core.codes(answers["axis"]), answers["answer"]
+    usual = core.commonest(axis, answer.where(answer >= 0), len(task.axes), 1)[0]
+    flags = np.where(answer.isna(), np.nan, answer == usual[axis])
     if task.target:
         flags = np.where(task.has_target[axis], core.flags_of(task, answers, task.target), flags)
     known = ~np.isnan(flags)
@@ -128,9 +114,8 @@ def _rates(frame: pd.DataFrame) -> pd.DataFrame:
     differ = 2 * p * (1 - p)
     if task.shape == "verdicts":
         orders = answers[["in_order", "in_reverse"]].to_numpy().T
-        differ = ratio(
-            *(sample.total(known * x.sum(axis=0)) for x in (orders <= core.SECOND, orders >= 0))
-        )
+        decisive, readable = (orders <= core.SECOND).sum(axis=0), (orders >= 0).sum(axis=0)
+        differ = ratio(sample.total(known * decisive), sample.total(known * readable))
     return table.assign(
         n=n,
         p=p,
@@ -157,24 +142,19 @@ def _design_effect(values: Array, sample: Sample) -> Any:
     """One below 1 comes from this file's balance, which two new groups may lack."""
     if not sample.is_clustered:
         return 1.0
-    return np.maximum(
-        judgestats.rate(np.nan_to_num(values), ~np.isnan(values), sample).design_effect, 1
-    )
+    found = judgestats.rate(np.nan_to_num(values), ~np.isnan(values), sample)
+    return np.maximum(found.design_effect, 1)
 
 
 def _attenuation(frame: pd.DataFrame) -> Array:
     """By axis, or by judge for the target: how far the judged value moves per unit of the gold.
 
-    For flags that slope is sensitivity + specificity − 1. It is empty without a random sample.
+    For flags that slope is sensitivity + specificity − 1.
     """
     task, answers = core.task_of(frame), core.answers_of(frame)
-    if answers["reference"].isna().all() or not (task.target or task.shape == "scores"):
-        return np.empty(0)
     if task.target:
-        judged, gold = (
-            core.flags_of(task, answers, task.target),
-            task.flagged(answers, "reference", task.target),
-        )
+        judged = core.flags_of(task, answers, task.target)
+        gold = task.flagged(answers, "reference", task.target)
         weight, sample = answers["weight"].to_numpy(), core.by_judge(frame)[1]
     else:
         units = answers.drop_duplicates("unit")

@@ -4,13 +4,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import scipy
 
 import judgestats
 from judgelab.analyses import core
 from judgelab.errors import NotApplicable
 from judgelab.frame import VERDICTS, names_under
-from judgestats import Array, Sample, ratio
+from judgestats import Sample
 
 # Rarer options borrow the largest design effect of these, so that 300 labels cost no more than 6.
 MOST_USED = 6
@@ -27,106 +26,85 @@ def option_usage(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     frame = core.with_settings(frame, **settings)
     task = core.task_of(frame)
     task.need("labels", "verdicts")
-    is_pairs = task.shape == "verdicts"
-    options = pd.Index(VERDICTS) if is_pairs else task.labels
+    options = pd.Index(VERDICTS) if task.shape == "verdicts" else task.labels
     if options.empty:
         raise NotApplicable("needs at least one readable label")
     calls, (judges, sample) = core.calls_of(frame), core.by_judge(frame)
-    axis, chosen = task.axes.get_indexer(judges["axis"]), calls["verdict" if is_pairs else "answer"]
-    rating, option = calls["rating"][chosen.notna()].to_numpy(), chosen.dropna().to_numpy(int)
+    chosen = calls.get("verdict", calls["answer"])
+    calls = calls.assign(group=sample.group[calls["rating"]], option=chosen)
+    answered = calls.dropna(subset="option").astype({"option": int})
 
-    # Each of these is judges × options.
-    shape = len(judges), len(options)
-    counts = np.bincount(sample.group[rating] * shape[1] + option, minlength=np.prod(shape))
-    counts = counts.reshape(shape)
-    on_axis = pd.DataFrame(counts).groupby(axis).transform("sum").to_numpy()
-    columns = {"count": counts, **_shares(rating, option, counts, on_axis, sample)}
-    columns["chance_unused"] = _chance_unused(frame, rating, option, counts)
-    offered = task.offered[axis]
-    if is_pairs:
-        offered = (on_axis > 0) | options.isin(["A", "B", *names_under(frame, "logprob")])
-    note = np.where(counts == 0, "never chosen", "")
+    # A row per judge, which is a `group` of the sample, and option that it was offered.
+    offered = task.offered[task.axes.get_indexer(judges["axis"])]
+    cells = pd.MultiIndex.from_arrays(np.nonzero(offered), names=["group", "option"])
+    table = judges.take(cells.get_level_values("group")).set_index(cells)
+    table["option"] = options[cells.get_level_values("option")]
+    table["count"] = answered.groupby(["group", "option"]).size().reindex(cells, fill_value=0)
+    table["share"] = table["count"] / table["count"].groupby("group").transform("sum")
+    table = table.join(_intervals(table, answered, sample))
+    is_unused = table["count"] == 0
+    table["chance_unused"] = _chance_unused(task, answered, cells[is_unused])
+    note = pd.Series("never chosen", cells)
     if names_under(frame, "logprob"):
-        columns |= _logprobs(frame, calls, sample.group[calls["rating"]], options)
-        why = np.where(
-            columns["n_scored"] > 0, "never chosen: scored, and lost", "never chosen: not returned"
-        )
-        note = np.where((counts == 0) & ~np.isnan(columns["n_scored"]), why, note)
-
-    judge, place = np.nonzero(offered)
-    table = judges.take(judge).reset_index(drop=True).assign(option=options[place])
-    table = table.assign(
-        **{name: values[offered] for name, values in columns.items()}, note=note[offered]
-    )
-    table = table.astype(dict.fromkeys(table.filter(["n_scored", "n_second"]), "Int64"))
-    return task.without_lone_axis(table)
+        table = table.join(_logprobs(frame, calls, options))
+        why = {True: ": scored, and lost", False: ": not returned"}
+        note += (table["n_scored"] > 0).astype(object).map(why).fillna("")
+    table = table.assign(note=note.where(is_unused, "")).reset_index(drop=True)
+    if task.shape == "verdicts":  # a draw that nobody gave was perhaps not on offer
+        is_given = table.groupby(["axis", "option"])["count"].transform("any")
+        table = table[is_given | table["option"].isin(["A", "B", *names_under(frame, "logprob")])]
+    return task.without_lone_axis(table.reset_index(drop=True))
 
 
-def _shares(
-    rating: Array, option: Array, counts: Array, on_axis: Array, sample: Sample
-) -> dict[str, Array]:
-    """Each share with its interval. Repeats of an item are taken together, as clusters are."""
-    answers, value = (
-        np.bincount(rating, minlength=len(sample)),
-        ratio(counts, counts.sum(axis=1, keepdims=True)),
-    )
-    is_dependent = sample.is_clustered or answers.max() > 1
-    most_used = np.argsort(-on_axis, kind="stable").T[: MOST_USED if is_dependent else 0]
-    exact = [
-        judgestats.rate(
-            core.sum_by(rating, option == one[sample.group[rating]], len(sample)), answers, sample
-        )
-        for one in most_used
-    ]
-    design_effect = np.max(
-        [np.ones(len(counts)), *(found.design_effect for found in exact)], axis=0
-    )
-    worth = (sample.total(answers > 0) / design_effect)[:, None]
-    low, high = judgestats.share(value * worth, worth).interval()
-    for one, found in zip(most_used, exact, strict=True):
-        cells = np.arange(len(counts)), one
-        low[cells], high[cells] = found.interval()
-    return {"share": value, "share_low": low, "share_high": high}
+def _intervals(table: pd.DataFrame, calls: pd.DataFrame, sample: Sample) -> pd.DataFrame:
+    """Repeats of an item are taken together, as clusters are."""
+    group, option = (table.index.get_level_values(x).to_numpy() for x in ("group", "option"))
+    on_axis = table["count"].groupby([table["axis"], option]).transform("sum")
+    rank = on_axis.groupby("group").rank(method="first", ascending=False).to_numpy()
+    n, exact = np.bincount(calls["rating"], minlength=len(sample)), {}
+    for place in range(1, MOST_USED + 1) if sample.is_clustered or n.max() > 1 else ():
+        if (rank == place).any():
+            one = core.mean_by(group, np.where(rank == place, option, np.nan))[calls["group"]]
+            hits = core.sum_by(calls["rating"], calls["option"] == one, len(sample))
+            exact[place] = judgestats.rate(hits, n, sample)[group]
+    effect = np.max([np.ones(len(table)), *(x.design_effect for x in exact.values())], axis=0)
+    worth = sample.total(n > 0)[group] / effect
+    ends = judgestats.share(table["share"] * worth, worth).interval()
+    for place, found in exact.items():
+        ends = np.where(rank == place, found.interval(), ends)
+    return pd.DataFrame({"share_low": ends[0], "share_high": ends[1]}, table.index)
 
 
-def _chance_unused(frame: pd.DataFrame, rating: Array, option: Array, counts: Array) -> Array:
+def _chance_unused(task: core.Task, calls: pd.DataFrame, unused: pd.Index) -> "pd.Series[float]":
     """The product, over a judge's clusters, of the share of their judges who avoid the option."""
-    if counts.all() or not counts.any():
-        return np.where(counts == 0, 1.0, np.nan)
-    task, answers, (judges, options) = core.task_of(frame), core.answers_of(frame), counts.shape
-    cluster, judge = (
-        core.numbered(answers["axis"], answers["cluster"])[rating],
-        core.by_judge(frame)[1].group[rating],
+    if unused.empty:
+        return pd.Series(np.nan, unused)
+    used = calls[["axis", "cluster", "group", "option"]].drop_duplicates()
+    seen = used.drop_duplicates(["cluster", "group"]).drop(columns="option")
+    share = (
+        used.groupby(["axis", "cluster", "option"]).size()
+        / seen.groupby(["axis", "cluster"]).size()
     )
-    used_in, used = np.divmod(pd.unique((cluster * judges + judge) * options + option), options)
-    seen_in, seen_by = np.divmod(pd.unique(used_in), judges)
-    clusters = cluster.max() + 1
-    uses = scipy.sparse.csr_array(
-        (np.ones(len(used)), (used_in // judges, used)), (clusters, options)
-    ).tocoo()
-    uses.data = np.log((1 - uses.data / np.bincount(seen_in)[uses.row]).clip(1e-300))
-    seen = scipy.sparse.csr_array((np.ones(len(seen_by)), (seen_by, seen_in)), (judges, clusters))
-    chance = np.exp((seen @ uses).toarray())
-    if task.shape == "verdicts" and not task.study.shuffled:
-        # Even with no other judge, a pick should fall on either slot.
-        picking = np.bincount(pd.unique(used_in[used < 2]) % judges, minlength=judges)
-        chance[:, :2] = np.minimum(chance[:, :2], 0.5 ** picking[:, None])
-    return np.where(counts == 0, chance, np.nan)
+    avoided = (1 - share[share < 1]).reset_index(name="share")
+    seen = seen[seen["group"].isin(unused.get_level_values("group"))].merge(avoided)
+    chance = seen.groupby(["group", "option"])["share"].prod().reindex(unused, fill_value=1)
+    if task.shape != "verdicts" or task.study.shuffled:
+        return chance
+    # Even with no other judge, a pick should fall on either slot.
+    picks = used[used["option"] <= core.SECOND].groupby("group")["cluster"].nunique()
+    by_luck = (0.5**picks).reindex(unused.get_level_values("group"), fill_value=1).to_numpy()
+    return chance.where(unused.get_level_values("option") > core.SECOND, np.fmin(chance, by_luck))
 
 
-def _logprobs(
-    frame: pd.DataFrame, calls: pd.DataFrame, judge: Array, options: pd.Index
-) -> dict[str, Array]:
+def _logprobs(frame: pd.DataFrame, calls: pd.DataFrame, options: pd.Index) -> pd.DataFrame:
     """These columns are empty for a judge that returned none."""
-    logprobs = frame.filter(regex=r"^logprob\.").take(calls["row"])
-    logprobs = logprobs.set_axis(names_under(frame, "logprob"), axis="columns")
-    place = logprobs.rank(axis=1, ascending=False, method="min").reindex(columns=options)
+    logprobs = frame.filter(regex=r"^logprob\.").take(calls["row"]).set_index(calls["group"])
+    logprobs = logprobs.set_axis(names_under(frame, "logprob"), axis="columns").dropna(how="all")
+    rank = logprobs.rank(axis=1, ascending=False, method="min").reindex(columns=options)
     columns = {
-        "n_scored": place.notna().groupby(judge).sum().to_numpy(),
-        "peak_probability": np.exp(
-            logprobs.reindex(columns=options).groupby(judge).max().to_numpy()
-        ),
-        "n_second": (place == 2).groupby(judge).sum().to_numpy(),
+        "n_scored": rank.groupby("group").count().astype("Int64"),
+        "peak_probability": np.exp(logprobs.groupby("group").max().reindex(columns=options)),
+        "n_second": (rank == 2).groupby("group").sum().astype("Int64"),
     }
-    has_any = columns["n_scored"].any(axis=1, keepdims=True)
-    return {name: np.where(has_any, values, np.nan) for name, values in columns.items()}
+    numbers = pd.RangeIndex(len(options), name="option")
+    return pd.DataFrame({name: x.set_axis(numbers, axis=1).stack() for name, x in columns.items()})

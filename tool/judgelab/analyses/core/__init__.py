@@ -62,6 +62,7 @@ from judgelab.analyses.core.groups import (
     sum_by,
     with_columns,
 )
+from judgelab.analyses.core.judge_pairs import cross_tables, sample_of_cells
 from judgelab.analyses.core.notes import LEVEL, MATERIAL, TOO_FEW_CLUSTERS, first_that_holds, raised
 from judgelab.analyses.core.people import (
     all_ratings,

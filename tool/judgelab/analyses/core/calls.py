@@ -152,6 +152,7 @@ def _units_and_calls(frame: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     units = frame.filter(["item", "system", "category"]).take(row).reset_index(drop=True)
     units.insert(0, "axis", calls["axis"].array[starts])
     units = units.assign(thing=thing[row], cluster=clusters_of(frame)[row], row=row)
+    units = units.astype({"thing": np.int32, "cluster": np.int32})  # they are copied to every call
     if "verdict" in frame:
         first, second = np.sort(_slots(frame)[:, row], axis=0)
         named, systems = pd.Categorical.from_codes, task_of(frame).systems

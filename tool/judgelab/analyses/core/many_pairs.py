@@ -5,6 +5,9 @@ blocks, and the jackknife leaves out a block at a time (Kott 2001). Scores have 
 the estimates come in the order of `np.triu_indices`.
 """
 
+from collections.abc import Callable
+from itertools import pairwise
+
 import numpy as np
 
 from judgestats.arrays import ROUNDING, Array, mean_by, numbered, ratio
@@ -26,13 +29,11 @@ def pearson_of_pairs(scores: Array, cluster: Array) -> tuple[Array, Estimate]:
     block, sample = _blocks(cluster, len(scores))
     order = np.argsort(block, kind="stable")
     known, x = _standardised(scores.take(order, axis=1), np.zeros(len(order), int))
-    block, squares = block[order], x * x
-    factors = (known, known), (x, known), (known, x), (squares, known), (known, squares), (x, x)
-    terms = [_sums(a, b, block) for a, b in factors]
-    n, *totals = map(sample.total, terms)
-    varies = (
-        np.minimum(*(n * totals[side + 2] - totals[side] ** 2 for side in (0, 1))) > 1e-9 * n**2
-    )
+    sums, xx = _summing(block[order], len(scores)), x * x
+    factors = (known, known), (x, known), (known, x), (xx, known), (known, xx), (x, x)
+    terms = [sums(a, b) for a, b in factors]
+    n, of_a, of_b, squares_a, squares_b, _ = map(sample.total, terms)
+    varies = np.minimum(n * squares_a - of_a**2, n * squares_b - of_b**2) > 1e-9 * n**2
     pseudo = [[1, 0, 0, 1, 1, sign] for sign in (1, -1)]
     return n.astype(int), jackknife(r_of_sums, terms, pseudo, sample, defined=varies & (n > 2))
 
@@ -53,14 +54,19 @@ def halo_of_pairs(
     starts = np.flatnonzero(np.diff(item, prepend=-1))
     n = np.diff(starts, append=len(item))
 
+    over_calls, over_items = (_summing(x, len(scores)) for x in (block, block[starts]))
+    per_call, per_pair = (1 / n).repeat(n), (1 / (n * (n - 1))).repeat(n)
+
     def within_and_across(values: Array) -> tuple[Array, Array]:
         """Products of one judge's two values, and of two judges'; each item's count as one."""
-        totals, pairs = np.add.reduceat(values, starts, axis=1), n * (n - 1)
-        of_any_two = _sums(totals, totals, block[starts], 1 / pairs)
-        across = of_any_two - _sums(values, values, block, (1 / pairs).repeat(n))
-        return _sums(values, values, block, (1 / n).repeat(n)), across
+        totals = np.add.reduceat(values, starts, axis=1)
+        across = over_items(totals * per_pair[starts], totals) - over_calls(
+            values * per_pair, values
+        )
+        return over_calls(values * per_call, values), across
 
-    squares = [_sums(a, b, block, (1 / n).repeat(n)) for a, b in ((x * x, known), (known, x * x))]
+    xx = x * x * per_call
+    squares = over_calls(xx, known), over_calls(known, xx)
     (within, across), (n_within, n_across) = within_and_across(x), within_and_across(known)
     across *= sample.per_row(ratio(sample.total(n_within), sample.total(n_across)))
     paired = np.add.reduceat(known, starts, axis=1).clip(1, 2) - 1
@@ -75,7 +81,7 @@ def halo_of_pairs(
         )
 
     found = correlation(within, 1), correlation(across, 1), correlation(within - across, 2)
-    return (paired @ paired.T)[np.triu_indices(len(scores), 1)].astype(int), *found
+    return sample.total(over_items(paired, paired)).astype(int), *found
 
 
 def _blocks(cluster: Array, n_axes: int) -> tuple[Array, Sample]:
@@ -91,19 +97,25 @@ def _blocks(cluster: Array, n_axes: int) -> tuple[Array, Sample]:
 
 
 def _standardised(scores: Array, judge: Array) -> tuple[Array, Array]:
-    """Whether each score is known, and how many SD it lies from its judge's mean on that axis."""
-    known = ~np.isnan(scores)
+    """Whether each score is known, and how many SD it lies from its judge's mean on that axis.
+
+    If all are known, one row says so for every axis.
+    """
+    missing, judge = np.isnan(scores), judge.astype(int)
     for row in scores:
         row -= mean_by(judge, row)[judge]
         variance = mean_by(judge, row * row)
         row *= ratio(variance > ROUNDING**2, np.sqrt(variance), 0)[judge]
-    scores[~known] = 0
-    return known.astype(float), scores
+    scores[missing] = 0
+    return 1.0 - (missing if missing.any() else missing[:1]), scores
 
 
-def _sums(a: Array, b: Array, block: Array, weight: Array | None = None) -> Array:
-    """Per pair and block, Σ weight × the first axis's a × the second axis's b."""
-    a = a if weight is None else a * weight
-    cuts, upper = np.flatnonzero(np.diff(block)) + 1, np.triu_indices(len(a), 1)
-    parts = zip(np.split(a, cuts, axis=1), np.split(b, cuts, axis=1), strict=True)
-    return np.array([(left @ right.T)[upper] for left, right in parts]).T.ravel()
+def _summing(block: Array, n_axes: int) -> Callable[[Array, Array], Array]:
+    """Gives, per pair and block, Σ the first axis's a × the second axis's b."""
+    edges, upper = block.searchsorted(np.arange(block[-1] + 2)), np.triu_indices(n_axes, 1)
+
+    def sums(a: Array, b: Array) -> Array:
+        products = (a[:, start:end] @ b[:, start:end].T for start, end in pairwise(edges))
+        return np.array([np.broadcast_to(x, [n_axes] * 2)[upper] for x in products]).T.ravel()
+
+    return sums

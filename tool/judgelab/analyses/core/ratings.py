@@ -116,7 +116,8 @@ def binned(frame: pd.DataFrame, bins: int) -> Ratings:
 
 def bin_of(rescaled: Array, bins: int) -> Array:
     # A score on a cut belongs above it, even if 0.3 × 10 should come to 2.9999999999999996.
-    return np.floor(rescaled * bins + 1e-9).clip(max=bins - 1)
+    place = rescaled * bins + 1e-9
+    return np.floor(place, out=place).clip(max=bins - 1, out=place)
 
 
 @shared
