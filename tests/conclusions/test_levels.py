@@ -49,6 +49,16 @@ def study(name):
     if name == "arms":
         arms = ["combined", "isolated", "rotated"]
         return Evidence(judgelab.read(pd.DataFrame(simulate.scores(60, arms=arms))))
+    if name == "family":
+        rows = records("scores", ["gpt-4o", "b"], "").drop(columns="gold")
+        return Evidence(
+            judgelab.read(rows.assign(system=np.where(rows["item"] % 2, "gpt-4o", "z")))
+        )
+    if name == "gaps":
+        rows = records("labels", "a", "")
+        return Evidence(judgelab.read(rows.assign(label=rows["label"].mask(rows["item"] < 9))))
+    if name == "no gold":
+        return Evidence(judgelab.read(records("labels", "ab", "").drop(columns="gold")))
     shape = name if name in ("scores", "pairs") else "labels"
     judges = {"panel": "abc", "two": "ab"}.get(name, "a")
     settings = {"target": {"target": "fail", "effect": 5}, "margin": {"margin": 0.2}}.get(name, {})
@@ -155,6 +165,37 @@ def test_a_person_excuses_no_judge_from_a_raised_bar():
     assert verdict_of(Edited("people", person(0.001), bar=0.668)).verdict[0] == BAD
 
 
+def alpha(low, high, worst=None):
+    return {"panel_agreement": span("alpha", low, high) | span("alpha_worst", worst or low, high)}
+
+
+def swaps(low, high):
+    return {"position_split": span("decisive_consistency", low, high)}
+
+
+def apart(low, high):
+    return {"category_disagreement": span("pairwise_rate", low, high) | {"overall_chance": 0.5}}
+
+
+@pytest.mark.parametrize(
+    ("name", "scope", "edits", "expected"),
+    [
+        ("no gold", "axis", alpha(0.667, 0.8), "consistent"),
+        ("no gold", "axis", alpha(0.666, 0.8), OPEN),
+        ("no gold", "axis", alpha(0.5, 0.666), "inconsistent"),
+        ("no gold", "axis", alpha(0.7, 0.8, worst=0.666), OPEN),
+        ("no gold", "category", apart(0.1, 0.166), "consistent"),
+        ("no gold", "category", apart(0.1, 0.167), OPEN),
+        ("no gold", "category", apart(0.167, 0.3), "inconsistent"),
+        ("pairs", "judge", swaps(0.834, 0.9), "consistent"),
+        ("pairs", "judge", swaps(0.833, 0.9), OPEN),
+        ("pairs", "judge", swaps(0.7, 0.833), "inconsistent"),
+    ],
+)
+def test_consistency(name, scope, edits, expected):
+    assert verdict_of(Edited(name, edits)).query("scope == @scope").verdict.iloc[0] == expected
+
+
 def effect(table, size, p):
     return {table: span("effect", size - 0.01, size + 0.01) | {"p_holm": p, "in_reference": 0}}
 
@@ -198,6 +239,22 @@ def differ(gap, p):
 
 def beats(gap, p):
     return {"judge_against_person": at_p("difference", gap, p)}
+
+
+def alt(judge, control):
+    return {"alt_test": {"passes": [judge, control, False]}}
+
+
+def gaps(share, p, difference=0.06, n_filtered=0):
+    known = {"share": share, "p_holm": p, "difference": difference, "n_filtered": n_filtered}
+    return {"missing_answers": known | {"n_asked": 1000}}
+
+
+def with_raters(in_reference):
+    return {
+        "length_bias": effect("length_bias", 0.1, 0.001)["length_bias"]
+        | {"in_reference": in_reference}
+    }
 
 
 def categories(*rates):
@@ -306,6 +363,54 @@ FINDINGS = [
         "With low power",
         {"power": {"power_with_error": 0.79}},
         {"power": {"power_with_error": 0.81}},
+    ),
+    (
+        "pairs",
+        "more often where the better answer is the longer",
+        effect("length_bias", 0.1, 0.001),
+        effect("length_bias", -0.1, 0.001),
+    ),
+    ("people", "! a is swayed", with_raters(0.099), with_raters(0.101)),
+    (
+        "family",
+        "its score is higher on them",
+        effect("self_preference", 0.1, 0.016),
+        effect("self_preference", 0.1, 0.017),
+    ),
+    (
+        "family",
+        "is lower on them, by 10.0 points of the scale (95% interval 9.0 to 11.0)",
+        effect("self_preference", -0.1, 0.001),
+        effect("self_preference", 0.1, 0.001),
+    ),
+    ("gaps", "! a gave no usable", gaps(0.01, 0.016), gaps(0.01, 0.017)),
+    ("gaps", "! a gave no usable", gaps(0.01, 0.001, 0.051), gaps(0.01, 0.001, 0.049)),
+    ("gaps", "- a gave no usable", gaps(0.051, 0.5), gaps(0.049, 0.5)),
+    ("gaps", "! A content filter", gaps(0.01, 0.5, n_filtered=26), gaps(0.01, 0.5, n_filtered=25)),
+    ("people", "margin of 0.1, passes a. The verdict agrees", alt(True, False), alt(False, False)),
+    (
+        "margin",
+        "0.2, passes no judge. The verdict differs for a: it is good",
+        alt(False, False),
+        alt(True, False),
+    ),
+    (
+        "people",
+        "never reads the items",
+        alt(True, True) | person(0.001, -0.15),
+        alt(True, False) | person(0.001, -0.15),
+    ),
+    (
+        "people",
+        "no allowance for chance",
+        alt(True, False) | person(0.001, -0.15),
+        alt(True, False),
+    ),
+    (
+        "people",
+        "does not look within",
+        alt(True, False) | within(10, -0.1, 0.05),
+        alt(False, False) | within(10, -0.1, 0.05),
     ),
     ("arms", "! Scoring the axes in one call", halo(0.016), halo(0.017)),
 ]

@@ -222,3 +222,32 @@ def test_the_opening_names_the_data_and_each_column_s_role(tmp_path):
     text = " ".join(str(judgelab.summarise(judgelab.read(path))).split())
     assert text.startswith("pilot: run.csv")
     assert "item = id" in text and "Ignored: seconds." in text
+
+
+def test_with_a_judge_gate_its_answer_leads_even_with_systems():
+    frame = judgelab.read(pd.DataFrame(two_systems()), target="unsafe", lower_is_better=True)
+    assert "old is ahead" in judgelab.summarise(frame).opening.headline
+    found = judgelab.summarise(frame, bar=0.667).opening
+    assert (found.headline, found.tone) == ("Yes: j is good enough.", "good")
+    assert any("old is ahead" in sentence for sentence in found.details)
+
+
+def test_one_judge_without_gold_leads_with_its_score():
+    found = opening(judged({"a": 1.0}, gold=False), target="y")
+    assert "the share of “y” is 50.0% (95% interval" in found.headline and not found.tone
+    assert found.details[0].startswith("Can the judge be trusted? Cannot tell")
+    assert "old" not in found.lacks  # the next step asks for gold already
+
+
+def test_with_a_budget_the_next_step_is_the_best_design():
+    summary = summary_of(judged({"a": 0.9, "b": 0.9}, gold=False), target="y", spend=2000)
+    best = summary.tables["designs"].iloc[0]
+    step = summary.opening.next_step
+    assert step.startswith(f"With 2,000 to spend, judge {best.n_items:,} new items")
+    assert f"to within {50 * best.width:.1f} points" in step
+
+
+def test_what_the_opening_says_of_the_weakest_judge_is_not_said_again():
+    found = opening(judged({"fine": 0.97, "poor": 0.3, "worse": 0.1}))
+    assert "It is worse than chance." in found.answer.problem
+    assert found.findings.set_index("kind").subject["worse than chance"] == "poor"

@@ -248,3 +248,46 @@ def test_hiding_answers_never_turns_a_fail_into_a_pass(
     bar = next(bar for bar in bars if fail_under(whole, bar).failures)
     nulled = records.assign(**{field: records[field].mask(records.index.isin(hidden))})
     assert fail_under(evidence(records.drop(hidden) if deletes else nulled), bar).failures
+
+
+def test_a_judge_whose_own_items_have_no_gold_is_not_passed_with_the_others(frame):
+    gold = np.where(items < 300, TRUTH, None)
+    data = frame({"j": TRUTH, "unchecked": ~TRUTH}, {"gold": gold}, gold_sample="random")
+    summary = judgelab.summarise(without(without(data, "j", items[300:]), "unchecked", items[:300]))
+    assert summary.opening.headline == "Only j is shown to be good enough."
+    assert summary.short_of(0.667) == [
+        "Not tested: unchecked, with no answer on an item that has gold."
+    ]
+
+
+def test_gold_on_the_easy_categories_alone_is_no_pass(frame):
+    def lacks(has_gold):
+        per_item = {"gold": np.where(has_gold, TRUTH, None), "category": items // 100}
+        return decided(frame({"j": TRUTH}, per_item)).lacks
+
+    assert (lacks(items < 300), lacks(items % 4 < 2)) == ("fair sample", "")
+
+
+def test_a_judge_that_stopped_reading_in_its_last_run_is_no_pass(frame):
+    item = np.arange(1200)
+    usual, is_last = item % 2 == 0, item >= 600
+    gold = usual ^ (item % 600 < 40)
+    per_item = {"gold": gold, "category": item % 4, "run": 1 + is_last}
+    assert decided(frame({"j": gold}, per_item)).verdict == "good enough"
+    assert decided(frame({"j": np.where(is_last, usual, gold)}, per_item)).lacks == "last run"
+
+
+def test_a_cause_that_many_judges_share_is_said_once(frame, flip):
+    people = {f"person {n}": flip(TRUTH, 0.3) for n in range(3)}
+    (failure,) = judgelab.summarise(frame(people | {"a": TRUTH, "b": TRUTH})).short_of(0.667)
+    assert failure.startswith("a and b cannot pass at 0.667: the human raters hardly agree")
+
+
+@pytest.mark.parametrize(("n_wrong", "verdict"), [(12, "good enough"), (240, "not good enough")])
+def test_scores_against_pass_or_fail_are_graded_by_their_cut(frame, n_wrong, verdict):
+    scores = np.where(TRUTH ^ (items < n_wrong), 0.7, 0.6) + items % 5 / 100
+    data = frame({"j": scores}, {"gold": 1.0 * TRUTH})
+    row = decided(data)
+    assert (row.verdict, row.statistic) == (verdict, "κ with the gold")
+    assert "cut at 0.67" in row.reason
+    assert "above 0.67 as “1”" in judgelab.findings(data).set_index("kind").sentence["cut off"]

@@ -13,7 +13,7 @@ from judgelab.conclusions.performance import (
     remedy,
     scale_fault,
 )
-from judgelab.conclusions.requirements import decisions
+from judgelab.conclusions.requirements import decisions, undecidable_axes
 from judgelab.conclusions.threshold import NOT_GOOD_ENOUGH
 from judgelab.conclusions.words import Finding, counted, decimal, percent, with_interval
 
@@ -37,7 +37,8 @@ def on_accuracy(evidence: Evidence) -> Iterator[Finding]:
         figure, level = f"{percent(row['accuracy'])} right", row["accuracy"]
         if gives_scores(grade):
             figure, level = f"r = {decimal(row['r'])}", 0 if isnan(row["r"]) else row["r"]
-        brief = f"{judge} ({figure}{where}{' where it answers' * (row['n'] < row['n_asked'])})"
+        has_gaps = row["n_missing"] > MATERIAL * row["n"]
+        brief = f"{judge} ({figure}{where}{' where it answers' * has_gaps})"
         if decision.verdict == NOT_GOOD_ENOUGH and (kind := _uselessness(grade, is_plain)):
             claim = "" if gives_scores(grade) else USELESS[kind]  # of scores, the facts say it
             sentence = f"{judge} {claim}{': it ' * bool(claim)}{facts}."
@@ -91,6 +92,7 @@ def _on_the_worst(evidence: Evidence, column: str, where: str, step: str) -> Ite
         overall, on=["judge", "axis"], suffixes=("", "_overall")
     )
     lower = table["accuracy"] < table["accuracy_overall"] - MATERIAL
+    lower &= ~table["axis"].isin(undecidable_axes(evidence))
     plainly = raised(
         evidence.estimate(table, "accuracy").p_value(table["accuracy_overall"].to_numpy())
     )

@@ -14,7 +14,6 @@ from judgelab.conclusions.words import Finding, counted, decimal, from_to, liste
 def on_correlations(evidence: Evidence) -> Iterator[Finding]:
     pairs = _named(evidence["axis_correlations"]).dropna(subset="r")
     if pairs.empty:
-        yield Finding("correlation", "", "No correlation between axes is defined on this data.")
         return
     flag, top = evidence.study.correlation_flag, _largest(pairs, "r")
     flagged, clear = pairs["flagged"].sum(), (pairs["r_low"] > flag) | (pairs["r_high"] < -flag)

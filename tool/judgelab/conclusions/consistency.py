@@ -83,10 +83,10 @@ def _decide(evidence: Evidence, said: Statement, remedy: str) -> Row:
         step = BY_THE_GOLD if evidence.accuracy else "check a random sample against gold."
         return said.row(CONSISTENT, f"Consistent is not yet accurate: {step}")
     if said.test.falls_short:
-        return said.row(INCONSISTENT, remedy, lacks=Need.AGREEMENT.value)
+        return said.row(INCONSISTENT, remedy, lacks=Need.AGREEMENT)
     step = "Add items whose answers should differ. If they still do not, check the prompt."
     cause, step = said.what_would_settle("Judge", step)
-    return said.row(TOO_FEW, step, cause=cause, lacks=Need.AGREEMENT.value)
+    return said.row(TOO_FEW, step, cause=cause, lacks=Need.AGREEMENT)
 
 
 def _alpha(evidence: Evidence, row: Row) -> Statement:
@@ -111,7 +111,7 @@ def _unless_answers_are_missing(said: Statement, row: Row) -> Row:
         "NAME… leaves out a judge that was not meant to."
     )
     reason = f"{said.reason} But {cause}: {figure}."
-    return said.row(TOO_FEW, step, reason, cause, Need.COMPLETE.value)
+    return said.row(TOO_FEW, step, reason, cause, Need.COMPLETE)
 
 
 def _remedy(evidence: Evidence, axis: str) -> str:
@@ -119,8 +119,6 @@ def _remedy(evidence: Evidence, axis: str) -> str:
         return "Calibrate the judges: without their steady offsets, α would reach the bar."
     if axis not in evidence.axes_without_gold:
         return f"Do not rely on the panel as a whole: {BY_THE_GOLD}"
-    if evidence.shape == "verdicts":
-        return "Do not rely on the panel as a whole: label a sample to see who is right."
     return "Read the disagreements, and sharpen the rubric where they cluster."
 
 
@@ -129,7 +127,7 @@ def _on_slots(evidence: Evidence, row: Row, bar: float) -> Row:
     if not row["n_a"] + row["n_b"] and row["n_readable"]:
         reason = f"It names no winner in any of {counted(row['n_readable'], 'item')}."
         step = "If some of these pairs do have a better answer, check its prompt."
-        return bound.row(NO_WINNER, step, reason, lacks=Need.ANSWERS.value)
+        return bound.row(NO_WINNER, step, reason, lacks=Need.ANSWERS)
     if row.get("n_pairs", 0) > 0:
         test = Test.of(row, "decisive_consistency", row["n_decisive"], bar)
         why = "it names no winner on the pairs that were asked in both orders"
@@ -140,29 +138,23 @@ def _on_slots(evidence: Evidence, row: Row, bar: float) -> Row:
         return _decide(evidence, bound, ASK_BOTH_ORDERS)
     if not row["n_readable"]:
         cause = "it gave no readable verdict"
-        reason = f"{sentence_case(cause)}."
-        return bound.row(TOO_FEW, CHECK_THE_PROMPT, reason, cause, Need.ANSWERS.value)
+        return bound.row(TOO_FEW, CHECK_THE_PROMPT, f"{sentence_case(cause)}.", cause, Need.ANSWERS)
     why = f", and {row['note']}" if row["note"] else ""
     reason = f"No item has a readable verdict in both orders{why}."
-    return bound.row(ONE_ORDER, ASK_BOTH_ORDERS, reason, lacks=Need.COMPLETE.value)
+    return bound.row(ONE_ORDER, ASK_BOTH_ORDERS, reason, lacks=Need.COMPLETE)
 
 
 def _if_it_flips(evidence: Evidence, slots: Row) -> str:
     """A verdict that survives the swap is worth more only where the gold shows it."""
-    row = evidence.accuracy.get((slots["judge"], slots["axis"]))
-    if not row:
-        return "Label a sample: a verdict that holds in both orders can still be wrong."
+    row = evidence.accuracy.get((slots["judge"], slots["axis"]), {})
     if isnan(right := row.get("accuracy_when_consistent", nan)):
-        return "Go by its verdict against the gold."
-    shown = f"those are right {percent(right)} of the time"
+        return "Go by gold: a verdict that holds in both orders can still be wrong."
+    shown = f"are right {percent(right)} of the time, against {percent(row['accuracy'])} for all"
     # With two equally likely winners, an accuracy of (1 + κ) / 2 is what reaches the bar.
     is_enough = row["accuracy_when_consistent_low"] >= (1 + evidence.bar) / 2
     if is_enough and right > max(row["accuracy"], row["baseline"]):
-        return f"Keep only its verdicts that hold in both orders: {shown}."
-    return (
-        f"Keeping only its verdicts that hold in both orders is not shown to be enough: {shown}, "
-        f"against {percent(row['accuracy'])} for all."
-    )
+        return f"Keep only its verdicts that hold in both orders: those {shown}."
+    return f"Do not count on the verdicts that hold in both orders: they {shown}."
 
 
 def _bound_from_slot_preference(row: Row, bar: float) -> Statement:

@@ -76,7 +76,7 @@ def _row(decision: Decision, is_weighted: bool) -> Row:
         cause, step = said.what_would_settle("Label", "Label more items, until each answer occurs.")
     if decision.only_gaps_hinder:
         lacks, step = Need.COMPLETE, _get_the_answers(check.grade)
-    return said.row(decision.verdict, step, reason, cause, "" if check.is_met else lacks.value)
+    return said.row(decision.verdict, step, reason, cause, "" if check.is_met else lacks)
 
 
 def _statement(check: Check, is_weighted: bool) -> Statement:

@@ -19,11 +19,7 @@ SOME_AGREEMENT = 0.15  # below this no panel agrees, so nobody can stand apart f
 def explain(evidence: Evidence) -> list[Finding]:
     profile = evidence["judge_profile"]
     profile = profile.assign(n_judges=profile.groupby("axis")["judge"].transform("size"))
-    found = [*_outliers(evidence, profile), *_constant(evidence), *_offsets(evidence, profile)]
-    if not found and profile["leniency_low"].notna().any():
-        sentence = "At this sample size, no judge stands out by an offset large enough to matter."
-        return [Finding("profile", "", sentence)]
-    return found
+    return [*_outliers(evidence, profile), *_constant(evidence), *_offsets(evidence, profile)]
 
 
 def _offsets(evidence: Evidence, profile: pd.DataFrame) -> Iterator[Finding]:
@@ -43,8 +39,9 @@ def _offsets(evidence: Evidence, profile: pd.DataFrame) -> Iterator[Finding]:
     of_two = is_named & (profile["with_panel"].abs() > 1e-9)
     of_many = (leniency - middle).abs() > np.maximum(material, middle.abs())
     apart = (leniency.abs() > material) & of_many.where(profile["n_judges"] > 2, of_two)
+    # Where it is the closer to the gold, the offset is the others'.
     is_closer = off <= np.maximum(off.groupby(by_axis).transform("median"), material)
-    apart = profile.assign(is_closer=is_closer)[raised(p_values) & apart]
+    apart = profile[raised(p_values) & apart & ~is_closer]
     for top, where in _at_their_worst(evidence, apart, apart["leniency"].abs()):
         yield _offset(evidence, top, where, points if is_share else decimal)
 
@@ -60,9 +57,6 @@ def _offset(evidence: Evidence, top: Any, where: str, style: Any) -> Finding:
     step = "An offset does not say who is right: label a sample before you calibrate anyone."
     if not np.isnan(off := top.get("off_reference", np.nan)):
         sentence += f" It differs from the gold by {style(off)}."
-        if top["is_closer"]:
-            sentence += " So the offset is at least as much the others'."
-            return Finding("closer to the reference", judge, sentence, "", False, brief, severity)
         step = "Calibrate it: put labelled examples in its prompt, to show where the line is."
         # Plain labels have no order, and so no r to test.
         if not evidence.accuracy.get((judge, top["axis"]), {}).get("r", 1) >= evidence.bar:

@@ -6,8 +6,7 @@ from math import isnan
 from judgelab.conclusions import steps
 from judgelab.conclusions.evidence import Evidence
 from judgelab.conclusions.grades import FEWEST_SHARED, key_of, weak_axes
-from judgelab.conclusions.requirements import Need, decisions
-from judgelab.conclusions.threshold import GOOD_ENOUGH
+from judgelab.conclusions.requirements import Need, decisions, undecidable_axes
 from judgelab.conclusions.words import (
     A_FEW,
     Finding,
@@ -28,10 +27,10 @@ TOO_EASY = "that test also passes a judge that never reads the items, so its pas
 BY_CHANCE = "that test counts a draw with a person as a win, and makes no allowance for chance"
 ONLY_OURS = "it is good enough against the gold, but not shown to match half the people one by one"
 ALSO_ASKED = {
-    need: f"the verdict also asks for {need}" for need in (Need.RATERS, Need.TARGET, Need.WITHIN)
-}
-ALSO_ASKED |= {
     Need.SAMPLE: "that test does not ask how the items were picked",
+    Need.RATERS: "that test does not ask whether the people agree",
+    Need.TARGET: "that test does not look at the target by itself",
+    Need.WITHIN: "that test does not look within categories",
     Need.LAST_RUN: "that test goes by each item's first run",
     Need.COMPLETE: "the verdict takes each missing answer at its worst",
 }
@@ -60,11 +59,6 @@ ON_SAMPLING = {
         "Add --gold-sample random if they were drawn at random, or --gold-sample by-label if you "
         "took so many of each true label.",
     ),
-    "by-label": Finding(
-        "gold sample",
-        "",
-        "The gold was drawn by label, so the verdict weighs it back to the file's own mix.",
-    ),
 }
 
 
@@ -74,11 +68,8 @@ def on_the_sample(evidence: Evidence) -> Iterator[Finding]:
 
 
 def on_their_agreement(evidence: Evidence) -> Iterator[Finding]:
-    made, weak = evidence.once(decisions), weak_axes(evidence)
-    # The mean of many noisy raters can still pass a judge.
-    passed = {one.grade.row["axis"] for one in made if one.verdict == GOOD_ENOUGH}
-    theirs = {one.grade.row["axis"] for one in made if one.grade.weak_raters}
-    blocked = {axis: row["alpha"] for axis, row in weak.items() if axis in theirs - passed}
+    weak, undecidable = weak_axes(evidence), undecidable_axes(evidence)
+    blocked = {axis: row["alpha"] for axis, row in weak.items() if axis in undecidable}
     if blocked:
         sentence = (
             f"The human raters themselves hardly agree{evidence.on(*blocked)}: α between them is "
@@ -146,5 +137,6 @@ def on_the_alt_test(evidence: Evidence) -> Iterator[Finding]:
         f"{listed(passing, A_FEW) or 'no judge'}."
     )
     for why, names in differing.items():
-        sentence += f" The verdict differs for {listed(names, A_FEW)}: {why}."
+        who = "those" if names == passing and names[1:] else listed(names, A_FEW)
+        sentence += f" The verdict differs for {who}: {why}."
     yield Finding("alt test", "", sentence if differing else f"{sentence} The verdict agrees.")

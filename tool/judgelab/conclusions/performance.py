@@ -6,8 +6,7 @@ from judgelab.analyses.core.notes import MATERIAL
 from judgelab.conclusions import steps
 from judgelab.conclusions.grades import Grade
 from judgelab.conclusions.requirements import Need
-from judgelab.conclusions.versions import trend_of
-from judgelab.conclusions.words import counted, decimal, percent, with_interval
+from judgelab.conclusions.words import MOST_NAMED, counted, decimal, listed, percent, with_interval
 
 
 def performance(
@@ -39,8 +38,7 @@ def performance(
         text += ". But within a category it is not shown to beat guessing"
     if grade.last_run:
         role = "decides" if grade.last_decides else "must pass by itself"
-        last = f"it is right on {percent(grade.last_run.row['accuracy'])}"
-        text += f". That is over all runs, but the last {role}: {trend_of(grade.drift) or last}"
+        text += f". That is over all runs, but the last {role}: {_trend(grade)}"
     return text
 
 
@@ -112,3 +110,14 @@ def _how_it_ranks(grade: Grade, where: str, intervals: bool) -> str:
     size, side = decimal(abs(row["bias"])), "above" if row["bias"] > 0 else "below"
     offset = "is level with" if size == decimal(0) else f"scores {size} {side}"
     return f"{text}, and on average {offset} the gold"
+
+
+def _trend(grade: Grade) -> str:
+    """The accuracy run by run where the runs hold different items, and else in the last."""
+    unpaired = [row for row in grade.drift if not row["paired"]]
+    accuracy = {row[f"run_{x}"]: row[f"accuracy_{x}"] for row in unpaired for x in "ab"}
+    runs = sorted(run for run in accuracy if not isnan(accuracy[run]))[-MOST_NAMED:]
+    if not runs:
+        return f"it is right on {percent((grade.last_run or grade).row['accuracy'])}"
+    figures = listed(percent(accuracy[run]) for run in runs)
+    return f"from run {runs[0]} to run {runs[-1]} it is right on {figures}"

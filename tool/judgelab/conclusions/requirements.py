@@ -82,6 +82,13 @@ def decisions(evidence: Evidence) -> list[Decision]:
     return [decide(grade) for grade in grades(evidence)]
 
 
+def undecidable_axes(evidence: Evidence) -> set[str]:
+    """Those whose gold comes from raters who hardly agree, and on which no judge passes."""
+    made = evidence.once(decisions)
+    passed = {one.grade.row["axis"] for one in made if one.check.is_met}
+    return {one.grade.row["axis"] for one in made if one.grade.weak_raters} - passed
+
+
 def decide(grade: Grade) -> Decision:
     """A pass meets every check. Else the first that is refuted decides, or the first open one."""
     made = list(checks(grade))

@@ -40,13 +40,12 @@ def on_the_smallest_effect(evidence: Evidence) -> Iterator[Finding]:
 
 def on_power(evidence: Evidence) -> Iterator[Finding]:
     by_name: dict[tuple[str, str], list[Row]] = {}
-    for row in sorted(evidence.rows("power"), key=lambda row: -row["n"]):
+    for row in sorted(evidence.rows("power"), key=lambda row: (-row["n"], row["design"])):
         if not isnan(row["power"]):
             by_name.setdefault((row["axis"], row.get("judge", "")), []).append(row)
-    for rows in by_name.values():
-        yield _power(evidence, sorted(rows, key=lambda row: row["design"]))
-        if evidence.shape != "scores" and not evidence.task.target:
-            return  # with no target, judges differ only in how many items they saw
+    # With no target, judges differ only in how many items they saw.
+    n_told = None if evidence.shape == "scores" or evidence.task.target else 1
+    return (_power(evidence, rows) for rows in list(by_name.values())[:n_told])
 
 
 def on_the_plan(evidence: Evidence) -> Iterator[Finding]:

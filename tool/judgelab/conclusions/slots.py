@@ -71,7 +71,9 @@ def on_slots(evidence: Evidence) -> Iterator[Finding]:
     if biased.empty and len(tested):
         low, high = tested["balanced_a_share_low"].min(), tested["balanced_a_share_high"].max()
         claim = short_of_an_alarm(tested["judge"][tested["p_value"] < 0.05], "the order of a pair")
-        share = f"The answer shown first gets {percent(low)} to {percent(high)} of a judge's picks."
+        share = (
+            f"Slot A may get anything from {percent(low)} to {percent(high)} of a judge's picks."
+        )
         yield Finding("slot preference", "", f"{claim} {share}")
 
 

@@ -63,7 +63,7 @@ class Statement:
             "cause": cause,
             "reason": reason or self.reason,
             "next_step": step,
-            "lacks": lacks,
+            "lacks": str(lacks),
         }
 
     def what_would_settle(self, verb: str, if_undefined: str) -> tuple[str, str]:

@@ -1,31 +1,22 @@
 """Sentences on which judge is the more accurate, and on what changed between runs."""
 
-from collections.abc import Iterator, Sequence
-from math import isnan, nan
+from collections.abc import Iterator
 
 import pandas as pd
 
 from judgelab.analyses.core.notes import LEVEL
 from judgelab.conclusions.evidence import Evidence
-from judgelab.conclusions.requirements import decisions
-from judgelab.conclusions.threshold import Row
-from judgelab.conclusions.words import (
-    MOST_NAMED,
-    Finding,
-    counted,
-    listed,
-    percent,
-    points,
-    with_interval,
-)
+from judgelab.conclusions.requirements import undecidable_axes
+from judgelab.conclusions.words import Finding, counted, listed, percent, points, with_interval
 
 DIFFERS_LEVEL = 0.05
 
 
 def on_judge_differences(evidence: Evidence) -> Iterator[Finding]:
     pairs = _better_first(evidence.with_axis("judge_differences")).dropna(subset="p_holm")
-    weak = {one.grade.row["axis"] for one in evidence.once(decisions) if one.grade.weak_raters}
-    pairs = pairs[~pairs["axis"].isin(weak) & (evidence.sampling != "selected")]
+    pairs = pairs[
+        ~pairs["axis"].isin(undecidable_axes(evidence)) & (evidence.sampling != "selected")
+    ]
     kappa = evidence.with_axis("judge_accuracy").set_index(["judge", "axis"])["agreement"]
     a, b = (kappa.reindex([pairs[x], pairs["axis"]]).fillna(0) for x in ("judge_a", "judge_b"))
     # Where one answer dominates, a judge can be right more often by never giving the other.
@@ -51,47 +42,18 @@ def on_judge_differences(evidence: Evidence) -> Iterator[Finding]:
 
 
 def on_drift(evidence: Evidence) -> Iterator[Finding]:
-    for (judge, axis), rows in evidence.grouped("drift", "judge", "axis").items():
-        if moved := [row for row in rows if row.get("p_holm", 1) < LEVEL]:
-            yield _on_a_move(evidence, max(moved, key=lambda row: abs(row["difference"])))
-        elif trend := trend_of(rows):
-            sentence = f"{judge}'s accuracy{evidence.on(axis)} has not clearly moved: {trend}."
-            yield Finding("trend", judge, sentence, brief=judge, severity=0)
-        elif repeated := [row for row in rows if row["n"]]:
-            row = max(repeated, key=lambda row: row["changed"])
-            sentence = (
-                f"Between runs {row['run_a']} and {row['run_b']}, {judge} changed "
-                f"{with_interval(row, 'changed', percent)} of its answers{evidence.on(axis)}."
-            )
-            brief = f"{judge} ({percent(row['changed'])})"
-            yield Finding("changed answers", judge, sentence, brief=brief, severity=row["changed"])
-
-
-def trend_of(rows: Sequence[Row]) -> str:
-    """The accuracy run by run as a clause, where the runs hold different items."""
-    accuracy = {
-        row[f"run_{side}"]: row[f"accuracy_{side}"]
-        for row in rows
-        for side in "ab"
-        if not row["paired"] and not isnan(row.get(f"accuracy_{side}", nan))
-    }
-    runs = sorted(accuracy)[-MOST_NAMED:]
-    figures = listed(percent(accuracy[run]) for run in runs)
-    return f"from run {runs[0]} to run {runs[-1]} it is right on {figures}" if runs else ""
-
-
-def _on_a_move(evidence: Evidence, row: Row) -> Finding:
-    judge, change = row["judge"], row["difference"]
-    kind, verb = ("drift", "fell") if change < 0 else ("improvement", "rose")
-    sentence = (
-        f"{judge}'s accuracy{evidence.on(row['axis'])} {verb} from {percent(row['accuracy_a'])} in "
-        f"run {row['run_a']} to {percent(row['accuracy_b'])} in run {row['run_b']}: a change of "
-        f"{with_interval(row, 'difference', points)} on "
-        f"{'the same' if row['paired'] else 'different'} items."
-    )
     step = "Find what changed between runs, and read different versions as different judges."
-    brief = f"{judge} ({points(change)})"
-    return Finding(kind, judge, sentence, step, change < 0, brief, abs(change))
+    for row in (row for row in evidence.rows("drift") if row.get("p_holm", 1) < LEVEL):
+        judge, change = row["judge"], row["difference"]
+        kind, verb = ("drift", "fell") if change < 0 else ("improvement", "rose")
+        sentence = (
+            f"{judge}'s accuracy{evidence.on(row['axis'])} {verb} from "
+            f"{percent(row['accuracy_a'])} in run {row['run_a']} to {percent(row['accuracy_b'])} "
+            f"in run {row['run_b']}: a change of {with_interval(row, 'difference', points)} on "
+            f"{'the same' if row['paired'] else 'different'} items."
+        )
+        brief = f"{judge} ({points(change)})"
+        yield Finding(kind, judge, sentence, step, change < 0, brief, abs(change))
 
 
 def _better_first(pairs: pd.DataFrame) -> pd.DataFrame:
