@@ -1,7 +1,5 @@
 """Scores on several axes: how they move together, how far they spread, what the prompt does."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 import seaborn as sns
@@ -75,14 +73,7 @@ def iai_distribution(
         if len(values) > MOST_ITEMS:
             values = np.quantile(values, np.linspace(0, 1, MOST_ITEMS), method="nearest")
         x, y = values, row + jitter.uniform(-0.32, 0.32, len(values))
-        look: dict[str, Any] = {
-            "s": 9,
-            "alpha": 0.45,
-            "linewidth": 0,
-            "color": BLUE,
-            "label": "An item",
-        }
-        right.scatter(x, y, **look)
+        right.scatter(x, y, 9, BLUE, alpha=0.45, linewidth=0, label="An item")
     name_rows(right, shortened(shown["axis"], 16))
     mean = {"mean": "Mean, with 95% interval"}
     draw_measure(right, shown, Measure("IAI of an item, on each axis", mean, colour=1))

@@ -12,11 +12,10 @@ import pandas as pd
 from judgelab.analyses import ANALYSES
 from judgelab.analyses.quantities import measures_of
 from judgelab.conclusions.verdict import heading, outcome
+from judgelab.plots.comparisons import rivals
 from judgelab.plots.names import shortened
-from judgelab.plots.planning import per_item
+from judgelab.plots.planning import distinct_effects, per_item
 from judgelab.plots.reference import on_own_scale
-from judgelab.plots.sample_size import distinct_effects
-from judgelab.plots.systems import rivals
 from judgelab.publish.printed import (
     BLANK,
     UNDEFINED,
@@ -56,6 +55,7 @@ class Entry:
     brackets: str = "Brackets hold 95% intervals."
     figure: str = ""
     method: str = ""
+    limit: str = ""
 
     @property
     def is_printed(self) -> bool:
@@ -187,7 +187,7 @@ def formats_of(entry: Entry, table: pd.DataFrame) -> Formats:
 
 
 def as_points(share: float) -> str:
-    return f"{100 * share:z,.1f}"
+    return f"{100 * share:z,.1f}".replace("-", "−")
 
 
 def turned_round(pairs: pd.DataFrame) -> pd.DataFrame:

@@ -6,6 +6,7 @@ from pathlib import Path
 from judgelab.conclusions.notices import notices
 from judgelab.conclusions.verdict import heading, outcome
 from judgelab.conclusions.words import counted, listed
+from judgelab.publish.catalogue import entry_of, parts_of
 from judgelab.publish.paper.check import Check, tally
 from judgelab.publish.summary import Summary
 from judgelab.study import Study
@@ -105,37 +106,20 @@ def _described(shape: str, summary: Summary) -> Iterator[str]:
 
 
 def _limits(summary: Summary) -> Iterator[str]:
-    tables = {name: table for name, table in summary.tables.items() if not table.empty}
-    study, kinds = summary.study, set(summary.tables["findings"]["kind"])
-    if "judge_accuracy" not in tables:
+    if not summary.evidence.accuracy:
         yield (
             "There is no gold, so these figures measure agreement and not accuracy: judges "
             "can agree and be wrong together, and an outvoted judge can be right."
         )
-    elif "weak reference" in kinds:
+    elif "weak reference" in summary.tables["findings"]["kind"].array:
         yield "The people behind the gold hardly agree, so it is a weak test of a judge."
     else:
         yield "The gold is taken to be right."
     if summary.evidence.sampling in ("by-label", "unknown", "selected"):
         yield "The labelled items are not known to be a random sample of the rest."
-    if "missing_answers" in tables:
-        yield (
-            "Agreement between judges leaves out missing answers, which is fair only if they go "
-            "missing at random."
-        )
-    if "axis_correlations" in tables and "ablation" not in tables:
-        yield (
-            f"An |r| above {study.correlation_flag:g} is a flag and not a test: axes may really "
-            "overlap."
-        )
-    if "system_scores" in tables and not tables["system_scores"]["corrected"].all():
-        yield "A system’s score that no gold corrects shares whatever bias the panel has."
-    if "iai_distribution" in tables:
-        yield "The ambiguity index compares only between panels with the same number of judges."
-    if "verdict" in tables:
-        yield f"The verdicts rest on a chosen bar of {study.min_alpha:g} for κ and α."
-    if "judge_against_person" in tables:
-        yield f"A judge may be up to a chosen margin of {study.margin:g} behind a person."
+    for name in (name for part in parts_of(summary) for name in part.tables):
+        if limit := entry_of(name, summary).limit:
+            yield limit.format(study=summary.study)
 
 
 def _notices(summary: Summary) -> list[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from math import isnan
 
 import pandas as pd
@@ -11,13 +12,14 @@ from judgelab.conclusions.leaderboard import basis
 from judgelab.conclusions.lineup import Lineup, Mark, Place
 from judgelab.conclusions.systems import featured
 from judgelab.conclusions.words import Style, decimal, listed, percent, sentence_case
-from judgelab.plots.systems import rivals
+from judgelab.plots.comparisons import rivals
 from judgelab.publish.catalogue import as_points, turned_round
 from judgelab.study import fold
 
 MOST_LINES, MOST_GAPS = 8, 4
 MARGIN = "A line is a dot’s 95% margin of error."
 DRAW, LEVEL = "The dark line is a draw.", "The dark line is no gap."
+BAR = "The dark line is the bar to clear."
 
 
 @dataclass(frozen=True)
@@ -25,34 +27,41 @@ class Chart:
     title: str
     legend: str
     lines: list[Place | str]  # a sentence stands for those that are left out
-    low: float
-    high: float
-    ticks: dict[float, str]  # the words under the first and the last value that are marked
     bar: float | None
-    description: str  # for a reader who cannot see it
+    style: Style = decimal
+    ticks: dict[float, str] | None = None  # the words under two values; else its ends are named
+
+    @cached_property
+    def ends(self) -> tuple[float, float]:
+        marks = [mark for line in self.lines if isinstance(line, Place) for mark in line.marks]
+        values = [end for mark in marks for end in (mark.low, mark.high)]
+        values += [*(self.ticks or []), *([] if self.bar is None else [self.bar])]
+        return min(values, default=0), max(values, default=1)
+
+    @property
+    def named_values(self) -> dict[float, str]:
+        return self.ticks or {end: self.style(end) for end in self.ends}
+
+    @property
+    def description(self) -> str:
+        """For a reader who cannot see it."""
+        lines = [
+            x if isinstance(x, str) else f"{x.judge} {self.style(x.value)}" for x in self.lines
+        ]
+        return f"{self.title}: {', '.join(lines)}."
 
     def x(self, value: float) -> str:
-        within = min(max(value, self.low), self.high)
-        return f"{(within - self.low) / (self.high - self.low or 1):.1%}"
+        low, high = self.ends
+        return f"{(value - low) / (high - low or 1):.1%}"
 
 
 def judges_chart(lineup: Lineup) -> Chart:
     worst, left_out, best = lineup.worst_and_best(MOST_LINES)
     between = [f"{left_out:,} more judges in between"] if left_out else []
     dots = "A dot for each quality or question that was judged." if lineup.has_axes else MARGIN
-    bar = "The dark line is the bar to clear."
-    if lineup.bar is None:
-        bar = "Agreeing is not being right."
-    return Chart(
-        title=lineup.title,
-        legend=f"{dots} {bar}",
-        lines=[*worst, *between, *best],
-        low=lineup.lowest,
-        high=1,
-        ticks={0: "0 chance", 1: "perfect 1"},
-        bar=lineup.bar,
-        description=lineup.description(),
-    )
+    bar = "Agreeing is not being right." if lineup.bar is None else BAR
+    lines, ticks = [*worst, *between, *best], {0.0: "0 chance", 1.0: "perfect 1"}
+    return Chart(lineup.title, f"{dots} {bar}", lines, lineup.bar, ticks=ticks)
 
 
 def systems_charts(evidence: Evidence) -> Iterator[Chart]:
@@ -142,24 +151,16 @@ def _chart(
     most: int = MOST_LINES,
 ) -> Chart:
     """A line for each of the first rows, under its `name`. It is grey unless `detectable`."""
-    places, ends = [], [] if bar is None else [bar]
+    lines: list[Place | str] = []
     for row in rows.head(most).to_dict("records"):
         value, low, high = (row[column + end] for end in ("", "_low", "_high"))
         reach = (value, value) if isnan(low) else (low, high)
         marks = [] if isnan(value) else [Mark(value, *reach, "good" if row["detectable"] else "")]
-        places.append(Place(str(row["name"]), marks, style(value).replace("-", "−"), ""))
-        ends += reach if marks else ()
-    low, high = min(ends, default=0), max(ends, default=1)
-    return Chart(
-        title=title,
-        legend=legend if rows["detectable"].head(most).all() else f"{legend} Grey may be chance.",
-        lines=[*places, *[f"and {len(rows) - most:,} more"] * (len(rows) > most)],
-        low=low,
-        high=high,
-        ticks={end: style(end).replace("-", "−") for end in (low, high)},
-        bar=bar,
-        description=f"{title}: {listed((f'{p.judge} {p.status}' for p in places), most)}.",
-    )
+        lines.append(Place(str(row["name"]), marks, style(value), ""))
+    if len(rows) > most:
+        lines.append(f"and {len(rows) - most:,} more")
+    grey = "" if rows["detectable"].head(most).all() else " Grey may be chance."
+    return Chart(title, legend + grey, lines, bar, style)
 
 
 def _styles(row: pd.Series) -> tuple[Style, Style]:
