@@ -4,6 +4,9 @@ import subprocess
 
 import pytest
 
+import judgelab
+from judgelab.cli import main
+
 DOCUMENT = r"""\documentclass{article}\input{preamble}\begin{document}
 Accuracy is \result{judge_accuracy/gpt_4 50U+0025 U+0026 U+03BA/accuracy}.
 \end{document}"""
@@ -59,3 +62,25 @@ def test_figures_are_a_column_wide_with_embedded_fonts(written):
             r"Page size: +([\d.]+)", subprocess.check_output(["pdfinfo", figure], text=True)
         )
         assert float(size[1]) == pytest.approx(3.4 * 72)
+
+
+def test_judges_against_people_fit_a_submission_and_state_the_margin(
+    jsonl, tmp_path, compiled, pdf_text
+):
+    records = [
+        {"item": n, "judge": name, "label": "ab"[(n + (n % 20 == place)) % 2]}
+        | {"judge_kind": "human" if place else "model"}
+        for n in range(100)
+        for place, name in enumerate(["gpt_4o", "r1", "r2", "r3"])
+    ]
+    path, out = jsonl(records), tmp_path / "people"
+    assert main(["paper", str(path), "--margin", "0.15", "--out", str(out)]) == 0
+    table = (out / "tables/judge_against_person.tex").read_text("utf-8")
+    opening = r"\documentclass[twocolumn]{article}\usepackage{booktabs}\begin{document}"
+    pdf, log = compiled("pdflatex", opening + table + r"\end{document}")
+    assert pdf and "Overfull" not in log
+    test = judgelab.alt_test(judgelab.read(path), margin=0.15).set_index("judge")
+    for judge, advantage in test["advantage"].items():
+        (row,) = (x for x in table.splitlines() if x.startswith(judge.replace("_", r"\_")))
+        assert f"{advantage:.3f}" in row
+    assert len(test) == 3 and "the margin, 0.15," in pdf_text(pdf)

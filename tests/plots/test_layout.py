@@ -91,7 +91,7 @@ def test_a_figure_that_leaves_rows_out_keeps_the_worst_and_says_so():
     for name in ("judge_accuracy", "judge_profile", "noise_floor", "verdict", "confusion"):
         figure = getattr(plots, name)(getattr(judgelab, name)(frame))
         assert figure.axes[0].get_yticklabels()[0].get_text().split()[0] == "57", name
-        assert "Showing 40 of" in figure.get_supxlabel()
+        assert "Showing 40 of" in " ".join(figure.get_supxlabel().split())
         assert "57" in plots.alt_text(figure)
 
 

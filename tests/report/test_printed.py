@@ -70,3 +70,15 @@ def test_a_share_is_a_percentage_and_a_mean_stays_on_its_scale():
 
 def test_every_entry_of_the_catalogue_names_a_table():
     assert set(ENTRIES) <= {*TABLES, "verdict"}
+
+
+def test_a_mean_of_ordered_labels_is_no_percentage_and_what_all_rows_share_is_said_once():
+    rows = [
+        {"item": n, "judge": "j", "system": system, "label": str(low + n % 2)}
+        for n in range(20)
+        for system, low in (("a", 2), ("b", 0))
+    ]
+    summary = judgelab.summarise(judgelab.read(pd.DataFrame(rows), ordered=True))
+    shown = laid_out("system_scores", summary)
+    assert shown.head == ["System", "Items", "Score", "Rank"] and "mean label" in shown.caption
+    assert [row[2].partition(" ")[0] for row in shown.rows] == ["2.500", "0.500"]

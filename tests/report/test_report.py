@@ -183,3 +183,54 @@ def test_verdicts_with_probabilities_get_a_report(jsonl, tmp_path):
     records = [one | {"p_a": 0.8 - 0.6 * (one["verdict"] == "B")} for one in against_a_baseline()]
     assert cli.main(["report", str(jsonl(records)), "--out", str(tmp_path / "out")]) == 0
     assert "strong" in (tmp_path / "out/figures/system_scores.csv").read_text("utf-8")
+
+
+def lines_of(page, chart):
+    names, values = (page.locator(f"#{chart} {x}").all_inner_texts() for x in ("bdi", ".status"))
+    return list(zip(names, values, strict=True))
+
+
+def two_systems():
+    """`new` passes 90% in law and 50% in maths, and `old` 30% and 70%."""
+    tenths = {("new", "law"): 9, ("new", "maths"): 5, ("old", "law"): 3, ("old", "maths"): 7}
+    return [
+        {"item": f"{category}{n}", "judge": "j", "system": system, "category": category}
+        | {"label": "pass" if n % 10 < passes else "fail"}
+        for (system, category), passes in tenths.items()
+        for n in range(100)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("baseline", "title", "gap", "split"),
+    [
+        (None, "new minus old", "20.0", [("law", "60.0"), ("maths", "−20.0")]),
+        ("old", "new minus old", "20.0", [("law", "60.0"), ("maths", "−20.0")]),
+        ("new", "old minus new", "−20.0", [("maths", "20.0"), ("law", "−60.0")]),
+    ],
+)
+def test_the_gap_and_its_split_by_category(baseline, title, gap, split, visit, tmp_path):
+    page, _ = visit(page_on(two_systems(), tmp_path, baseline=baseline))
+    assert lines_of(page, "picture") == [("new", "70.0%"), ("old", "50.0%")]
+    assert [value for _, value in lines_of(page, "gaps")] == [gap]
+    assert lines_of(page, "categories") == split
+    assert title in page.inner_text("#gaps") and title in page.inner_text("#categories")
+
+
+def test_a_target_s_failures_are_split_by_category(visit, tmp_path):
+    records = [
+        {"item": n, "judge": "j", "slot_a": "cloud", "slot_b": "local", "category": "xy"[n % 2]}
+        | {"verdict": "A" if n % 8 in (1, 3, 5, 6) else "both"}
+        for n in range(80)
+    ]
+    page, _ = visit(page_on(records, tmp_path, target="local"))
+    assert lines_of(page, "categories-1") == [("y", "75.0%"), ("x", "25.0%")]
+    assert len(lines_of(page, "picture")) == 1
+
+
+def test_the_plan_is_unfolded_only_where_there_is_a_budget(visit, tmp_path):
+    assert "Margin of error" not in page_on(two_systems(), tmp_path).read_text("utf-8")
+    page, _ = visit(page_on(two_systems(), tmp_path, spend=600))
+    best = judgelab.designs(judgelab.read(pd.DataFrame(two_systems())), spend=600).iloc[0]
+    cells = page.locator("#designs tbody tr").first.locator("td").all_inner_texts()
+    assert cells[0] == "300" and cells[-1].startswith(f"{50 * best.width:.1f} [")

@@ -12,7 +12,6 @@ from judgelab.conclusions.evidence import Evidence
 from judgelab.conclusions.findings import alarms
 from judgelab.conclusions.threshold import GOOD_ENOUGH, NOT_GOOD_ENOUGH, TONES, Row
 from judgelab.conclusions.verdict import verdict_rows
-from judgelab.conclusions.words import decimal, listed
 
 Tables = Mapping[str, pd.DataFrame]  # those of a summary, with the verdict and the findings
 
@@ -50,12 +49,6 @@ class Lineup:
     def has_axes(self) -> bool:
         return any(len(place.marks) > 1 for place in self.places)
 
-    @property
-    def lowest(self) -> float:
-        """Where the scale starts: at 0, unless a judge may be worse than chance."""
-        marks = [mark for place in self.places for mark in place.marks]
-        return max(-1, min([0, *(mark.value if self.has_axes else mark.low for mark in marks)]))
-
     def worst_and_best(self, most: int) -> tuple[list[Place], int, list[Place]]:
         """The worst places, how many are left out after them, and the best."""
         if len(self.places) <= most:
@@ -64,16 +57,6 @@ class Lineup:
         n_worst = most - n_best - 1
         left_out = len(self.places) - n_worst - n_best
         return self.places[:n_worst], left_out, self.places[-n_best:]
-
-    def description(self) -> str:
-        """What the figure shows, for a reader who cannot see it."""
-        worst, left_out, best = self.worst_and_best(12)
-        places = []
-        for place in [*worst, *best]:
-            status = f" ({place.status})" if place.status else ""
-            places.append(f"{place.judge} {decimal(place.value)}{status}")
-        between = f" Another {left_out:,} lie in between." if left_out else ""
-        return f"{self.title}, where 0 is chance and 1 is perfect: {listed(places, 12)}.{between}"
 
 
 def lineup_of(evidence: Evidence) -> Lineup | None:

@@ -11,6 +11,7 @@ from judgelab.plots.agreement import axis_kappa, category_disagreement, kappa_by
 from judgelab.plots.axes import ablation, axis_correlations, iai_distribution, list_position
 from judgelab.plots.canvas import blank
 from judgelab.plots.comparisons import (
+    category_scores,
     drift,
     judge_differences,
     length_bias,
@@ -27,6 +28,7 @@ from judgelab.plots.planning import (
     width_against_spend,
 )
 from judgelab.plots.reference import (
+    alt_test,
     category_accuracy,
     confusion,
     corrected_rate,

@@ -9,7 +9,7 @@ from judgelab.plots import marks
 from judgelab.plots.canvas import Canvas, name_rows, naming
 from judgelab.plots.names import short, shortened
 from judgelab.plots.rows import OBSERVED, Measure, draw_measure, draw_rows
-from judgelab.plots.style import MARKERS, PALETTE, styled
+from judgelab.plots.style import styled
 
 MOST_PAIRS_AS_ROWS, MOST_LINES = 15, 6
 PAIR = ["judge_a", "judge_b"]
@@ -19,7 +19,7 @@ PAIR = ["judge_a", "judge_b"]
 def category_disagreement(table: pd.DataFrame, ax: Axes | None = None) -> Figure:
     """Bars for how often the judges split in each category, beside chance."""
     canvas = Canvas(ax, "Disagreement by category")
-    by = list(table.filter(["distance", "pairwise_rate", "n_paired"]))
+    by = [name for name in ("distance", "pairwise_rate", "n_paired") if name in table]
     worst_first = table.sort_values(by, ascending=False, kind="stable")
     labels = {
         "rate": "Items on which the panel splits",
@@ -53,20 +53,10 @@ def kappa_by_bins(table: pd.DataFrame, ax: Axes | None = None) -> Figure:
     moves = (kappas.max() - kappas.min()).sort_values(ascending=False, kind="stable")
     axes = moves.index[:MOST_LINES]
     canvas.left_out(len(axes), len(moves), "axes: those that move most")
-    for axis, label, colour, marker in zip(
-        axes, shortened(axes, 20), PALETTE, MARKERS, strict=False
-    ):
-        sns.lineplot(
-            table[table["axis"] == axis],
-            x="bins",
-            y="kappa",
-            estimator=None,
-            color=colour,
-            marker=marker,
-            label=f" {label}",  # a legend would hide a name that starts with an underscore
-            legend=False,
-            ax=panel,
-        )
+    # A legend would hide a name that starts with an underscore.
+    names = {axis: f" {name}" for axis, name in zip(axes, shortened(axes, 20), strict=True)}
+    lines = table.assign(axis=table["axis"].map(names)).dropna(subset="axis")
+    sns.lineplot(lines, x="bins", y="kappa", hue="axis", style="axis", markers=True, ax=panel)
     panel.axhline(0, **marks.RULE, label="Chance")
     panel.set(xlabel="Number of equal bins", ylabel="Fleiss’ κ", xticks=table["bins"].unique())
     panel.set_ylim(min(panel.get_ylim()[0], -0.05), 1.05)

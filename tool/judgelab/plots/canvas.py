@@ -85,6 +85,8 @@ class Canvas:
         room = 0.58 * self.width if self.stacked else 0.7 * self.width / len(self.axes)
         for panel in self.axes:
             panel.set_xlabel(wrapped(panel.get_xlabel(), room))
+            if own_legend := panel.get_legend():  # seaborn's
+                own_legend.remove()
         legend = {
             label: handle
             for panel in self.axes
@@ -113,8 +115,6 @@ def blank(title: str, note: str | None = None) -> Iterator[Axes]:
         canvas = Canvas(None, title)
         (ax,) = canvas.panels()
         yield ax
-        if legend := ax.get_legend():  # the canvas puts its own under the title
-            legend.remove()
         footnote(canvas.finish(), note)
 
 

@@ -13,6 +13,16 @@ from judgelab.plots.style import styled
 
 
 @styled
+def category_scores(table: pd.DataFrame, ax: Axes | None = None) -> Figure:
+    """Each system's score in each category."""
+    canvas = Canvas(ax, "The systems, category by category")
+    is_mean = (table["kind"] == "mean").any()
+    score = Measure("Score", {"score": ""}, "number" if is_mean else "percent")
+    draw_rows(canvas, table, ["category", "system"], score, kept="the first")
+    return canvas.finish()
+
+
+@styled
 def judge_differences(table: pd.DataFrame, ax: Axes | None = None) -> Figure:
     """The difference in accuracy within each pair of judges."""
     canvas = Canvas(ax, "Is one judge more often right than another?")

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullLocator
@@ -14,12 +13,11 @@ from judgelab.analyses.mde_table import GROUP_SIZES
 from judgelab.plots import marks
 from judgelab.plots.canvas import Canvas, naming
 from judgelab.plots.rows import NO_DIFFERENCE, OBSERVED, Measure, draw_rows
-from judgelab.plots.style import INK, MARKERS, PALETTE, styled
+from judgelab.plots.style import INK, MARKERS, PALETTE, one_line, styled
 
 MOST_DESIGNS, MOST_CURVES = 12, 5
 WIDTH = "Width of the 95% interval"
 PER_ITEM = {"n_judges": "judge", "n_orders": "order", "n_runs": "run"}
-_USUAL_SIZE = GROUP_SIZES[-1]  # every curve has a row at this size
 
 
 @styled
@@ -64,7 +62,12 @@ def width_against_spend(table: pd.DataFrame, ax: Axes | None = None) -> Figure:
         curve = best[best["design"] == design].sort_values("spend")
         panel.plot("spend", "width", data=curve, color=colour, marker=marker, label=design)
         if design == kinds[0]:
-            band = {"color": colour, "alpha": 0.15, "linewidth": 0, "label": "Range for the best"}
+            band: dict[str, Any] = {
+                "color": colour,
+                "alpha": 0.15,
+                "linewidth": 0,
+                "label": "Range for the best",
+            }
             panel.fill_between("spend", "width_low", "width_high", data=curve, **band)
     panel.set(xscale="log", xlabel="Spend", ylabel=WIDTH, ylim=(0, None))
     spends = sorted(best["spend"].unique())
@@ -88,51 +91,35 @@ def mde_table(table: pd.DataFrame, effect: float | None = None, ax: Axes | None 
     """The detectable difference over sample size. `effect` is the wanted one, in points."""
     canvas = Canvas(ax, "The smallest difference that a sample can show")
     (panel,) = canvas.panels(height=2.6)
-    known = table[table["mde_80"].notna() & (table["n_per_group"] > 0)]
-    names = naming(table, "judge")
-    curves = known.sort_values("mde_80", ascending=False, kind="stable")
-    curves = curves[curves["n_per_group"] == _USUAL_SIZE].drop_duplicates("mde_80")
-    labels = [label.replace("\n", " · ") for label in canvas.labels(curves, *names)]
-    if len(curves) == 1 and len(known.groupby(names)) > 1:  # judges at one rate have one curve
-        labels = ["Any judge"]
+    here = table[table["half_the_data"]]
+    curves = here.dropna(subset="mde_80").sort_values("mde_80", ascending=False, kind="stable")
+    curves = curves.drop_duplicates("mde_80")  # judges at one rate have one curve
+    labels = ["Any judge"] if len(curves) == 1 < len(here) else canvas.labels(curves, "judge")
     canvas.left_out(MOST_CURVES, len(curves), "curves: the least sensitive")
-
-    largest = 2 * known["n_per_group"].max()
-    if effect:  # far enough to meet the wanted effect
-        largest = max(largest, 1.5 * _USUAL_SIZE * (100 * curves["mde_80"].max() / effect) ** 2)
-    for (_, curve), label, colour in zip(
-        curves.iterrows(), labels, PALETTE[:MOST_CURVES], strict=False
-    ):
-        rows = known[(known[names] == curve[names]).all(axis="columns")].sort_values("n_per_group")
-        label = f" {label}, at a rate of {curve['p']:.1%}"
-        _curve(panel, rows, "mde_80", largest, color=colour, label=label)
-        _curve(panel, rows, "mde_2se", largest, color=colour, linestyle=":")
-        here = rows[rows["half_the_data"]]
-        x, y = here["n_per_group"], 100 * here["mde_80"]
-        panel.scatter(x, y, 30, INK, zorder=3, label="These items, halved")
+    rows = curves.head(MOST_CURVES).to_dict("records")
+    for row, label, colour in zip(rows, labels, PALETTE, strict=False):
+        # A difference falls with the root of the size, and is drawn until it meets the wanted one.
+        n, found = row["n_per_group"], 100 * row["mde_80"]
+        needed = n * (found / effect) ** 2 if effect else 0
+        sizes = np.geomspace(min(n, GROUP_SIZES[0]), 1.5 * max(n, needed, GROUP_SIZES[-1]), 50)
+        label = f" {one_line(label)}, at a rate of {row['p']:.1%}"
+        panel.plot(sizes, found * np.sqrt(n / sizes), color=colour, label=label)
+        panel.plot(sizes, 100 * row["mde_2se"] * np.sqrt(n / sizes), ":", color=colour)
+        panel.scatter(n, found, 30, INK, zorder=3, label="These items, halved")
     if effect:
         panel.axhline(effect, **marks.RULE, label="Wanted effect")
-    if known.empty:
-        panel.text(0.5, 0.5, "undefined", transform=panel.transAxes, ha="center")
-    else:
+    if rows:
         panel.set_xscale("log")
-        decades = np.log10(largest / known["n_per_group"].min())
-        panel.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if decades < 2 else (1,)))
+        low, high = panel.get_xlim()
+        panel.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 100 * low else (1,)))
         panel.xaxis.set_minor_locator(NullLocator())
         panel.xaxis.set_major_formatter("{x:,.0f}")
+    else:
+        panel.text(0.5, 0.5, "undefined", transform=panel.transAxes, ha="center")
     panel.set(xlabel="Items per group", ylabel="Difference (points)", ylim=(0, None))
     canvas.notes.append("Solid: found four times in five. Dotted: 2·SE, found half the time.")
-    here = table[table["half_the_data"]]
     what = "With these items halved, the difference that is found four times in five"
     return canvas.finish(marks.span(here, "mde_80", what, "judge", spec="points"))
-
-
-def _curve(panel: Axes, rows: pd.DataFrame, column: str, largest: float, **look: Any) -> None:
-    """A curve through the table's values, which fall with the root of the sample size."""
-    n = rows["n_per_group"].to_numpy(float)
-    sizes = np.union1d(np.geomspace(n.min(), largest, 50), n)
-    points = 100 * np.interp(sizes, n, rows[column] * np.sqrt(n)) / np.sqrt(sizes)
-    sns.lineplot(x=sizes, y=points, estimator=None, legend=False, ax=panel, **look)
 
 
 @styled

@@ -50,6 +50,19 @@ def judge_accuracy(
 
 
 @styled
+def alt_test(table: pd.DataFrame, ax: Axes | None = None) -> Figure:
+    """Each judge's winning rate and advantage, among those of the controls."""
+    canvas = Canvas(ax, "The alternative annotator test")
+    canvas.notes.append(f"The margin is {table['margin'].iloc[0]:g}.")
+    replaced = Measure(
+        "People whom it could replace", {"winning_rate": ""}, "share", rule=(0.5, "A pass")
+    )
+    wins = Measure("Items on which it does as well as a person", {"advantage": ""}, "share")
+    draw_rows(canvas, table, ["judge"], replaced, wins, kept="the first")
+    return canvas.finish()
+
+
+@styled
 def confusion(table: pd.DataFrame, ax: Axes | None = None) -> Figure:
     """What each judge answers to the items with each reference, the least accurate judge first."""
     canvas = Canvas(ax, "What each judge answers, by what it should have")

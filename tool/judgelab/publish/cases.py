@@ -118,7 +118,7 @@ def _answers(frame: pd.DataFrame) -> pd.DataFrame:
     answers = answers.filter([*FACTS, "case", "thing", "judge", "row", "swapped"]).assign(
         answer=task.names(calls),
         reference=task.names(calls, "reference"),
-        **frame.filter(["verdict", "reason"]).take(calls["row"]).reset_index(drop=True),
+        **frame.filter(["verdict", "reason"]).take(calls["row"].to_numpy()).reset_index(drop=True),
         **_compared(task, calls),
     )
     has_axes = task.shape == "scores" or task.has_questions

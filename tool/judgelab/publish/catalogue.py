@@ -12,6 +12,7 @@ import pandas as pd
 from judgelab.analyses import ANALYSES
 from judgelab.analyses.quantities import measures_of
 from judgelab.conclusions.verdict import heading, outcome
+from judgelab.conclusions.words import Style
 from judgelab.plots.comparisons import rivals
 from judgelab.plots.names import shortened
 from judgelab.plots.planning import distinct_effects, per_item
@@ -179,7 +180,7 @@ def worst_first(table: pd.DataFrame, first: str) -> pd.DataFrame:
 
 
 def formats_of(entry: Entry, table: pd.DataFrame) -> Formats:
-    formats = dict.fromkeys(WORDING["percentages"], "{:z.1%}".format)
+    formats: dict[str, Style] = dict.fromkeys(WORDING["percentages"], "{:z.1%}".format)
     formats |= dict.fromkeys(WORDING["tenths"], "{:z,.1f}".format)
     formats |= dict.fromkeys(entry.points, as_points)
     has_means = "kind" in table and (table["kind"] == "mean").any()
@@ -207,15 +208,15 @@ def _for_a_reader(name: str, summary: Summary) -> pd.DataFrame:
         case "covariate_effects":
             return distinct_effects(table)
         case "system_scores" | "overall":
-            opinions = [] if table["corrected"].any() else table.filter(like="judges_score").columns
-            return rivals(table).drop(columns=opinions)
+            is_opinion = not table["corrected"].any()  # then the judges' score is the score
+            return rivals(table.filter(regex="^(?!judges_score)") if is_opinion else table)
         case "system_differences" if not summary.study.baseline:
             behind = table["difference"] < 0
             return pd.concat([table[~behind], turned_round(table[behind])])
         case "designs":
             kinds = measures_of(summary.evidence.frame).set_index("axis")["kind"]
-            halves = {f"plus_minus{x}": table[f"width{x}"] / 2 for x in ("", "_low", "_high")}
-            return table.assign(design=per_item(table), kind=table["axis"].map(kinds), **halves)
+            ends = {f"plus_minus{x}": table[f"width{x}"] / 2 for x in ("", "_low", "_high")}
+            return table.assign(design=per_item(table), kind=table["axis"].map(kinds), **ends)
         case "judge_against_person":
             return _judges_against_people(summary)
         case "verdict":

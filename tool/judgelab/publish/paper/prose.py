@@ -67,14 +67,8 @@ def limits(summaries: Summaries) -> list[str]:
         "alone, with no allowance for how many there are. One that includes zero does not show "
         "that there is no effect."
     )
-    by_shape = {shape: list(_limits(summary)) for shape, summary in summaries.items()}
-    first, *others = by_shape.values()
-    shared = [limit for limit in first if all(limit in own for own in others)]
-    paragraphs = [general, " ".join(shared)]
-    for shape, own in by_shape.items():
-        if rest := [limit for limit in own if limit not in shared]:
-            paragraphs.append(" ".join([f"Further limits hold for the {shape}.", *rest]))
-    return paragraphs
+    own = {shape: " ".join(_limits(summary)) for shape, summary in summaries.items()}
+    return [general, *(f"The {shape}: " * (len(own) > 1) + text for shape, text in own.items())]
 
 
 def _described(shape: str, summary: Summary) -> Iterator[str]:

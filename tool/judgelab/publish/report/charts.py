@@ -60,7 +60,8 @@ def judges_chart(lineup: Lineup) -> Chart:
     between = [f"{left_out:,} more judges in between"] if left_out else []
     dots = "A dot for each quality or question that was judged." if lineup.has_axes else MARGIN
     bar = "Agreeing is not being right." if lineup.bar is None else BAR
-    lines, ticks = [*worst, *between, *best], {0.0: "0 chance", 1.0: "perfect 1"}
+    lines: list[Place | str] = [*worst, *between, *best]
+    ticks = {0.0: "0 chance", 1.0: "perfect 1"}
     return Chart(lineup.title, f"{dots} {bar}", lines, lineup.bar, ticks=ticks)
 
 

@@ -109,10 +109,9 @@ def _in_turns(cases: pd.DataFrame, answers: pd.DataFrame) -> pd.Index:
     faults = answers.loc[answers["faulted"], ["case", "judge"]].drop_duplicates()
     by_judge = place[faults["case"]].groupby(faults["judge"].array, observed=True).rank()
     leading = place[cases["leads"]]
-    turns = [leading.rank(), by_judge]
-    for field, names in cases.filter(
-        ["category", "system", "system_a", "system_b", "axis"]
-    ).items():
+    turns: list[pd.Series] = [leading.rank(), by_judge]
+    choices = cases.filter(["category", "system", "system_a", "system_b", "axis"])
+    for field, names in choices.items():
         turns.append((place if field == "axis" else leading).groupby(names, observed=True).rank())
     turn = pd.concat(turns).groupby(level=0).min()
     return turn.reindex(place.index).sort_values(kind="stable").index
@@ -144,7 +143,9 @@ def _case(
     for judge in list(dict.fromkeys([*faulted, *by_judge]))[:MOST_JUDGES]:
         rows.setdefault(tuple(by_judge[judge]), []).append(judge)
 
-    named = {key: _name(facts[key]) for key in ("system", "category", "axis") if key in facts}
+    named: dict[str, str] = {
+        key: _name(facts[key]) for key in ("system", "category", "axis") if key in facts
+    }
     filters = {key: [named[key]] if key in named else [] for key in ("category", "axis")}
     return Case(
         place=facts["place"],
