@@ -6,11 +6,11 @@ Messages are written with the command line's options, and `in_python` respells t
 import json
 import os
 import re
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
-REMEDY_HEADING = "The likeliest remedy:"
 _SWITCHES = "ordered|shuffled|skip-bad-lines|lower-is-better|favour-disagreements"
-_LISTS = ("scale", "labels", "axes", "judges", "humans", "systems", "missing")
+_LISTS = ("sheet", "scale", "labels", "axes", "judges", "humans", "systems", "missing")
 _TABLES = {"column": "columns", "columns": "columns", "values": "values"}
 # An option's argument is quoted, a placeholder in capitals, a number or a pair. A plain word is
 # the rest of the sentence.
@@ -21,24 +21,45 @@ _OPTION = re.compile(
 )
 
 
-class InputError(ValueError):
-    """A file or a setting cannot be used. The message gives the place, the cause and the remedy.
+class Offer(NamedTuple):
+    """A reading that has been tried."""
 
-    `remedy` holds the settings that would mend it, as keywords. `message` names options as the
-    command line does, and `str(error)` as Python does.
+    description: str  # in the user's terms
+    settings: dict[str, Any]  # the keywords to add
+    call: str  # the whole Python call
+
+
+class InputError(ValueError):
+    """A file or a setting cannot be used. The message gives the place, the cause and what to do.
+
+    `message` names options as the command line does, and `str(error)` as Python does. `remedies`
+    are settings that may mend it. `read` tries them, and gives those that work as `offers`.
     """
 
-    def __init__(self, message: str, remedy: dict[str, Any] | None = None) -> None:
+    def __init__(self, message: str, *remedies: dict[str, Any] | None) -> None:
         super().__init__(message)
         self.message = message
-        self.remedy = remedy or {}
-        self.call = ""  # the whole Python call with the remedy in it, where that is known
+        self.remedies = [remedy for remedy in remedies if remedy]
+        self.columns = ""  # the file's, with a few values each
+        self.offers: list[Offer] = []
+
+    @property
+    def remedy(self) -> dict[str, Any]:
+        """The keywords of the first reading that is offered."""
+        return self.offers[0].settings if self.offers else {}
+
+    def details(self, commands: Iterable[str]) -> str:
+        """What follows the message: the columns, and each reading above its command."""
+        pairs = zip(self.offers, commands, strict=True)
+        readings = [f"{offer.description}:\n    {command}" for offer, command in pairs]
+        heading = "It can be read like this. Check that it says what you mean."
+        if len(readings) > 1:
+            heading = "It can be read in these ways. Choose the one that says what you mean."
+        parts = [self.columns, heading if readings else "", *readings]
+        return "".join(f"\n\n{part}" for part in parts if part)
 
     def __str__(self) -> str:
-        text = printable(in_python(self.message))
-        if self.remedy:
-            text += f"\n\n{REMEDY_HEADING}\n\n    {self.call or as_keywords(self.remedy)}"
-        return text
+        return printable(in_python(self.message) + self.details(x.call for x in self.offers))
 
     def _render_traceback_(self) -> list[str]:
         """IPython shows this in place of a traceback."""

@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from judgelab.cli import collect, paper, queue, report, summary
 from judgelab.cli.remedy import command_with
-from judgelab.errors import REMEDY_HEADING, InputError, printable
+from judgelab.errors import InputError, printable
 
 COMMANDS = {
     "summary": summary,
@@ -60,10 +60,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return PIPE_CLOSED
     except InputError as error:
-        _complain(error.message)
-        if error.remedy:
-            command = printable(command_with(words, error.remedy))
-            print(f"\n{REMEDY_HEADING}\n\n    {command}", file=sys.stderr)
+        commands = (command_with(words, offer.settings) for offer in error.offers)
+        _complain(error.message + error.details(commands))
         return BAD_INPUT
     except OSError as error:
         _complain(str(error))

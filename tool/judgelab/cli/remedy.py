@@ -19,12 +19,17 @@ def command_with(words: list[str], remedy: dict[str, Any]) -> str:
     typed, added = words[:end], []
     for name, value in remedy.items():
         option = "--column" if name == "columns" else f"--{name.replace('_', '-')}"
-        if isinstance(value, Mapping):
+        if name == "scale" and isinstance(value, Mapping):
+            arguments = [f"{axis}={low}:{high}" for axis, (low, high) in value.items()]
+            typed = _without(typed, option)
+        elif isinstance(value, Mapping):
             arguments = [f"{key}={each}" for key, each in value.items()]
         elif isinstance(value, list | tuple):
             typed, arguments = _without(typed, option), list(map(str, value))
         else:
             arguments = [] if value is True else [str(value)]
+        # A name matches whatever its spaces, and a command stays on one line.
+        arguments = [re.sub(r"\s*[\n\r\t]\s*", " ", argument) for argument in arguments]
         if any(map(_LIKE_AN_OPTION.fullmatch, arguments)):
             added += [f"{option}={argument}" for argument in arguments]
         else:
@@ -33,15 +38,11 @@ def command_with(words: list[str], remedy: dict[str, Any]) -> str:
 
 
 def _without(words: list[str], option: str) -> list[str]:
-    kept, n_to_drop = [], 0
+    kept, is_dropped = [], False
     for word in words:
-        if _LIKE_AN_OPTION.fullmatch(word):
-            n_to_drop = 0
-        if word == option:
-            n_to_drop = 3 if option == "--scale" else len(words)
-        if n_to_drop:
-            n_to_drop -= 1
-        elif not word.startswith(f"{option}="):
+        is_file = option == "--scale" and not re.fullmatch(r"(.+=.+[:,])?[-+.\de]+", word)
+        is_dropped = word == option or (is_dropped and not (_LIKE_AN_OPTION.fullmatch(word) or is_file))
+        if not is_dropped and not word.startswith(f"{option}="):
             kept.append(word)
     return kept
 

@@ -1,16 +1,13 @@
-"""Files in, tidy frame out. A file becomes a table of text, its rows lines, and the lines calls.
+"""Files in, tidy frame out: load the cells, apply one `Layout`, and tidy.
 
-    table   sources (which files), files (what kind each is), text, workbook and archive (their
-            records), importers (other tools'), loading, parsing and abridging (into the
-            database), column (out of it)
-    roles   which column holds what
-    lines   fields (each line typed), selection, tidy (lines against each other), ids, and for
-            each kind of answer labels, verdicts, scores and losses
-    calls   one row per call, with what intake counts
-    later   gold (people's labels), texts (of the rows that are shown), rereading
+    load     files and DataFrames as `Cells`; `sources` says which files, and `importers` knows
+             other tools'
+    layout   which column holds what, the invariants, and each row as lines
+    tidy     the lines against each other, and one row per call
+    stop     what an error shows and offers
+    later    gold (people's labels), texts (of the rows that are shown), rereading
 
-Roles are guessed from a column's first cells. Checks run on all its distinct values, and a line
-number is looked for only after a fault.
+Checks run on a column's distinct values, and a line number is looked for only after a fault.
 """
 
 import os
@@ -21,30 +18,33 @@ from typing import Any
 
 import pandas as pd
 
-from judgelab.errors import InputError, as_keywords
+from judgelab.errors import InputError, Offer, as_keywords
 from judgelab.frame import Source, stamped, study_of
-from judgelab.reading.calls import one_row_per_call
-from judgelab.reading.database import Database, database
-from judgelab.reading.fields import lines_of
+from judgelab.reading.cells import Cells
 from judgelab.reading.gold import with_gold
 from judgelab.reading.importers.fields import file_names
-from judgelab.reading.lines import joined
-from judgelab.reading.loading import load_files, load_frame
+from judgelab.reading.layout import roles_of
+from judgelab.reading.layout.fields import lines_of
+from judgelab.reading.layout.roles import Unsure
+from judgelab.reading.load import Loader, load_frame
+from judgelab.reading.load.database import database
 from judgelab.reading.rereading import as_records, earlier_source, was_read, with_earlier_counts
-from judgelab.reading.roles import roles_of
-from judgelab.reading.selection import select
 from judgelab.reading.sources import Location, judgment_files, shared_study, stated_study
-from judgelab.reading.table import Table
 from judgelab.reading.texts import Shelf, shelves_of, with_items, with_own_texts
 from judgelab.reading.tidy import tidy
+from judgelab.reading.tidy.lines import joined
+from judgelab.reading.tidy.selection import select
 from judgelab.reading.values import Spellings
 from judgelab.study import Settings, Study
 
 __all__ = ["read"]
 
 Sources = list[Location | pd.DataFrame]
-StudyFile = Location | Study | None
-_MOST_REMEDIES = 8
+_HOW = (
+    "Name the answer with --column label=NAME (or score, or verdict); columns with --axes NAME…, "
+    "--judges NAME… or --systems NAME…; and the gold with --column gold=NAME. "
+    "`judgelab init` asks, and keeps what you say."
+)
 
 
 def read(
@@ -57,91 +57,85 @@ def read(
 
     `settings` are the fields of `Study`, such as `scale=(1, 5)` or `columns={"item": "id"}`. They
     override `study`, which defaults to the `study.toml` beside the data. Input that cannot be used,
-    or that has two readings, raises `InputError`. Its `remedy`, if any, has been tried and works.
+    or that has two readings, raises `InputError`, whose `offers` have been tried.
     """
     is_several = isinstance(source, Iterable) and not isinstance(source, str | pd.DataFrame)
     first: Any = source if is_several else [source]
-    sources: Sources = [*first, *more_sources]
-    try:
-        return _read(sources, study, settings)
-    except InputError as stop:
-        raise _with_whole_remedy(stop, sources, study, settings) from None
-
-
-def _with_whole_remedy(
-    stop: InputError, sources: Sources, study: StudyFile, settings: Settings
-) -> InputError:
-    """Try the remedy, and that of each further stop, so that the user pastes only once."""
-    messages = [stop.message]
-    remedy: Settings = {}
-    while stop.remedy and len(messages) <= _MOST_REMEDIES:
-        remedy = _overlaid(remedy, stop.remedy)
-        try:
-            _read(sources, study, _overlaid(settings, remedy))
-        except InputError as further:
-            if further.message in messages:
-                break
-            stop = further
-            messages.append(stop.message)
-        else:
-            whole = InputError("\nThen ".join(messages), remedy)
-            whole.call = _call(sources, _overlaid({"study": study, **settings}, remedy))
-            return whole
-    return InputError("\nThen ".join(messages))
-
-
-def _call(sources: Sources, settings: Settings) -> str:
-    shown = ["frame" if isinstance(x, pd.DataFrame) else repr(os.fspath(x)) for x in sources]
-    return f"judgelab.read({', '.join(shown)}, {as_keywords(settings)})"
-
-
-def _overlaid(settings: Settings, more: Settings) -> Settings:
-    tables = {x: dict(settings.get(x) or {}) | more[x] for x in ("columns", "values") if x in more}
-    return settings | more | tables
-
-
-def _read(sources: Sources, study: StudyFile, settings: Settings) -> pd.DataFrame:
-    frames = [each for each in sources if isinstance(each, pd.DataFrame)]
-    locations = [each for each in sources if not isinstance(each, pd.DataFrame)]
-    files = judgment_files(locations, study, settings)
-    names = file_names(list(files))
-
     with database() as db:
-        tables = load_files(db, [(path, names[path], files[path]) for path in files], texts=False)
+        reader = _Reader([*first, *more_sources], study, settings, Loader(db))
+        try:
+            return reader.frame()
+        except InputError as stop:
+            raise reader.explained(stop) from None
+
+
+class _Reader:
+    def __init__(
+        self, sources: Sources, study: Location | Study | None, settings: Settings, loader: Loader
+    ) -> None:
+        self.sources, self.study, self.settings, self.loader = sources, study, settings, loader
+        self.tables: list[Cells] = []
+
+    def frame(self, settings: Settings | None = None) -> pd.DataFrame:
+        """By the user's settings, or by those of an offer."""
+        is_offer, settings = settings is not None, settings or self.settings
+        frames = [each for each in self.sources if isinstance(each, pd.DataFrame)]
+        locations = [each for each in self.sources if not isinstance(each, pd.DataFrame)]
+        files = judgment_files(locations, self.study, settings)
+        names = file_names(list(files))
+        self.tables = self.loader.files({path: (names[path], files[path]) for path in files})
         for number, given in enumerate(frames, 1):
             name = f"judge {number}" if len(frames) > 1 else "judge"
-            own = stated_study(study, given).updated(**settings)
-            table = load_frame(db, as_records(given) if was_read(given) else given, name, own)
-            tables.append(replace(table, is_ours=table.is_ours or was_read(given)))
-        chosen = shared_study([table.study for table in tables])
-        frame, source = _frame_of(db, tables, chosen)
-    source = replace(source, files=list(map(str, files)))
+            own = stated_study(self.study, given).updated(**settings)
+            cells = load_frame(as_records(given) if was_read(given) else given, name, own)
+            self.tables.append(replace(cells, is_ours=cells.is_ours or was_read(given)))
+        study = shared_study([cells.study for cells in self.tables])
+        frame, source = self._tidied(study, is_offer)
+        source = replace(source, files=list(map(str, files)))
 
-    has_gold_files = bool(chosen.gold)
-    if len(sources) == len(frames) == 1 and was_read(frames[0]):
-        frame, source = with_earlier_counts(frame, frames[0]), earlier_source(source, frames[0])
-        chosen = chosen if study else study_of(frames[0]).updated(**settings)
-    frame = stamped(frame, chosen, source)
-    return with_gold(frame, chosen) if has_gold_files else frame
+        has_gold_files = bool(study.gold)
+        if len(self.sources) == len(frames) == 1 and was_read(frames[0]):
+            frame, source = with_earlier_counts(frame, frames[0]), earlier_source(source, frames[0])
+            study = study if self.study else study_of(frames[0]).updated(**settings)
+        frame = stamped(frame, study, source)
+        return with_gold(frame, study) if has_gold_files else frame
 
+    def _tidied(self, study: Study, is_offer: bool) -> tuple[pd.DataFrame, Source]:
+        all_roles = roles_of(self.tables, is_offer)
+        spellings: dict[str, Spellings] = defaultdict(Spellings)
+        lines = joined([lines_of(roles, spellings) for roles in all_roles])
+        left_out = select(lines)
+        frame = tidy(lines, study)
 
-def _frame_of(db: Database, tables: list[Table], study: Study) -> tuple[pd.DataFrame, Source]:
-    all_roles = roles_of(tables)
-    spellings: dict[str, Spellings] = defaultdict(Spellings)
-    lines = joined([lines_of(roles, spellings) for roles in all_roles])
-    left_out = select(lines)
-    tidy(lines, study)
-    frame = one_row_per_call(lines, study)
+        shelves: list[Shelf] = []
+        rows = []
+        for roles in all_roles:
+            frame = with_own_texts(frame, roles)
+            shelves += shelves_of(roles)
+            file = roles.cells.short_name
+            rows += [{"file": file, "column": x, "role": y} for x, y in roles.described().items()]
+        if study.items:
+            frame, shelf = with_items(frame, self.loader.db, study)
+            shelves.append(shelf)
+        n_skipped = len(lines.skipped) + sum(cells.n_skipped for cells in self.tables)
+        return frame, Source([], n_skipped, rows, list(dict.fromkeys(lines.notes)), left_out, shelves)
 
-    shelves: list[Shelf] = []
-    rows = []
-    for roles in all_roles:
-        frame = with_own_texts(frame, roles)
-        shelves += shelves_of(roles)
-        file = roles.table.short_name
-        rows += [{"file": file, "column": x, "role": y} for x, y in roles.described().items()]
-    if study.items:
-        frame, shelf = with_items(frame, db, study)
-        shelves.append(shelf)
-    n_skipped = len(lines.skipped) + sum(table.n_skipped for table in tables)
-    return frame, Source([], n_skipped, rows, list(dict.fromkeys(lines.notes)), left_out, shelves)
+    def explained(self, stop: InputError) -> InputError:
+        """The stop with the columns, and with the readings that work."""
+        from judgelab.reading.stop import overlaid, readings  # most readings need none of it
+        from judgelab.reading.stop.describing import columns_of
+
+        is_unsure = isinstance(stop, Unsure)
+        shown = InputError(f"{stop.message}\n{_HOW}" if is_unsure else stop.message)
+        tables = [stop.roles.cells] if isinstance(stop, Unsure) else self.tables
+        is_of_layout = any(x.keys() - {"skip_bad_lines", "gold"} for x in stop.remedies)
+        if is_unsure or is_of_layout or "--column" in stop.message or "--stack" in stop.message:
+            shown.columns = "\n".join(columns_of(x) for x in tables[:3] if not x.is_ours)
+        n_cells = sum(len(cells) * len(cells.columns) for cells in self.tables)
+        found = readings(stop, lambda more: self.frame(overlaid(self.settings, more)), n_cells)
+        sources = ["frame" if isinstance(x, pd.DataFrame) else repr(os.fspath(x)) for x in self.sources] if found else []
+        for description, more in found.items():
+            keywords = as_keywords(overlaid({"study": self.study, **self.settings}, more))
+            call = f"judgelab.read({', '.join(sources)}, {keywords})"
+            shown.offers.append(Offer(description, more, call))
+        return shown

@@ -1,281 +1,215 @@
-"""A column of text in DuckDB, which comes out as codes and numbers, not as a string per row."""
+"""A column of cells. Whatever is asked of it is worked out once for each distinct cell."""
 
 import json
-import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import cached_property, reduce
-from itertools import chain
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from judgelab.reading.database import Database, literal, unquoted
-from judgelab.reading.limits import LABEL_LENGTH, check_limit
-from judgelab.reading.values import (
-    Spellings,
-    answers,
-    as_number,
-    as_object,
-    categorical,
-    constant,
-    counts,
-    typed_numbers,
-)
-from judgelab.study import Study
+from judgelab.reading.limits import LABEL_LENGTH
+from judgelab.reading.values import categorical, constant, counts, decoded, looked_up
 
-# A long cell that is not needed is loaded as this mark, followed by its length or its hash.
-# A length may be followed by a dot and a short hash, to tell outputs of one length apart.
+# In a large file, a long cell that no role needs whole is this mark, then its length or its hash.
 ABRIDGED = "…#"
-_SAMPLE = 10_000  # cells
-_SHORT = 2_000  # rows
-_FILLED = "(cell >= '!' OR ltrim(cell) != '')"  # the first test spares most cells the second
-_KEYS = "if(ltrim(cell) ^@ '{', try(json_keys(cell)), NULL)"
+SAMPLE = 3_000  # cells
+_ENCODER = json.JSONEncoder(
+    ensure_ascii=False,
+    separators=(",", ":"),
+    default=lambda x: x.tolist() if hasattr(x, "tolist") else str(x),
+)
 
 
 def is_prose(cell: str) -> bool:
     return len(cell.encode()) > LABEL_LENGTH or cell.startswith(ABRIDGED)
 
 
-@dataclass
 class Column:
-    """NULL is a cell that is not there, and '' one that is there but blank."""
+    """`cells` are text as it was written: '' is a blank cell, and NaN one that is not there."""
 
-    db: Database
-    table: str
-    cell: str  # an SQL expression
-    header: str
-    decimal_comma: bool = False
-    rows: np.ndarray | None = None  # where `table` holds each value once: each row's place in it
+    decimal_comma = False
 
-    @cached_property
-    def sample(self) -> Counter[str]:
-        """The first filled cells. Empty if none is filled."""
-        if self._is_short:
-            return Counter(counts(self.text))
-        (cells,) = self.db.arrays(f"SELECT cell FROM {self._cells} WHERE {_FILLED} LIMIT {_SAMPLE}")
-        return Counter(map(str.strip, cells))
-
-    def share(self, test: Callable[[str], object]) -> float:
-        """The share of the filled cells that pass a test; in a long column, estimated."""
-        cells = self.sample if self.sample.total() < _SAMPLE else self._scattered_sample
-        return sum(times for cell, times in cells.items() if test(cell)) / max(cells.total(), 1)
-
-    @cached_property
-    def present(self) -> np.ndarray:
-        """The rows that have the cell, even if it is blank."""
-        return self._fetch("cell IS NOT NULL", False)
+    def __init__(self, cells: pd.Categorical) -> None:
+        self.cells = cells
 
     @cached_property
     def ids(self) -> pd.Categorical:
-        """The cells without surrounding spaces, with sorted categories."""
-        if self._is_short:
-            (cells,) = self.db.arrays(f"SELECT coalesce({self.cell}, '') FROM {self.table}")
-            codes, seen = pd.factorize(np.where(cells == "", np.nan, cells), sort=True)
-            codes = self._by_row(codes, -1)
-        else:
-            distinct = self._distinct(order="cell")
-            (seen,) = self.db.arrays(f"SELECT cell FROM {distinct.table}")
-            codes = np.asarray(distinct.rows)
-        names = seen.tolist()
+        """The filled cells without surrounding spaces, with sorted categories."""
+        cells = self.cells
+        names = cells.categories.tolist()
         bare = list(map(str.strip, names))
-        if not all(map(str.isascii, bare)):  # macOS keeps an accent as a character of its own
+        if not "".join(bare).isascii():  # macOS keeps an accent as a character of its own
             bare = [unicodedata.normalize("NFC", name) for name in bare]
-        found = pd.Index(bare, dtype=str)
-        # Being sorted, ids are known to be unique without a hash table.
-        _ = found.is_monotonic_increasing
-        if bare != names or not found.is_unique:
-            merged, found = pd.factorize(found.where(found != ""), sort=True)
-            codes = np.append(merged, -1)[codes]
-        return categorical(codes, found)
+        if bare == names and all(bare[:1]) and cells.categories.is_monotonic_increasing:
+            return cells
+        merged, found = pd.factorize(np.array([x or None for x in bare], object), sort=True)
+        return categorical(np.append(merged, -1)[cells.codes], found)
 
     @cached_property
     def text(self) -> pd.Categorical:
         """The same, with the categories in order of first appearance."""
         seen = pd.unique(self.ids.codes)
-        return self.ids.set_categories(self.ids.categories[seen[seen >= 0]])
+        seen = seen[seen >= 0]
+        places = np.full(len(self.ids.categories) + 1, -1, self.ids.codes.dtype)
+        places[seen] = np.arange(len(seen))
+        return categorical(places[self.ids.codes], self.ids.categories[seen])
 
-    def cells(self, wanted: np.ndarray) -> np.ndarray:
-        """The wanted rows' cells, exactly as written, or None."""
-        return self._only(wanted)._fetch("cell", None)[wanted]
+    @cached_property
+    def sample(self) -> Counter[str]:
+        """Filled cells from all over the column, since a run of errors may fill its first."""
+        cells = self.ids
+        if len(cells) > SAMPLE:
+            cells = cells[scattered(np.flatnonzero(cells.codes >= 0))]
+        return Counter(counts(cells))
+
+    def share(self, test: Callable[[str], object]) -> float:
+        """The share of the filled cells that pass a test; in a long column, estimated."""
+        passed = sum(times for cell, times in self.sample.items() if test(cell))
+        return passed / max(self.sample.total(), 1)
+
+    @cached_property
+    def has_words(self) -> bool:
+        return self.share(lambda x: (" " in x or is_prose(x)) and not x.startswith('{"')) > 0.5
+
+    @cached_property
+    def holds_objects(self) -> bool:
+        return self.share(lambda cell: cell.startswith("{") and cell.endswith("}")) > 0.5
+
+    def present(self) -> np.ndarray:
+        """The rows that have the cell, even if it is blank."""
+        return self.cells.codes >= 0
+
+    def written(self, wanted: np.ndarray) -> np.ndarray:
+        """The wanted rows' cells exactly as written, or None."""
+        texts = [cell if cell.strip() else None for cell in self.cells.categories.tolist()]
+        return np.array([*texts, None], object)[self.cells.codes[wanted]]
 
     def lengths(self) -> np.ndarray:
         """Characters in each cell, or NaN."""
-        stated = f"floor(try_cast(cell[{len(ABRIDGED) + 1}:] AS DOUBLE))"
-        length = f"if(cell ^@ '{ABRIDGED}', {stated}, nullif(length(cell), 0))"
-        return self._fetch(f"coalesce({length}, 'NaN')", np.nan)
+        lengths = [
+            int(float(cell[len(ABRIDGED) :] or 0)) if cell.startswith(ABRIDGED) else len(cell)
+            for cell in self.cells.categories.tolist()
+        ]
+        return looked_up(self.cells, [length or np.nan for length in lengths], np.nan)
 
-    def numbers(self, study: Study | None = None) -> tuple[np.ndarray, np.ndarray]:
-        """The number in each cell or NaN, and the rows whose cell holds something else.
-
-        With a study the cells are answers, which its `values` and `missing` apply to.
-        """
-        plain, words = self.numbers_and_words
-        if study:
-            for word in [x for x in (*study.values, *study.missing) if as_number(x) is not None]:
-                words = words.set_categories(words.categories.union([word])).copy()
-                words[plain == float(word)] = word
-        if words.categories.empty:
-            return plain, np.zeros(len(plain), bool)
-        in_points = bool(study and study.scale_of(self.header.rpartition(".")[2])[1] > 1)
-        typed, wrong = typed_numbers(
-            answers(words, study) if study else words, self.decimal_comma, in_points
-        )
-        return np.where(words.isna(), plain, typed), wrong
+    def lengths_under(self, keys: "Column") -> np.ndarray:
+        """The length of each object's text under the key that another column has in its row."""
+        lengths = np.full(len(keys.ids), np.nan)
+        for code, key in enumerate(keys.ids.categories):
+            if key in self.keys:
+                np.copyto(lengths, self.child(key).lengths(), where=keys.ids.codes == code)
+        return lengths
 
     @cached_property
     def numbers_and_words(self) -> tuple[np.ndarray, pd.Categorical]:
         """The numbers that are written as a program writes them, and all the other cells."""
-        if self.rows is None and not self.share(re.compile(r"(?i)\d|inf").search):
-            return np.full(len(self.text), np.nan), self.text
-        # SQL would read 1_2 as 12.
-        number = f"if(contains({self.cell}, '_'), NULL, try_cast({self.cell} AS DOUBLE))"
-        numbers, is_word = self.db.arrays(
-            f"SELECT coalesce(number, 'NaN'), coalesce(number IS NULL AND cell != '', false)"
-            f" FROM (SELECT {self.cell} AS cell, {number} AS number FROM {self.table})"
-        )
-        numbers = self._by_row(numbers, np.nan)
-        if not is_word.any():
-            return numbers, constant(None, len(numbers))
-        return numbers, replace(self, cell=f"if({number} IS NULL, {self.cell}, NULL)").text
+        cells = self.ids
+        numbers = list(map(_plain_number, cells.categories.tolist()))
+        values = looked_up(cells, [np.nan if x is None else x for x in numbers], np.nan)
+        if None not in numbers:
+            return values, constant(None, len(values))
+        is_word = np.array([number is None for number in numbers])
+        places = np.append(np.where(is_word, np.cumsum(is_word) - 1, -1), -1)
+        return values, categorical(places[cells.codes], cells.categories[is_word])
 
     @cached_property
     def keys(self) -> list[str]:
         """The keys of the cells that are JSON objects."""
-        numbers, others = self._objects
-        keys = list(dict.fromkeys(chain(numbers, *filter(None, others._key_lists))))
-        check_limit("keys", len(keys), self.header, "Its keys should be names, not ids.")
-        return keys
+        objects = (value for value in self._values if isinstance(value, dict))
+        return list({key: None for each in objects for key in each})
 
-    @cached_property
-    def children(self) -> dict[str, "Column"]:
-        """A column for each key."""
-        numbers, others = self._objects
-        children = others.inside(self.keys)
-        for key, known in numbers.items():
-            more, words = children[key].numbers_and_words
-            # Few ask for the text of a number, so it stays in its object until they do.
-            cell = f"nullif(try({self.cell} ->> {_pointer(key)}), 'NaN')"
-            child = replace(self, cell=cell, header=children[key].header)
-            child.numbers_and_words = np.fmax(known, more), words
-            child.present = children[key].present | ~np.isnan(known)
-            children[key] = child
-        return children
-
-    def inside(self, keys: list[str]) -> dict[str, "Column"]:
-        """A column for each of these keys of an object, or positions in a list."""
-        if not keys:
-            return {}
-        found = f"try(json_extract(cell, [{', '.join(map(_pointer, keys))}]))"
-        parts = ", ".join(f"found[{n + 1}] AS c{n}" for n in range(len(keys)))
-        cells = ", ".join(
-            f"if(c{n}::VARCHAR IN ('null', 'NaN'), '', {unquoted(f'c{n}')}) AS c{n}"
-            for n in range(len(keys))
-        )
-        extracted = f"SELECT {parts} FROM (SELECT {found} AS found FROM {self._cells})"
-        table = self.db.store(f"SELECT {cells} FROM ({extracted})")
-        return {
-            key: replace(self, table=table, cell=f"c{n}", header=f"{self.header}.{key}")
-            for n, key in enumerate(keys)
-        }
-
-    def under(self, key: "Column") -> "Column":
-        """Each object's value under the key that another column names in the same row."""
-        name = key.cell if key.table == self.table else "NULL"
-        pointer = f"'/' || replace(replace(trim({name}), '~', '~0'), '/', '~1')"
-        return replace(self, cell=f"try({self.cell} ->> ({pointer}))")
+    def child(self, key: str) -> "Column":
+        """The cells under a key of each object, or at a position in each list."""
+        if key not in self._children:
+            self._children[key] = self._child(key)
+            self._children[key].decimal_comma = self.decimal_comma
+        return self._children[key]
 
     def not_objects(self) -> np.ndarray:
         """The rows whose cell is filled, but not with a JSON object that has each key once."""
-        others = self._objects[1]
-        if all(keys is not None and len({*keys}) == len(keys) for keys in others._key_lists):
-            return others._fetch("false", False)
-        is_sound = f"list_unique({_KEYS}) = len({_KEYS})"
-        return others._fetch(f"coalesce({_FILLED} AND ({is_sound}) IS NOT TRUE, false)", False)
+        pairs = zip(self.cells.categories.tolist(), self._values, strict=True)
+        is_odd = [bool(cell.strip()) and not isinstance(value, dict) for cell, value in pairs]
+        return looked_up(self.cells, is_odd, False) if any(is_odd) else np.zeros(1, bool)
+
+    def _child(self, key: str) -> "Column":
+        def inside(value: Any) -> str | None:
+            if isinstance(value, dict):
+                return as_text(value[key]) if key in value else None
+            is_there = isinstance(value, list) and key.isdecimal() and int(key) < len(value)
+            return as_text(value[int(key)]) if is_there else None
+
+        codes, texts = pd.factorize(np.array([*map(inside, self._values), None], object), sort=True)
+        codes = codes.astype(np.min_scalar_type(-len(texts) - 1))
+        return Column(categorical(codes[self.cells.codes], texts))
 
     @cached_property
-    def _objects(self) -> tuple[dict[str, np.ndarray], "Column"]:
-        """The numbers under each key, as far as they can be had at once; and the cells left.
-
-        Those are to be parsed as JSON: each value once, unless few of them repeat.
-        """
-        if len(self.sample) <= _SAMPLE * 0.9:
-            return {}, self._distinct()
-        first = next(iter(self.sample))
-        keys = [key for key in Spellings(as_object(first)).values() if key]
-        if not keys or first.count('"') > 2 * len(keys):
-            return {}, replace(self)  # a copy, or the cache would make a cycle
-        # An object with a value for each of these keys, and no more quotes, holds nothing else.
-        unwanted = ['%"' * (2 * len(keys) + 1), "%null", "%true", "%false"]
-        is_bare = " AND ".join(f"cell NOT LIKE '{pattern}%'" for pattern in unwanted)
-        types = literal(json.dumps(dict.fromkeys(keys, "DOUBLE")))
-        parsed = f"SELECT if({is_bare}, try(json_transform(cell, {types})), NULL) AS numbers"
-        columns = self.db.arrays(f"SELECT numbers.* FROM ({parsed} FROM {self._cells})")
-        numbers = [self._by_row(np.ma.filled(each, np.nan), np.nan) for each in columns]
-        is_left = reduce(np.logical_or, map(np.isnan, numbers))
-        if is_left.all():
-            return {}, replace(self)
-        for each in numbers:
-            each[is_left] = np.nan
-        return dict(zip(keys, numbers, strict=True)), self._only(is_left)
+    def _values(self) -> list[Any]:
+        return list(map(decoded, self.cells.categories.tolist()))
 
     @cached_property
-    def _scattered_sample(self) -> Counter[str]:
-        """From all over the column, since a run of errors may fill its first cells."""
-        step = min(self.db.size(self.table) // _SAMPLE, 100)
-        query = f"SELECT coalesce({self.cell}, '') FROM {self.table} WHERE hash(rowid) % {step} = 0"
-        (cells,) = self.db.arrays(query)
-        return Counter(filter(None, map(str.strip, cells)))
+    def _children(self) -> dict[str, "Column"]:
+        return {}
+
+
+class Numbers(Column):
+    """Floats, which are seldom wanted as text. NaN is a blank cell."""
+
+    def __init__(self, values: np.ndarray, is_there: np.ndarray | None = None) -> None:
+        self.values, self.is_there = values, is_there
+        self.numbers_and_words = values, constant(None, len(values))
+        self.keys = []
 
     @cached_property
-    def _key_lists(self) -> list[list[str] | None]:
-        query = f"SELECT {_KEYS} AS keys FROM {self._cells} WHERE {_FILLED} GROUP BY keys"
-        rows = self.db.connection.execute(f"{query} ORDER BY min(line)").fetchall()
-        return [keys for (keys,) in rows]
+    def cells(self) -> pd.Categorical:  # type: ignore[override]
+        codes, numbers = pd.factorize(self.values + 0.0)
+        # pandas turns whole numbers into floats to hold a gap.
+        return categorical(codes, [str(x).removesuffix(".0") for x in numbers.tolist()])
 
-    @property
-    def _cells(self) -> str:
-        return f"(SELECT rowid::INTEGER AS line, {self.cell} AS cell FROM {self.table})"
+    @cached_property
+    def sample(self) -> Counter[str]:
+        chosen = scattered(self.values[~np.isnan(self.values)])
+        return Counter(counts(Numbers(chosen).cells))
 
-    @property
-    def _is_short(self) -> bool:
-        """Then one query gives all its text. That matters, since a table may have many columns."""
-        return self.db.size(self.table) < _SHORT
-
-    def _distinct(self, order: str = "list_min(lines)") -> "Column":
-        """The filled cells, in a table that has each value once. `7` and `"7"` may be two."""
-        stored = re.findall(r"c\d+|cell", self.cell)[0]
-        if self.cell == unquoted(stored):
-            groups = f"SELECT {stored}, list(rowid::INTEGER) AS lines FROM {self.table} GROUP BY 1"
-            values = f"FROM (SELECT {self.cell} AS cell, lines FROM ({groups})) WHERE {_FILLED}"
-        else:
-            filled = f"{self._cells} WHERE {_FILLED}"
-            values = f"SELECT cell, list(line) AS lines FROM {filled} GROUP BY 1"
-        table = self.db.store(f"FROM ({values}) ORDER BY {order}")
-        (lines,) = self.db.arrays(f"SELECT unnest(lines) FROM {table}")
-        (times,) = self.db.arrays(f"SELECT len(lines) FROM {table}")
-        places = np.full(self.db.size(self.table), -1)
-        places[lines] = np.repeat(np.arange(len(times)), times)
-        return replace(self, table=table, cell="cell", rows=self._by_row(places, -1))
-
-    def _only(self, wanted: np.ndarray) -> "Column":
-        """The same, for the wanted rows alone."""
-        places = np.flatnonzero(wanted) if self.rows is None else self.rows[wanted]
-        self.db.connection.register("wanted", pd.DataFrame({"line": places}))
-        return replace(self, cell=f"if(rowid IN (FROM wanted), {self.cell}, NULL)")._distinct()
-
-    def _fetch(self, expression: str, absent: float | None) -> np.ndarray:
-        """The value in each row of an SQL expression on `cell`."""
-        (values,) = self.db.arrays(f"SELECT {expression} FROM {self._cells}")
-        return self._by_row(values, absent)
-
-    def _by_row(self, values: np.ndarray, absent: float | None) -> np.ndarray:
-        if self.rows is None:
-            return values
-        return np.append(values, np.array(absent, values.dtype)).take(self.rows)
+    def present(self) -> np.ndarray:
+        return np.ones(len(self.values), bool) if self.is_there is None else self.is_there
 
 
-def _pointer(key: str) -> str:
-    return literal("/" + key.replace("~", "~0").replace("/", "~1"))
+def scattered(values: np.ndarray) -> np.ndarray:
+    if len(values) <= SAMPLE:
+        return values
+    return values[np.sort(np.random.default_rng(0).integers(len(values), size=SAMPLE))]
+
+
+def as_text(value: object) -> str:
+    """A value as a cell."""
+    if isinstance(value, str):  # a text that was cut may end in half of an emoji
+        return value if value.isascii() else value.encode(errors="replace").decode()
+    if isinstance(value, dict | list | tuple | bool | np.ndarray):
+        return as_text(_ENCODER.encode(value))
+    return "" if value is None or value is pd.NA or value != value else str(value)
+
+
+def column_of_texts(texts: Sequence[str | None] | np.ndarray) -> Column:
+    return Column(categorical(*pd.factorize(np.asarray(texts, object))))
+
+
+def column_of(values: pd.Series) -> Column:
+    """A DataFrame's column."""
+    if pd.api.types.is_float_dtype(values):
+        is_short = values.dtype.itemsize < 8  # as a double, its 0.3 would be 0.30000001192
+        return Numbers((values.astype(str) if is_short else values).astype(float).to_numpy())
+    if pd.api.types.is_object_dtype(values):
+        return column_of_texts(list(map(as_text, values.tolist())))
+    codes, distinct = pd.factorize(values)
+    merged, texts = pd.factorize(np.array([*map(as_text, distinct.tolist()), None], object))
+    return Column(categorical(merged[codes], texts))
+
+
+def _plain_number(cell: str) -> float | None:
+    try:
+        return None if "_" in cell else float(cell)  # Python reads 1_2 as 12
+    except ValueError:
+        return None

@@ -12,13 +12,14 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TextIO
 
 from judgelab.errors import InputError, file_error
 from judgelab.reading import workbook
 from judgelab.reading.limits import LINE_LENGTH
+from judgelab.reading.values import DECODER
 from judgelab.study import fold
 
 Record = dict[str, Any]
@@ -27,6 +28,7 @@ OnBadLine = Callable[[Path, int, str], None]
 BLANKS = " \t\ufeff"  # files joined with `cat` keep their byte order marks
 SKIP_HINT = "Mend or remove the line, or pass --skip-bad-lines."
 _BETWEEN_OBJECTS = re.compile(r"(?:^\s*\[|[\s,]|\]\s*\[?)*")  # arrays may be joined
+SURVEY_HEADER = '{"ImportId"'  # starts the cells of the last of Qualtrics' three header rows
 _TOP_ROWS = 30  # in which the header is looked for
 
 
@@ -91,18 +93,6 @@ def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
                 yield number, text
 
 
-def _unique_keys(pairs: list[tuple[str, Any]]) -> Record:
-    record = dict(pairs)
-    if len(record) < len(pairs):
-        for key, value in pairs:
-            if record[key] != value:
-                raise ValueError(f"the key {key!r} comes twice")
-    return record
-
-
-_DECODER = json.JSONDecoder(object_pairs_hook=_unique_keys)
-
-
 def _json_fault(error: Exception) -> str:
     if not isinstance(error, json.JSONDecodeError):
         return f"not valid JSON ({error})"
@@ -114,7 +104,7 @@ def _json_fault(error: Exception) -> str:
 def json_object(text: str) -> Record | str:
     """The record on a line, or else what is wrong with the line."""
     try:
-        record = _DECODER.decode(text)
+        record = DECODER.decode(text)
     except (ValueError, RecursionError) as error:
         return _json_fault(error)
     return record if isinstance(record, dict) else "not a JSON object"
@@ -132,19 +122,21 @@ def json_document(path: Path, on_bad_line: OnBadLine) -> Records:
     """The objects in an array, or in a file of objects that span several lines."""
     with opened(path) as file:
         text = file.read()
-    line, counted, end = 1, 0, 0
+    line, counted, end, is_array = 1, 0, 0, re.match(r"\s*\[", text)
     while (start := next(_BETWEEN_OBJECTS.finditer(text, end)).end()) < len(text):
         line, counted = line + text.count("\n", counted, start), start
         try:
-            record, end = _DECODER.raw_decode(text, start)
+            record, end = DECODER.raw_decode(text, start)
         except (ValueError, RecursionError) as error:
             place = f"{path}, line {getattr(error, 'lineno', line)}"
             raise InputError(f"{place}: {_json_fault(error)}. Mend it or export again.") from None
+        if isinstance(record, list) and is_array:  # a row of cells
+            record = {str(place): cell for place, cell in enumerate(record)}
         if isinstance(record, dict):
             yield line, record
         else:
             on_bad_line(path, line, "not a JSON object")
-    if re.match(r"\s*\[", text) and not text[end:].rstrip().endswith("]"):
+    if is_array and not text[end:].rstrip().endswith("]"):
         line += text.count("\n", counted)
         raise InputError(
             f"{path}, line {line}: not valid JSON: it is cut off. Mend it or export again."
@@ -165,8 +157,8 @@ def csv_header(
 ) -> Header:
     """The row with the item column; failing that, the first as wide as most, below any title."""
     if suffix_of(path) == ".xlsx":
-        sheets = [sheet] if sheet else workbook.sheet_names(path)[:1]
-        layouts = [Header((), 0, sheet=name) for name in sheets]
+        tables = (name for name, each in workbook.sheets(path).items() if each.is_table)
+        layouts = [Header((), 0, sheet=name) for name in islice([sheet] if sheet else tables, 1)]
     else:
         layouts = [Header((), 0, delimiter, errors=errors) for delimiter in ",;\t|"]
     tops = [
@@ -203,7 +195,7 @@ def _n_filled(row: Header) -> int:
 def _rows(path: Path, header: Header, strict: bool = True) -> Iterator[tuple[int, list[str]]]:
     """Every row's first line and its cells."""
     if header.sheet:
-        yield from workbook.sheet_rows(path, header.sheet)
+        yield from workbook.sheet_rows(path, header.sheet, header.line)
         return
     csv.field_size_limit(LINE_LENGTH)
     after_quote = re.compile(rf'" +(?={re.escape(header.delimiter)}|$)')
@@ -233,8 +225,11 @@ def csv_cells(
     keys = [name.lower() for name in header.names]
     odd_starts, order = {"", *keys}, None
     width = max((place for place, key in enumerate(keys, 1) if key), default=0)
-    for line, cells in _rows(path, header):
-        if line <= header.line or not cells:
+    rows = _rows(path, header)
+    top = list(islice((row for row in rows if row[0] > header.line), 2))
+    is_survey = top[1:] and any(cell.startswith(SURVEY_HEADER) for cell in top[1][1])
+    for line, cells in rows if is_survey else chain(top, rows):
+        if not cells:
             continue
         if cells[0].strip(BLANKS).lower() in odd_starts:
             bare = [cell.strip(BLANKS).lower() for cell in cells]

@@ -10,15 +10,15 @@ import pandas as pd
 
 from judgelab.errors import InputError
 from judgelab.frame import CALL, LENGTHS, TEXTS, UNNAMED_SYSTEMS, names_under, source_of
-from judgelab.reading.database import Database, database
+from judgelab.reading.cells import Cells
+from judgelab.reading.load.database import Database, database
 from judgelab.reading.digests import digest
-from judgelab.reading.loading import load_files
-from judgelab.reading.roles import Roles
-from judgelab.reading.roles.context import item_file_columns
-from judgelab.reading.table import Table
+from judgelab.reading.load import Loader
+from judgelab.reading.layout.roles import Roles
+from judgelab.reading.layout.synonyms import item_file_columns
 from judgelab.reading.tidy import numbered_runs
 from judgelab.reading.values import as_object, recoded
-from judgelab.reading.verdicts import pair_suffix
+from judgelab.reading.tidy.verdicts import pair_suffix
 from judgelab.study import Study, fold, quoted
 
 _TEXT_FIELDS = (*TEXTS, "answers")
@@ -54,7 +54,7 @@ def item_hash(text: str, answers: dict[str, str] | None, output: str | None) -> 
 
 def shelves_of(roles: Roles) -> Iterator[Shelf]:
     """Where `load_texts` will find the texts of a table that came from files."""
-    table, columns = roles.table, _keys_and_texts(roles)
+    table, columns = roles.cells, _keys_and_texts(roles)
     is_collected = table.is_ours and bool(table.find("hashes.item"))
     if is_collected:
         columns["hash"] = "hashes.item"
@@ -74,9 +74,9 @@ def shelves_of(roles: Roles) -> Iterator[Shelf]:
 def with_own_texts(frame: pd.DataFrame, roles: Roles) -> pd.DataFrame:
     """A DataFrame cannot be read again later, so its texts go into the frame."""
     columns = _keys_and_texts(roles)
-    if roles.table.files[0][0] or not any(map(_is_text, columns)):
+    if roles.cells.files[0][0] or "item" not in columns or not any(map(_is_text, columns)):
         return frame
-    texts = _matched(_keys_of(frame), [_cells(roles.table, columns, None)])
+    texts = _matched(_keys_of(frame), [_cells(roles.cells, columns, None)])
     texts = texts.dropna(axis=1, how="all")
     return frame.assign(**{x: texts[x].fillna(frame.get(x, texts[x])) for x in texts.columns})
 
@@ -96,12 +96,12 @@ def with_items(frame: pd.DataFrame, db: Database, study: Study) -> tuple[pd.Data
     if not path.is_file():
         raise InputError(f"{path}: no such file, for --items.")
     own = Study(columns=study.columns)
-    table = load_files(db, [(path, path.stem, own)], texts=True)[0]
+    table = Loader(db, texts=True).files({path: (path.stem, own)})[0]
     columns = item_file_columns(table)
     if {*columns}.isdisjoint(_TEXT_FIELDS) or "item" not in columns:
         raise InputError(
             f"{path}: --items needs the columns item, and text, output or answers. "
-            f"This has {quoted(name[:40] for name in table.columns)}."
+            f"This has {quoted(name[:40] for name in table.headers)}."
         )
     keys = _keys_of(frame)
     has_several = not keys.filter(["item", "system"]).drop_duplicates()["item"].is_unique
@@ -121,7 +121,7 @@ def with_items(frame: pd.DataFrame, db: Database, study: Study) -> tuple[pd.Data
     return frame, _shelf(table, columns)
 
 
-def _shelf(table: Table, columns: dict[str, str]) -> Shelf:
+def _shelf(table: Cells, columns: dict[str, str]) -> Shelf:
     files = {str(path.absolute()): name for path, name in table.files if path}
     return {"files": files, "settings": table.study.stated(), "columns": columns}
 
@@ -131,9 +131,9 @@ def _fetched(
 ) -> list[pd.DataFrame]:
     """A file that has since been moved or spoilt has no texts."""
     study = Study().updated(**shelf["settings"])
-    files = [(Path(file), name, study) for file, name in shelf["files"].items()]
+    files = {Path(x): (name, study) for x, name in shelf["files"].items() if Path(x).is_file()}
     try:
-        tables = load_files(db, [file for file in files if file[0].is_file()], texts=True)
+        tables = Loader(db, texts=True).files(files)
     except InputError:
         return []
     found = []
@@ -162,7 +162,7 @@ def _object(cell: object) -> dict[str, str]:
     return {system: str(answer) for system, answer in as_object(cell).items() if answer is not None}
 
 
-def _cells(table: Table, columns: dict[str, str], items: list[str] | None) -> pd.DataFrame:
+def _cells(table: Cells, columns: dict[str, str], items: list[str] | None) -> pd.DataFrame:
     """The keys and the texts on the rows of these items."""
     ids = table.ids(columns["item"])
     wanted = ~ids.isna() if items is None else ids.isin(items)
@@ -171,7 +171,7 @@ def _cells(table: Table, columns: dict[str, str], items: list[str] | None) -> pd
     if "run" in keys:
         cells["run"] = numbered_runs(recoded(keys["run"], fold))[wanted].astype(str)
     for name in columns.keys() - keys.keys():
-        cells[name] = table[columns[name]].cells(wanted)
+        cells[name] = table[columns[name]].written(wanted)
     return pd.DataFrame(cells, dtype=str)
 
 

@@ -16,6 +16,17 @@ NULL_WORDS = {"", "null", "nan", "#n/a", "<na>"}
 _NO_NUMBER = {"", "na", "n/a", "#n/a", "nan", "none", "null", "<na>", "-", "–", "—"}
 _NUMBER = r"[-+]?\d*\.?\d+(?:e[-+]?\d+)?"
 _MAYBE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
+_WHICH = r"(?:(?:model|system|assistant|response|answer|output|option|slot) ?)?"
+_VERDICTS = {
+    "A": rf"{_WHICH}\(?(a|1|left|first)\)?( (is )?(better|wins))?|a ?>+ ?b|b ?<+ ?a",
+    "B": rf"{_WHICH}\(?(b|2|right|second)\)?( (is )?(better|wins))?|b ?>+ ?a|a ?<+ ?b",
+    "tie": r"tied?|draw|equal|same|[ab] ?=+ ?[ab]|tie \(inconsistent\)|no preference",
+    "both": r"both( ?(good|ok))?|tie \(both ?good\)",
+    "neither": r"neither|both ?bad|tie \(both ?bad\)",
+}
+_SUCCESS = {*NO, *_NO_NUMBER, "[]", "{}", "200", "ok", "stop", "done", "finished", "valid"}
+_SUCCESS |= {"success", "successful", "succeeded", "complete", "completed", "graded", "scored"}
+_EMPHASIS = re.compile(r"(\*{1,3}|_{1,3}|`)([^*_`\s](?:.*[^*_`\s])?)\1\.?")
 
 
 class Spellings(dict[str, str]):
@@ -77,6 +88,12 @@ def recoded(
     return categorical(looked_up(values, [code.get(name, -1) for name in names], -1), categories)
 
 
+def plain(cell: str) -> str:
+    """A label without the Markdown emphasis around it."""
+    match = _EMPHASIS.fullmatch(cell)
+    return match[2] if match else cell
+
+
 def answers(cells: pd.Categorical, study: Study, null_words: bool = True) -> pd.Categorical:
     """Answers renamed by `values`, without those that `missing` lists.
 
@@ -88,17 +105,32 @@ def answers(cells: pd.Categorical, study: Study, null_words: bool = True) -> pd.
     renamed = {fold(old): new for old, new in study.values.items()}
 
     def answer(cell: str) -> str | None:
-        name = renamed.get(fold(cell), cell)
+        name = renamed.get(fold(cell)) or renamed.get(fold(plain(cell)), plain(cell))
         return None if fold(name) in missing else name
 
     return recoded(cells, answer)
 
 
+def bare_verdict(cell: str) -> str:
+    return fold(cell).strip("[]*\"' ").replace("_", " ")
+
+
+def slot_named(cell: str) -> str | None:
+    """`[[A]]`, `model_a`, `left`, `1` and `A>B` are all `A`."""
+    text = bare_verdict(cell)
+    return next((x for x, pattern in _VERDICTS.items() if re.fullmatch(pattern, text)), None)
+
+
+def as_failures(cells: pd.Categorical) -> np.ndarray:
+    """The rows that are true or hold an error: all but blanks, `false`, `ok` and the like."""
+    return looked_up(cells, [fold(x) not in _SUCCESS for x in cells.categories.tolist()], False)
+
+
 def counts(values: pd.Categorical) -> dict[str, int]:
     """How often each value occurs, the most usual first."""
     times = np.bincount(values.codes.astype(int) + 1, minlength=len(values.categories) + 1)[1:]
-    names = values.categories.tolist()
-    return {names[n]: int(times[n]) for n in np.argsort(-times, kind="stable") if times[n]}
+    order = np.argsort(-times, kind="stable")[: np.count_nonzero(times)]
+    return dict(zip(np.asarray(values.categories)[order], times[order].tolist(), strict=True))
 
 
 def used(values: pd.Categorical) -> pd.Categorical:
@@ -136,17 +168,31 @@ def natural(name: str) -> list[str | int]:
     return [int(part) if n % 2 else part for n, part in enumerate(re.split(r"(\d+)", name))]
 
 
-def is_nested(cell: str) -> bool:
-    """Whether a cell holds a JSON object or list."""
+def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    record = dict(pairs)
+    if len(record) < len(pairs):
+        for key, value in pairs:
+            if record[key] != value:
+                raise ValueError(f"the key {key!r} comes twice")
+    return record
+
+
+DECODER = json.JSONDecoder(object_pairs_hook=_unique_keys)
+
+
+def decoded(cell: str) -> Any:
+    """The JSON object or list in a cell, or the list of words that pandas wrote there, or None."""
     try:
-        return cell.startswith(("{", "[")) and json.loads(cell) is not None
+        if (cell := cell.lstrip()).startswith("['") and '"' not in cell:
+            cell = cell.replace("'", '"')
+        return DECODER.decode(cell) if cell.startswith(("{", "[")) else None
     except (ValueError, RecursionError):
-        return False
+        return None
 
 
 def as_object(cell: object) -> dict[str, Any]:
     """The JSON object in a cell, or else an empty one."""
-    value = json.loads(cell) if isinstance(cell, str) and is_nested(cell) else None
+    value = decoded(cell) if isinstance(cell, str) else None
     return value if isinstance(value, dict) else {}
 
 
@@ -177,6 +223,25 @@ def typed_numbers(
     numbers = [number(text) for text in texts]
     values = looked_up(cells, [np.nan if each is None else each for each in numbers], np.nan)
     return values, looked_up(cells, [each is None for each in numbers], False)
+
+
+def numbers_in(
+    plain: np.ndarray, words: pd.Categorical, decimal_comma: bool, study: Study | None = None
+) -> tuple[np.ndarray, np.ndarray]:
+    """The number in each of a column's cells or NaN, and the rows that hold something else.
+
+    With a study the cells are answers, which its `values` and `missing` apply to.
+    """
+    for word in (*study.values, *study.missing) if study else ():
+        if as_number(word) is not None:
+            words = words.set_categories(words.categories.union([word])).copy()
+            words[plain == float(word)] = word
+    if words.categories.empty:
+        return plain, np.zeros(len(plain), bool)
+    scales = study.scale.values() if study and isinstance(study.scale, dict) else ()
+    in_points = study is not None and max(x[1] for x in (*scales, study.scale_of(""))) > 1
+    typed, wrong = typed_numbers(answers(words, study) if study else words, decimal_comma, in_points)
+    return np.where(words.isna(), plain, typed), wrong
 
 
 def grouped(keys: Iterable[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:

@@ -10,8 +10,8 @@ gold_file     one file's labels, checked
 raters        all files' labels in the frame
 """
 
-from judgelab.reading.gold.answers import as_labels, as_winners, check_scores
+from judgelab.reading.gold.answers import as_labels, as_winners, check_scores, with_slots_named
 from judgelab.reading.gold.cells import is_queue, replaces_own_gold
 from judgelab.reading.gold.raters import with_gold
 
-__all__ = ["as_labels", "as_winners", "check_scores", "is_queue", "replaces_own_gold", "with_gold"]
+__all__ = ["as_labels", "as_winners", "check_scores", "is_queue", "replaces_own_gold", "with_gold", "with_slots_named"]

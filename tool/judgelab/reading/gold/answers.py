@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from judgelab.frame import DRAWS, UNNAMED_SYSTEMS
-from judgelab.reading.values import Spellings, label_spellings, recoded, shown, used
+from judgelab.reading.values import Spellings, label_spellings, recoded, shown, slot_named, used
 from judgelab.study import Scale, Study, fold, quoted
 
 _SKIP = re.compile(
@@ -111,6 +111,17 @@ def _is_typo(name: str, labels: list[str]) -> bool:
     return misspelt or any(key.startswith(name) or name.startswith(key) for key in keys)
 
 
+def with_slots_named(gold: pd.Categorical, a: pd.Categorical, b: pd.Categorical) -> pd.Categorical:
+    """Gold that is spelt as a verdict, such as `A>B`, names a slot in its own row."""
+    systems = {*map(fold, (*a.categories, *b.categories))}
+    verdicts = recoded(gold, lambda cell: None if fold(cell) in systems else slot_named(cell))
+    if verdicts.categories.empty or ("0" in gold.categories and "0" not in systems):
+        return gold  # beside a 0, a 1 need not be the first
+    picks = [verdicts == "A", verdicts == "B", ~verdicts.isna()]
+    cells = np.select(picks, list(map(np.asarray, (a, b, verdicts))), np.asarray(gold))
+    return pd.Categorical(pd.array(cells, dtype=str))
+
+
 def as_winners(
     gold: pd.Categorical, a: pd.Categorical, b: pd.Categorical, refuse: Refuse
 ) -> pd.Categorical:
@@ -126,7 +137,7 @@ def as_winners(
     refuse(
         ~gold.isna() & ~fits,
         lambda row: (
-            f"gold is {shown(str(gold[row]))}. It names the better system, not a slot: "
+            f"gold is {shown(str(gold[row]))}. It names the better system: "
             f"write one of {quoted([*sorted([str(a[row]), str(b[row])]), *DRAWS])}."
         ),
     )

@@ -11,7 +11,7 @@ import pandas as pd
 
 from judgelab.frame import source_of
 from judgelab.reading import text
-from judgelab.reading.files import recognised
+from judgelab.reading.load.files import recognised
 from judgelab.reading.gold.cells import Cell
 from judgelab.reading.importers.fields import groups
 from judgelab.reading.importers.promptfoo import PROMPTFOO

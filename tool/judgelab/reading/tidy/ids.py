@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from judgelab.errors import InputError
-from judgelab.reading.lines import Lines
+from judgelab.reading.tidy.lines import Lines
 from judgelab.reading.values import grouped, n_distinct, recoded
 from judgelab.study import fold, quoted
 
@@ -18,11 +18,8 @@ def refuse_respelt_judges(lines: Lines) -> None:
         if other == judge:
             continue
         own, others = (np.flatnonzero(judges == name) for name in (judge, other))
-        asked = [~np.asarray(pd.isna(x)) for x in lines.scores.values() or [items]]
-        if not any(
-            np.isin(items.codes[own[mask[own]]], items.codes[others[mask[others]]]).any()
-            for mask in asked
-        ):
+        asked = grouped([items.codes, lines.columns.get("axis", items).codes])[0]
+        if not np.isin(asked[own], asked[others]).any():
             raise InputError(
                 f"{lines.place(own[0])}: judge {judge!r} is spelt {other!r} at "
                 f"{lines.place(others[0])}. Use one spelling, or names that clearly differ."

@@ -8,11 +8,12 @@ import pandas as pd
 from judgelab.errors import InputError
 from judgelab.frame import LENGTHS
 from judgelab.reading import gold
-from judgelab.reading.ids import match_respelt_items, refuse_respelt_judges
-from judgelab.reading.labels import tidy_labels
+from judgelab.reading.tidy.ids import match_respelt_items, refuse_respelt_judges
+from judgelab.reading.tidy.labels import tidy_labels
 from judgelab.reading.limits import check_limit
-from judgelab.reading.lines import Lines
-from judgelab.reading.scores import tidy_scores
+from judgelab.reading.tidy.lines import Lines
+from judgelab.reading.tidy.scores import by_axis, tidy_scores
+from judgelab.reading.tidy.calls import one_row_per_call
 from judgelab.reading.values import (
     BOOLEANS,
     Spellings,
@@ -25,7 +26,7 @@ from judgelab.reading.values import (
     shown,
     used,
 )
-from judgelab.reading.verdicts import tidy_verdicts
+from judgelab.reading.tidy.verdicts import tidy_verdicts
 from judgelab.study import Study, fold
 
 _SHAPE_COLUMNS = {
@@ -35,7 +36,7 @@ _SHAPE_COLUMNS = {
 }
 
 
-def tidy(lines: Lines, study: Study) -> None:
+def tidy(lines: Lines, study: Study) -> pd.DataFrame:
     columns = lines.columns
     columns["item"], columns["judge"] = in_order(columns["item"]), in_order(columns["judge"])
     judges = columns["judge"].categories
@@ -50,25 +51,27 @@ def tidy(lines: Lines, study: Study) -> None:
         if (field == "gold" and is_replaced) or (is_optional and pd.isna(values).all()):
             del columns[name]
 
+    scores, golds = by_axis(lines) if answer == "scores" else ({}, {})
     _tidy_context(lines)
     if answer == "label":
         tidy_labels(lines, study)
     elif answer == "verdict":
         tidy_verdicts(lines)
     else:
-        tidy_scores(lines, study)
+        scores = tidy_scores(lines, scores, golds, study)
     _share_lengths(columns)
     for name in [name for name in columns if name.partition(".")[0] == "gold"]:
         _spread(lines, name, "item", "system", "axis")
+    return one_row_per_call(lines, scores, study)
 
 
 def _keep_one_shape(lines: Lines) -> str:
     columns = lines.columns
     answered = {x: ~columns[x].isna() for x in _SHAPE_COLUMNS if x in columns}
-    if scores := lines.scores.values():
+    if scores := [x for name, x in columns.items() if name.partition(".")[0] == "score"]:
         answered["scores"] = np.zeros(len(lines), bool)
         for values in scores if len(answered) > 1 else ():
-            answered["scores"] |= np.isfinite(np.asarray(values))
+            answered["scores"] |= np.isfinite(values)
     found = {name: int(mask.argmax()) for name, mask in answered.items() if mask.any()}
     if len(found) > 1:
         (one, here), (other, there) = sorted(found.items(), key=lambda pair: pair[1])[:2]
@@ -89,22 +92,20 @@ def _keep_one_shape(lines: Lines) -> str:
 def _spread(lines: Lines, name: str, *over: str) -> None:
     """Give every line of an item, or of a judge, the value that some of its lines have."""
     values, owners = lines.columns[name], lines.columns[over[0]]
-    if not isinstance(values, pd.Categorical):
-        values = np.asarray(values)
     group = owners.codes
     if within := [lines.columns[x].codes for x in over[1:] if x in lines.columns]:
         group = grouped([group, *within])[0]
     first, clash = one_per_group(values, ~pd.isna(values), group)
     if clash:
         here, there = clash
-        remedy = lines.telling_apart(here, there) if over[0] == "item" else None
+        remedies = lines.telling_apart(here, there) if over[0] == "item" else []
         if name == "cluster" and lines.columns["judge"][here] != lines.columns["judge"][there]:
-            remedy = {"columns": {"cluster": ""}}  # it is about the judge, as a server's would be
+            remedies = [{"columns": {"cluster": ""}}]  # it is about the judge, as a server's would be
         raise InputError(
             f"{lines.place(there)}: {over[0]} {owners[there]!r} has {name} {shown(values[there])}, "
             f"but {shown(values[here])} at {lines.place(here)}. "
             f"Correct one, or give different {over[0]}s different ids.",
-            remedy,
+            *remedies,
         )
     lines.columns[name] = pd.api.extensions.take(values, first[group], allow_fill=True)
 

@@ -8,8 +8,8 @@ import pandas as pd
 
 from judgelab.errors import InputError
 from judgelab.frame import CALL
-from judgelab.reading.lines import Lines
-from judgelab.reading.scores import NULL
+from judgelab.reading.tidy.lines import Lines
+from judgelab.reading.tidy.scores import NULL, Axis
 from judgelab.reading.values import categorical, grouped, in_order, looked_up, one_per_group, shown
 from judgelab.study import Study
 
@@ -20,24 +20,26 @@ _ORDER = (
 )
 
 
-def one_row_per_call(lines: Lines, study: Study) -> pd.DataFrame:
+def one_row_per_call(lines: Lines, scores: dict[str, Axis], study: Study) -> pd.DataFrame:
     columns = lines.columns
     call, first = grouped(_codes(columns[name]) for name in CALL if name in columns)
-    answers = [name for name in columns if name.partition(".")[0] in ("label", "verdict", "score")]
+    answer = "label" if "label" in columns else "verdict"
     counts = {"n_judgments": np.ones(len(first), np.int32)}
     counts["n_duplicates"] = np.zeros(len(first), np.int32)
     if len(first) < len(call):
-        if answers[0].startswith("score."):
-            counts["n_judgments"] = _distinct_questions([columns[x] for x in answers], call)
+        if scores:
+            counts["n_judgments"] = _distinct_questions(scores, call)
         counts["n_duplicates"] = (np.bincount(call) - counts["n_judgments"]).astype(np.int32)
-        columns = _merged(lines, answers, call, first)
-    if answers[0].startswith("score."):
-        missing, outside = _settle_scores(columns, answers, study)
+        columns = _merged(lines, "" if scores else answer, call, first)
+    if scores:
+        for axis, own in scores.items():
+            columns[f"score.{axis}"] = _by_call(lines, axis, own, call, len(first))
+        missing, outside = _settle_scores(columns, [f"score.{x}" for x in scores], study)
     else:
-        given = columns[answers[0]]
+        given = columns[answer]
         if study.labels and "label" in columns:
             columns["label"] = given.set_categories(study.labels)
-        missing, outside = given.isna(), columns[answers[0]].isna() & ~given.isna()
+        missing, outside = given.isna(), columns[answer].isna() & ~given.isna()
     counts |= {"n_missing": missing.astype(np.int32), "n_out_of_scale": outside.astype(np.int32)}
     if "reason" in columns:
         reasons = columns.pop("reason")
@@ -54,25 +56,34 @@ def _codes(values: Any) -> np.ndarray:
     return values.codes if isinstance(values, pd.Categorical) else pd.factorize(values)[0]
 
 
-def _distinct_questions(scores: list[Any], call: np.ndarray) -> np.ndarray:
+def _distinct_questions(scores: dict[str, Axis], call: np.ndarray) -> np.ndarray:
     """How many different sets of axes each call's lines answer. `scores: null` adds none."""
-    asked = [np.asarray(~pd.isna(values)) for values in scores]
-    first = grouped([call, *asked])[1]
-    any_asked = np.any([mask[first] for mask in asked], axis=0)
-    return np.bincount(call[first], any_asked).clip(min=1).astype(np.int32)
+    sets = np.zeros(len(call), np.int64)  # each is the sum of a random number for each of its axes
+    numbers = np.random.default_rng(0).integers(1, 2**54, len(scores))
+    for number, own in zip(numbers, scores.values(), strict=True):
+        sets[own.lines] += number * ~np.isnan(own.scores)
+    first = grouped([call, pd.factorize(sets)[0]])[1]
+    return np.bincount(call[first], sets[first] > 0).clip(min=1).astype(np.int32)
 
 
-def _merged(
-    lines: Lines, answers: list[str], call: np.ndarray, first: np.ndarray
-) -> dict[str, Any]:
-    answered = np.zeros(len(call), bool)
-    for name in answers:
-        values = lines.columns[name]
-        given = np.isfinite(np.asarray(values)) if name.startswith("score.") else ~values.isna()
-        if clash := one_per_group(values, given, call)[1]:
-            raise _conflict(lines, name, *clash)
-        answered |= given
-    replaced = ~answered & (np.bincount(call, answered) > 0)[call]
+def _by_call(lines: Lines, axis: str, own: Axis, call: np.ndarray, n_calls: int) -> np.ndarray:
+    if n_calls == len(call):
+        return own.on_all(n_calls)
+    calls, given, scores = call[own.lines], np.isfinite(own.scores), np.full(n_calls, np.nan)
+    scores[calls[own.scores == NULL]] = NULL
+    scores[calls[given]] = own.scores[given]
+    if (scores[calls[given]] != own.scores[given]).any():
+        values = own.on_all(len(call))
+        _refuse_conflict(lines, f"score.{axis}", values, np.isfinite(values), call)
+    return scores
+
+
+def _merged(lines: Lines, answer: str, call: np.ndarray, first: np.ndarray) -> dict[str, Any]:
+    replaced = np.zeros(len(call), bool)
+    if answer:
+        answered = ~lines.columns[answer].isna()
+        _refuse_conflict(lines, answer, lines.columns[answer], answered, call)
+        replaced = ~answered & (np.bincount(call, answered) > 0)[call]
 
     calls = pd.Series(pd.Categorical.from_codes(call, pd.RangeIndex(len(first))))
     merged = {}
@@ -81,7 +92,7 @@ def _merged(
             merged[name] = values[_greatest(np.arange(len(call)), calls)]
         elif name.startswith(("logprob.", "p_a")):
             merged[name] = _greatest(np.where(replaced, np.nan, values), calls)
-        elif name in answers or name.startswith("meta."):
+        elif name == answer or name.startswith("meta."):
             merged[name] = _greatest(values, calls)
         else:
             merged[name] = values[first]
@@ -92,23 +103,25 @@ def _greatest(values: Any, calls: pd.Series) -> Any:
     """A value for each call that is there if any line has one, whatever the lines' order."""
     if isinstance(values, pd.Categorical):
         return categorical(_greatest(values.codes, calls), values.categories)
-    if isinstance(values, pd.arrays.SparseArray):
-        values = values.to_dense()
     return pd.Series(values).groupby(calls, observed=False).max().values
 
 
-def _conflict(lines: Lines, name: str, here: int, there: int) -> InputError:
-    item, judge, values = lines.columns["item"], lines.columns["judge"], lines.columns[name]
+def _refuse_conflict(
+    lines: Lines, name: str, values: Any, given: np.ndarray, call: np.ndarray
+) -> None:
+    if not (clash := one_per_group(values, given, call)[1]):
+        return
+    (here, there), item, judge = clash, lines.columns["item"], lines.columns["judge"]
     hint = (
         "If the systems swapped places, say so in slot_a and slot_b. " if name == "verdict" else ""
     )
-    return InputError(
+    raise InputError(
         f"{lines.place(there)}: judge {judge[there]!r} gives item {item[there]!r} the {name} "
         f"{shown(values[there])}, but {shown(values[here])} at {lines.place(here)}. {hint}"
         "If they are about different outputs or questions, say which column tells: "
         "--column system=NAME, --column axis=NAME or --column item=NAME+NAME. "
         "If they are repeats, number them in a `run` field. If neither, remove one.",
-        lines.telling_apart(here, there),
+        *lines.telling_apart(here, there),
     )
 
 
@@ -125,7 +138,7 @@ def _settle_scores(
     missing, outside = np.zeros((2, len(columns["item"])), np.int16)
     none_asked = np.ones(len(missing), bool)
     for name in names:
-        scores, (low, high) = np.asarray(columns[name]), study.scale_of(name.removeprefix("score."))
+        scores, (low, high) = columns[name], study.scale_of(name.removeprefix("score."))
         if "axis_order" in columns:
             scores = _as_asked(scores, name.removeprefix("score."), columns["axis_order"])
         null, unusable = scores == NULL, (scores < low) | (scores > high)

@@ -8,15 +8,16 @@ import pandas as pd
 from judgelab.errors import InputError
 from judgelab.reading import gold
 from judgelab.reading.column import ABRIDGED
-from judgelab.reading.limits import LABEL_LENGTH, LARGE_SHARE, MOST, check_limit
-from judgelab.reading.lines import Lines
-from judgelab.reading.losses import refuse_large_loss
+from judgelab.reading.limits import LABEL_LENGTH, MOST, check_limit
+from judgelab.reading.tidy.lines import Lines
+from judgelab.reading.tidy.losses import refuse_large_loss
 from judgelab.reading.values import (
     Spellings,
     answers,
     as_number,
     counts,
-    is_nested,
+    decoded,
+    plain,
     label_spellings,
     looked_up,
     recoded,
@@ -32,6 +33,7 @@ _MAYBE_MISSING = re.compile(
     r"|(i('m| am) )?sorry\b.*|i (cannot|can.?t|am unable) .*"
 )
 _FAILURE = re.compile("sorry|cannot|can.?t|unable|error", re.IGNORECASE)
+_BETWEEN_WORDS, _EMPTY_SET = " + ", "(none)"
 _RARE = 0.02  # of the answers
 _ENOUGH_ANSWERS = 20  # to know a judge's words
 _MOST_LEVELS = 5  # more decimals than this are scores
@@ -40,22 +42,35 @@ _MOST_LEVELS = 5  # more decimals than this are scores
 def read_labels(lines: Lines, cells: pd.Categorical, header: str) -> None:
     """One table's labels. `header` is empty where they come from several columns."""
     table = lines.tables[0]
-    study, cells = table.study, used(cells)
+    study, cells = table.study, as_sets(used(cells))
     if not (study.labels or lines.are_checked):
         if not (study.ordered or "label" in study.columns) and header:
             _refuse_decimals(lines, cells, header)
         cells = _without_prose(lines, cells)
     remedy = "Labels are a few fixed words: is --column label=NAME right?"
     check_limit("labels", len(cells.categories), table.name, remedy)
-    nested = looked_up(cells, [is_nested(label) for label in cells.categories], False)
-    inside = [*table[header].keys, "0"][0] if header and nested.all() else None
+    nested = looked_up(cells, [decoded(label) is not None for label in cells.categories], False)
     lines.reject(
         nested,
-        lambda line: f"the label is {shown(str(cells[line]))}, not one value",
-        "For a field inside it, give --column label=label.NAME.",
-        {"columns": {"label": f"{header}.{inside}"}} if inside else None,
+        lambda line: f"the label is {shown(str(cells[line]))}, not one value or a set of words",
+        "For a field inside it, give --column label=label.NAME; for a list of answers, --rows PATH.",
+        {"rows": f"{header}.*", "columns": {"label": "@value"}} if nested.mean() > 0.1 else None,
     )
     lines.columns["label"] = answers(cells, study, null_words=not lines.are_checked)
+
+
+def as_sets(cells: pd.Categorical) -> pd.Categorical:
+    """A list of different words is one label, whatever their order and case."""
+    spelling = Spellings()
+
+    def label(cell: str) -> str:
+        words = decoded(cell)
+        if not isinstance(words, list) or not {*map(type, words)} <= {str, int}:
+            return cell
+        names = sorted({spelling(plain(str(word))) or "" for word in words}, key=fold)
+        return (_BETWEEN_WORDS.join(names) or _EMPTY_SET) if len(names) == len(words) else cell
+
+    return recoded(cells, label) if cells.categories.str.startswith("[").any() else cells
 
 
 def _refuse_decimals(lines: Lines, cells: pd.Categorical, header: str) -> None:
@@ -66,13 +81,17 @@ def _refuse_decimals(lines: Lines, cells: pd.Categorical, header: str) -> None:
             f"{lines.name}: {header!r} holds decimals such as {decimals[0]:g}. As labels, two that "
             "are close would count as a disagreement. If they are labels, give --ordered or "
             "--labels.",
-            {"columns": {"score": header}},
+            {"columns": {"label": "", "score": header}},
         )
+
+
+def _is_sentence(cell: str) -> bool:
+    return max(map(len, cell.split(_BETWEEN_WORDS))) > LABEL_LENGTH or cell.startswith(ABRIDGED)
 
 
 def _without_prose(lines: Lines, cells: pd.Categorical) -> pd.Categorical:
     """Among short labels, a sentence is a refusal or an error, and so no answer."""
-    long = [x for x in cells.categories if len(x) > LABEL_LENGTH or x.startswith(ABRIDGED)]
+    long = [x for x in cells.categories if _is_sentence(x)]
     times = counts(cells[cells.isin(long)]) if long else {}
     usual = [x for x in times if times[x] > max(_RARE * len(cells), 1) and not _FAILURE.search(x)]
     if not long or usual or sum(times.values()) > len(cells) / 2:
@@ -153,9 +172,6 @@ def _refuse_maybe_missing(
     if len(times) - len(doubtful) < 2:  # as `Unsafe` and `None`
         return
     if doubtful := [x for x in doubtful if fold(x) not in golds or not x.isalpha()]:
-        remedy = {"missing": [*study.missing, *doubtful]}
-        if fold(doubtful[0]) == "none" and times[doubtful[0]] > 2 * LARGE_SHARE * len(labels):
-            remedy = {"labels": sorted(times)}
         lines.refuse(
             labels.isin(doubtful),
             lambda _: (
@@ -163,7 +179,8 @@ def _refuse_maybe_missing(
                 f"{quoted(x for x in times if x not in doubtful)}. Say which: list it after "
                 "--missing, or list every label after --labels."
             ),
-            remedy,
+            {"missing": [*study.missing, *doubtful]},
+            {"labels": sorted(times)},
         )
 
 

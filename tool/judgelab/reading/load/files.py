@@ -2,16 +2,17 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from judgelab.errors import InputError
 from judgelab.reading import text, workbook
 from judgelab.reading.archive import inspect_archive
 from judgelab.reading.importers import INSPECT, Importer, importer_for
-from judgelab.reading.parsing import parquet_rows
+from judgelab.reading.load.nesting import table_in
+from judgelab.reading.load.parsing import parquet_rows
 from judgelab.reading.text import Header, OnBadLine, Record, Records
-from judgelab.study import Study, quoted
+from judgelab.study import Study, fold, suggest
 
 _OWN_READING = {"item", "label", "verdict", "score", "scores"}
 
@@ -27,7 +28,7 @@ class File:
     keys: frozenset[str] = frozenset()
     header: Header | None = None
     importer: Importer | None = None
-    note: str = ""
+    other_sheets: dict[str, int] = field(default_factory=dict)  # not read, with their rows
 
     def records(self, on_bad_line: OnBadLine) -> Records:
         if self.header:
@@ -65,7 +66,7 @@ def recognised(path: Path, name: str, study: Study) -> list[File]:
     if suffix in (".csv", ".tsv") or not (start.startswith(("{", "[")) or "json" in suffix):
         return [_with_header(file)]
 
-    spans_lines = re.match(r"\[\s*[{\]]|\{[ \t]*\n", start)
+    spans_lines = re.match(r"\[\s*[{\[\]]|\{[ \t]*\n", start)
     one_object = suffix == ".json" and not re.match(r".*\}[ \t]*\n", start)
     if spans_lines or one_object:
         file = replace(file, reader=text.json_document)
@@ -76,8 +77,8 @@ def _by_first_record(file: File) -> File:
     records = file.records(text.pass_over if file.study.skip_bad_lines else text.refuse)
     for _, first in records:
         importer = importer_of(first, file.study)
-        may_wrap = text.suffix_of(file.path) == ".json" and not importer
-        if may_wrap and _wrapped_list(first) and not next(records, None):
+        may_wrap = text.suffix_of(file.path) == ".json" and not (importer or file.study.rows)
+        if may_wrap and table_in(first) and not next(records, None) and not _is_array(file.path):
             return replace(file, reader=_unwrapped)
         return replace(file, keys=frozenset(first), importer=importer)
     raise InputError(f"{file.path}: the file is empty, or has no line that can be read.")
@@ -89,7 +90,7 @@ def importer_of(first: Record, study: Study) -> Importer | None:
         path.partition(".")[0] in first and ours in _OWN_READING
         for ours, path in study.columns.items()
     )
-    return None if is_mapped else importer_for(first)
+    return None if is_mapped or study.rows or study.stack else importer_for(first)
 
 
 def _with_header(file: File, sheet: str | None = None) -> File:
@@ -99,39 +100,35 @@ def _with_header(file: File, sheet: str | None = None) -> File:
 
 
 def _sheets(book: File) -> list[File]:
-    """The first table, and the sheets that share most of its columns, each as a file would be."""
-    sheets = {name: _with_header(book, name) for name in workbook.sheet_names(book.path)}
-    if not sheets:
+    """Those named, or else the first table and the sheets that share most of its columns."""
+    sheets = workbook.sheets(book.path)
+    tables = [name for name, sheet in sheets.items() if sheet.is_table]
+    by_key = {fold(name): name for name in sheets}
+    for name in book.study.sheet or ():
+        if fold(name) not in by_key:
+            raise InputError(f"{book.path}: there is no sheet {name!r}. {suggest(name, sheets)}")
+    named = [by_key[fold(name)] for name in book.study.sheet or ()]
+    files = {name: _with_header(book, name) for name in named or tables}
+    if named:
+        return [replace(file, name=name) for name, file in files.items()]
+    if not files:
         raise InputError(f"{book.path}: no sheet holds a table.")
-    columns = {
-        name: {text.field_key(column) for column in sheet.header.names if column}
-        for name, sheet in sheets.items()
-        if sheet.header
-    }
-    first = next(iter(columns.values()))
-    alike = [name for name in sheets if len(columns[name] & first) >= len(first) / 2]
-    others = [name for name in sheets if name not in alike]
-    note = f"{book.path.name}: not read, having other columns: the sheets {quoted(others)}."
+    columns = {x: {*map(text.field_key, y.header.names)} - {""} for x, y in files.items() if y.header}
+    first = columns[tables[0]]
+    alike = [name for name in tables if len(columns[name] & first) >= len(first) / 2]
+    others = {name: len(sheets[name].rows) for name in tables if name not in alike}
     return [
-        replace(
-            sheets[name], name=name if len(alike) > 1 else book.name, note=note if others else ""
-        )
+        replace(files[name], name=name if len(alike) > 1 else book.name, other_sheets=others)
         for name in alike
     ]
 
 
-def _wrapped_list(record: Record) -> str | None:
-    """The key of the one list of objects in a document such as `{"results": [{…}, {…}]}`."""
-    keys = [
-        key
-        for key, value in record.items()
-        if isinstance(value, list) and value and all(isinstance(each, dict) for each in value)
-    ]
-    return keys[0] if len(keys) == 1 and not {"item", "id"} & record.keys() else None
+def _is_array(path: Path) -> bool:
+    with text.opened(path) as opened:
+        return opened.read(4096).lstrip().startswith("[")
 
 
 def _unwrapped(path: Path, on_bad_line: OnBadLine) -> Records:
     for _, document in text.json_document(path, on_bad_line):
-        key = _wrapped_list(document) or ""
-        for number, record in enumerate(document[key], 1):
-            yield f"entry {number} of {key}", record
+        for number, record in enumerate(table_in(document) or (), 1):
+            yield f"entry {number}", record

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from judgelab.reading.limits import LARGE_SHARE
-from judgelab.reading.lines import Lines, Remedy
+from judgelab.reading.tidy.lines import Lines, Remedy
 from judgelab.reading.values import grouped
 
 _FEW = 2  # so many may be lost in any file, however small
@@ -12,7 +12,7 @@ _AGREED_SHARE = 0.02
 
 
 def refuse_large_loss(
-    lines: Lines, given: np.ndarray, lost: np.ndarray, cause: str, advice: str, remedy: Remedy
+    lines: Lines, given: np.ndarray, lost: np.ndarray, cause: str, advice: str, *remedies: Remedy
 ) -> None:
     """`lost` has a number for each line whose answer would be left out, and NaN for the others.
 
@@ -39,4 +39,4 @@ def refuse_large_loss(
             f"{n_lost[worst]:,} of the {n_given[worst]:,} answers of {judges.categories[worst]!r}"
         )
         wrong = is_lost & (judges.codes == worst)
-    lines.refuse(wrong, lambda _: f"like this one, {whose} are {cause}. {advice}", remedy)
+    lines.refuse(wrong, lambda _: f"like this one, {whose} are {cause}. {advice}", *remedies)

@@ -1,4 +1,4 @@
-"""What every input becomes: columns of text, found by name, and a place for each row."""
+"""What every input is loaded into: columns of cells, found by name, and a place for each row."""
 
 import json
 from bisect import bisect_right
@@ -17,38 +17,38 @@ from judgelab.reading.values import categorical, grouped, in_order, recoded
 from judgelab.study import Study
 
 # These stand where a column's name could.
-FILE, ROW = "@file", "@row"
+FILE, ROW, VALUE, KEY = "@file", "@row", "@value", "@1"
 # Each with the name it has as a judge or a system. A DataFrame has no path.
 NamedFiles = Sequence[tuple[Path | None, str]]
 
 
-@dataclass
-class Table:
+@dataclass(eq=False)
+class Cells:
     """The rows of one DataFrame, or of files that are laid out alike."""
 
     name: str  # for messages
     study: Study
     columns: dict[str, Column]
-    place: Callable[[int, int], str]  # from a file's number and a row's in it, for messages
     files: NamedFiles
+    sizes: Sequence[int]  # the rows from each file
+    place: Callable[[int, int], str]  # from a file's number and a row's in it, for messages
     n_skipped: int = 0
     notes: list[str] = field(default_factory=list)
     is_sheet: bool = False  # a CSV file or a workbook, as people keep them
+    sheets: Sequence[str] = ()  # those that were read
+    other_sheets: dict[str, int] = field(default_factory=dict)  # not read, with their rows
+    abridged: frozenset[str] = frozenset()  # columns whose long cells were not kept
     # Whether the columns have our names for certain, since judgelab or an importer wrote them.
     is_ours: bool = False
     tool_roles: dict[str, str] | None = None  # an importer's, in the tool's own names
     _ids: dict[str, pd.Categorical] = field(default_factory=dict)
 
-    @cached_property
-    def sizes(self) -> np.ndarray:
-        """The rows that came from each file."""
-        first = next(iter(self.columns.values()))
-        files, times = first.db.arrays(f"SELECT file, count(*) FROM {first.table} GROUP BY file")
-        return np.bincount(files, times, len(self.files)).astype(int)
+    def __len__(self) -> int:
+        return sum(self.sizes)
 
     @property
-    def size(self) -> int:
-        return int(self.sizes.sum())
+    def headers(self) -> list[str]:
+        return [header for header in self.columns if header != ROW]
 
     @property
     def short_name(self) -> str:
@@ -65,38 +65,25 @@ class Table:
         ]
 
     def __getitem__(self, path: str) -> Column:
-        column = self.find(path)
-        if column is None:
-            raise KeyError(path)
-        return column
+        return self._found(path)[1] or self.columns[path]
 
     def find(self, path: str) -> Column | None:
         """The column of this name, in any case. Dots reach into objects and lists."""
-        if found := self.columns.get(path) or self._by_key.get(field_key(path)):
-            return found
-        for dot in reversed([n for n, character in enumerate(path) if character == "."]):
-            if parent := self._by_key.get(field_key(path[:dot])):
-                return _inside(parent, path[dot + 1 :])
-        return None
+        return self._found(path)[1]
+
+    def spelt(self, path: str) -> str:
+        """That column's path as the file spells it."""
+        return self._found(path)[0]
 
     def parts(self, path: str) -> list[str]:
-        """The columns that `query+passage` joins, or nothing if the table lacks one of them."""
+        """The columns that `query+passage` joins, or nothing if one of them is not there."""
         parts = [path] if self.find(path) else [x.strip() for x in path.split("+")]
-        return parts if all(x in (FILE, ROW) or self.find(x) for x in parts) else []
+        is_there = all(x in (FILE, ROW) or self.find(x) for x in parts)
+        return list(map(self.spelt, parts)) if is_there else []
 
     def first_of(self, choices: str) -> str | None:
-        """Of `grade|decision`, the first that the table has."""
+        """Of `grade|decision`, the first that is there."""
         return next((x for x in (choices, *choices.split("|")) if x and self.parts(x)), None)
-
-    def opened(self, path: str, lists: bool = False, depth: int = 3) -> list[str]:
-        """The paths inside a column of objects (or lists of them), or else its own."""
-        starts = ("{", "[{") if lists else "{"
-        if not depth or self[path].share(lambda cell: cell.startswith(starts)) <= 0.5:
-            return [path]
-        inner = [f"{path}.{step}" for step in self[path].keys or range(10)]
-        return [y for x in inner if self.find(x) for y in self.opened(x, lists, depth - 1)] or [
-            path
-        ]
 
     def ids(self, path: str) -> pd.Categorical:
         """The ids in a column, in several, in the files' names or in the rows' numbers."""
@@ -109,14 +96,24 @@ class Table:
         if part == FILE:
             codes, names = pd.factorize(pd.Index([name for _, name in self.files]))
             return categorical(np.repeat(codes, self.sizes), names)
-        if part == ROW:
+        if part == ROW and ROW not in self.columns:
             rows = np.concatenate([np.arange(size) for size in self.sizes])
-            return in_order(categorical(rows, map(str, range(1, self.sizes.max() + 1))))
+            return in_order(categorical(rows, list(map(str, range(1, max(self.sizes) + 1)))))
         return self[part].ids
 
+    def _found(self, path: str) -> tuple[str, Column | None]:
+        if header := path if path in self.columns else self._by_key.get(field_key(path)):
+            return header, self.columns[header]
+        for dot in reversed([n for n, character in enumerate(path) if character == "."]):
+            if header := self._by_key.get(field_key(path[:dot])):
+                steps, column = _inside(self.columns[header], path[dot + 1 :].split("."))
+                if column:
+                    return ".".join([header, *steps]), column
+        return path, None
+
     @cached_property
-    def _by_key(self) -> dict[str, Column]:
-        return {field_key(header): column for header, column in self.columns.items()}
+    def _by_key(self) -> dict[str, str]:
+        return {field_key(header): header for header in self.columns}
 
 
 def located(row: int, sizes: Iterable[int]) -> tuple[int, int]:
@@ -126,20 +123,18 @@ def located(row: int, sizes: Iterable[int]) -> tuple[int, int]:
     return nth, row - starts[nth]
 
 
-def _inside(parent: Column, path: str) -> Column | None:
-    steps = path.split(".")
-    keys = {field_key(key): key for key in parent.keys}
+def _inside(parent: Column, steps: list[str]) -> tuple[list[str], Column | None]:
+    """A key may hold dots itself, so the longest that fits is taken."""
+    if not steps:
+        return [], parent
     for n in range(len(steps), 0, -1):
-        if key := keys.get(field_key(".".join(steps[:n]))):
-            child = parent.children[key]
-        elif n == 1 and steps[0].isdecimal():
-            child = parent.inside(steps[:1])[steps[0]]
-            if not child.present.any():
-                return None
-        else:
-            continue
-        return _inside(child, ".".join(steps[n:])) if steps[n:] else child
-    return None
+        key = ".".join(steps[:n])
+        if key not in parent.keys:
+            key = next((x for x in parent.keys if field_key(x) == field_key(key)), key)
+        if key in parent.keys or (key.isdecimal() and parent.child(key).present().any()):
+            rest, column = _inside(parent.child(key), steps[n:])
+            return [key, *rest], column
+    return steps, None
 
 
 def _joined(parts: list[pd.Categorical]) -> pd.Categorical:

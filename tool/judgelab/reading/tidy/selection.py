@@ -1,18 +1,19 @@
 """The lines that the user asked to leave out: bad ones, and other judges' or axes'."""
 
 import numpy as np
-import pandas as pd
 
 from judgelab.errors import InputError
-from judgelab.reading.lines import Lines
-from judgelab.reading.table import Table
-from judgelab.reading.values import recoded, used
+from judgelab.reading.tidy.lines import Lines
+from judgelab.reading.cells import Cells
+from judgelab.reading.values import recoded, under, used
 from judgelab.study import fold, quoted, suggest
 
 
 def select(lines: Lines) -> list[str]:
     """Drop those lines, and give the judges who are lost with them though nobody asked for that."""
     _keep_judges(lines)
+    if not (lines.skipped or any(table.study.axes for table in lines.tables)):
+        return []
     judges = used(lines.columns["judge"]).categories
     _keep_axes(lines)
     if lines.skipped:
@@ -29,7 +30,7 @@ def _keep_judges(lines: Lines) -> None:
     files = [name for table in tables for each in table.file_spellings for name in each]
     _named(tables, "humans", judges + files)
     named = _named(tables, "judges", judges)
-    if not named or any(roles.judges for roles in lines.roles):
+    if not named or any(roles.has_judge_in_names for roles in lines.roles):
         return
     kept = recoded(columns["judge"], fold).isin(named)
     if "judge_kind" in columns:
@@ -37,12 +38,12 @@ def _keep_judges(lines: Lines) -> None:
         if not (kept & is_human).any():
             kept |= is_human
     # In study.toml the setting may be for some of the files.
-    keeps_all = np.repeat([not x.study.judges for x in tables], [x.size for x in tables])
+    keeps_all = np.repeat([not x.study.judges for x in tables], list(map(len, tables)))
     lines.take(kept | keeps_all[lines.rows])
 
 
 def _keep_axes(lines: Lines) -> None:
-    columns, scores = lines.columns, lines.scores
+    columns, scores = lines.columns, under(lines.columns, "score")
     axes = [*scores, *(columns["axis"].categories if "axis" in columns else ())]
     tables = [x for x in lines.tables if x.tool_roles is None]  # an importer has already chosen
     named = _named(tables, "axes", axes)
@@ -53,21 +54,21 @@ def _keep_axes(lines: Lines) -> None:
     has_named, has_other = np.zeros((2, len(lines)), bool)
     for axis, values in scores.items():
         if axis in others:
-            has_other |= ~np.asarray(pd.isna(columns.pop(f"score.{axis}")))
+            has_other |= ~np.isnan(columns.pop(f"score.{axis}"))
         else:
-            has_named |= ~np.asarray(pd.isna(values))
+            has_named |= ~np.isnan(values)
     if "axis" in columns:
         has_other |= columns["axis"].isin(others)
     lines.take(has_named | ~has_other)
 
 
-def _named(tables: list[Table], setting: str, known: list[str]) -> list[str]:
+def _named(tables: list[Cells], setting: str, known: list[str]) -> list[str]:
     """The names in a setting. Each must be found somewhere."""
     keys, named = {*map(fold, known)}, []
     for table in tables:
         for name in getattr(table.study, setting) or ():
             if fold(name) not in keys:
-                hint = suggest(name, [*known, *table.columns])
+                hint = suggest(name, [*known, *table.headers])
                 raise InputError(f"{table.name}: there is no {name!r} for --{setting}. {hint}")
             named.append(fold(name))
     return named
