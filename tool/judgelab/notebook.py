@@ -153,12 +153,17 @@ def _start_folder(sources: list[Any] | tuple[Any, ...], own: Path) -> Path:
 
 def _with_lines_to_add(stop: InputError, given: dict[str, Any]) -> InputError:
     """A stop offers a call of `read`, which is in no cell."""
-    if stop.remedy:
-        kept = {x: given[x] | y for x, y in stop.remedy.items() if isinstance(given.get(x), dict)}
+    for nth, offer in enumerate(stop.offers):
+        kept = {
+            x: given[x] | y
+            for x, y in offer.settings.items()
+            if x in ("columns", "values") and isinstance(given.get(x), dict)
+        }
         lines = [
-            as_keywords({x: y}).replace("=", " = ", 1) for x, y in (stop.remedy | kept).items()
+            as_keywords({x: y}).replace("=", " = ", 1) for x, y in (offer.settings | kept).items()
         ]
-        stop.call = "\n    ".join(["# Put this in the parameters cell, and run it again.", *lines])
+        call = "\n    ".join(["# Put this in the parameters cell, and run it again.", *lines])
+        stop.offers[nth] = offer._replace(call=call)
     return stop
 
 

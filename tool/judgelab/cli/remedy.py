@@ -41,7 +41,9 @@ def _without(words: list[str], option: str) -> list[str]:
     kept, is_dropped = [], False
     for word in words:
         is_file = option == "--scale" and not re.fullmatch(r"(.+=.+[:,])?[-+.\de]+", word)
-        is_dropped = word == option or (is_dropped and not (_LIKE_AN_OPTION.fullmatch(word) or is_file))
+        is_dropped = word == option or (
+            is_dropped and not (_LIKE_AN_OPTION.fullmatch(word) or is_file)
+        )
         if not is_dropped and not word.startswith(f"{option}="):
             kept.append(word)
     return kept

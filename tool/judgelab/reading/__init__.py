@@ -118,7 +118,9 @@ class _Reader:
             frame, shelf = with_items(frame, self.loader.db, study)
             shelves.append(shelf)
         n_skipped = len(lines.skipped) + sum(cells.n_skipped for cells in self.tables)
-        return frame, Source([], n_skipped, rows, list(dict.fromkeys(lines.notes)), left_out, shelves)
+        return frame, Source(
+            [], n_skipped, rows, list(dict.fromkeys(lines.notes)), left_out, shelves
+        )
 
     def explained(self, stop: InputError) -> InputError:
         """The stop with the columns, and with the readings that work."""
@@ -133,7 +135,11 @@ class _Reader:
             shown.columns = "\n".join(columns_of(x) for x in tables[:3] if not x.is_ours)
         n_cells = sum(len(cells) * len(cells.columns) for cells in self.tables)
         found = readings(stop, lambda more: self.frame(overlaid(self.settings, more)), n_cells)
-        sources = ["frame" if isinstance(x, pd.DataFrame) else repr(os.fspath(x)) for x in self.sources] if found else []
+        sources = (
+            ["frame" if isinstance(x, pd.DataFrame) else repr(os.fspath(x)) for x in self.sources]
+            if found
+            else []
+        )
         for description, more in found.items():
             keywords = as_keywords(overlaid({"study": self.study, **self.settings}, more))
             call = f"judgelab.read({', '.join(sources)}, {keywords})"

@@ -47,7 +47,9 @@ def halves(paths: list[str]) -> tuple[list[str], list[str], str] | None:
     """If the names are every start with every end, as in `old_tone`: those, and what joins them."""
     for mark in "_./ -":
         for split in (str.partition, str.rpartition):
-            starts, marks, ends = map(dict.fromkeys, zip(*(split(x, mark) for x in paths), strict=True))
+            starts, marks, ends = map(
+                dict.fromkeys, zip(*(split(x, mark) for x in paths), strict=True)
+            )
             if "" not in marks and 1 < len(starts) == len(paths) / len(ends) < len(paths):
                 return list(starts), list(ends), mark
     return None

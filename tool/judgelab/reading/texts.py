@@ -11,14 +11,14 @@ import pandas as pd
 from judgelab.errors import InputError
 from judgelab.frame import CALL, LENGTHS, TEXTS, UNNAMED_SYSTEMS, names_under, source_of
 from judgelab.reading.cells import Cells
-from judgelab.reading.load.database import Database, database
 from judgelab.reading.digests import digest
-from judgelab.reading.load import Loader
 from judgelab.reading.layout.roles import Roles
 from judgelab.reading.layout.synonyms import item_file_columns
+from judgelab.reading.load import Loader
+from judgelab.reading.load.database import Database, database
 from judgelab.reading.tidy import numbered_runs
-from judgelab.reading.values import as_object, recoded
 from judgelab.reading.tidy.verdicts import pair_suffix
+from judgelab.reading.values import as_object, recoded
 from judgelab.study import Study, fold, quoted
 
 _TEXT_FIELDS = (*TEXTS, "answers")

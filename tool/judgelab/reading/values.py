@@ -240,7 +240,9 @@ def numbers_in(
         return plain, np.zeros(len(plain), bool)
     scales = study.scale.values() if study and isinstance(study.scale, dict) else ()
     in_points = study is not None and max(x[1] for x in (*scales, study.scale_of(""))) > 1
-    typed, wrong = typed_numbers(answers(words, study) if study else words, decimal_comma, in_points)
+    typed, wrong = typed_numbers(
+        answers(words, study) if study else words, decimal_comma, in_points
+    )
     return np.where(words.isna(), plain, typed), wrong
 
 

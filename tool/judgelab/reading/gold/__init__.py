@@ -14,4 +14,12 @@ from judgelab.reading.gold.answers import as_labels, as_winners, check_scores, w
 from judgelab.reading.gold.cells import is_queue, replaces_own_gold
 from judgelab.reading.gold.raters import with_gold
 
-__all__ = ["as_labels", "as_winners", "check_scores", "is_queue", "replaces_own_gold", "with_gold", "with_slots_named"]
+__all__ = [
+    "as_labels",
+    "as_winners",
+    "check_scores",
+    "is_queue",
+    "replaces_own_gold",
+    "with_gold",
+    "with_slots_named",
+]

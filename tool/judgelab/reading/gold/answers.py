@@ -9,7 +9,16 @@ import numpy as np
 import pandas as pd
 
 from judgelab.frame import DRAWS, UNNAMED_SYSTEMS
-from judgelab.reading.values import Spellings, label_spellings, recoded, shown, slot_named, used
+from judgelab.reading.values import (
+    Spellings,
+    in_order,
+    label_spellings,
+    recoded,
+    shown,
+    slot_named,
+    typed_numbers,
+    used,
+)
 from judgelab.study import Scale, Study, fold, quoted
 
 _SKIP = re.compile(
@@ -142,6 +151,13 @@ def as_winners(
         ),
     )
     return winners
+
+
+def as_two_words(gold: pd.Categorical) -> pd.Categorical | None:
+    """Beside scores, gold may be one of two words. None if it is anything else."""
+    words = recoded(without_skips(gold), Spellings())
+    are_words = typed_numbers(pd.Categorical(words.categories), True)[1].all()
+    return in_order(words) if are_words and len(words.categories) == 2 else None
 
 
 def check_scores(gold: np.ndarray, scale: Scale, refuse: Refuse) -> None:

@@ -11,10 +11,10 @@ import pandas as pd
 
 from judgelab.frame import source_of
 from judgelab.reading import text
-from judgelab.reading.load.files import recognised
 from judgelab.reading.gold.cells import Cell
 from judgelab.reading.importers.fields import groups
 from judgelab.reading.importers.promptfoo import PROMPTFOO
+from judgelab.reading.load.files import recognised
 from judgelab.study import Study
 
 Subject = tuple[str, str, str]  # item, system and axis; blank where the id does not say

@@ -11,7 +11,7 @@ from judgelab.frame import LENGTHS, VERDICTS
 from judgelab.reading import names
 from judgelab.reading.cells import located
 from judgelab.reading.column import is_prose
-from judgelab.reading.gold.answers import without_skips
+from judgelab.reading.gold.answers import as_two_words, without_skips
 from judgelab.reading.layout.roles import Roles
 from judgelab.reading.layout.synonyms import groups_items
 from judgelab.reading.limits import check_limit
@@ -150,7 +150,9 @@ class _Reader:
             are_words = len(words) <= 5 and not any(map(_NO_WORD.search, words))
             remedy = {"missing": [*self.study.missing, *words]} if are_words else None
             advice = "If it means no answer, give --missing WORD; for a number, --values OLD=NEW."
-            self._reject(path, wrong, "not a number", advice, remedy if wrong.mean() < 0.5 else None)
+            self._reject(
+                path, wrong, "not a number", advice, remedy if wrong.mean() < 0.5 else None
+            )
         has_failures = not is_gold and self.has_failed.any()
         return np.where(self.has_failed, np.nan, values) if has_failures else values
 
@@ -180,7 +182,9 @@ class _Reader:
         for field in filter(self.paths.get, names.ID_FIELDS):
             path = self.paths[field]
             if field == "cluster":
-                self.columns[field] = hashed(cells.ids(path)) if path in names.CLUSTER else cells.ids(path)
+                self.columns[field] = (
+                    hashed(cells.ids(path)) if path in names.CLUSTER else cells.ids(path)
+                )
             elif field in ("item", "judge") or not cells.find(path):
                 self.columns[field] = self._spelt(field, cells.ids(path))
             else:
@@ -197,7 +201,9 @@ class _Reader:
 
     def _read_axis_order(self) -> None:
         def as_json(cell: str) -> str | None:
-            listed = decoded(cell) or [x.strip(" '\"") for x in re.split("[,;|]", cell.strip(" []"))]
+            listed = decoded(cell) or [
+                x.strip(" '\"") for x in re.split("[,;|]", cell.strip(" []"))
+            ]
             axes = list(filter(None, (self.spellings["axis"](str(name)) for name in listed)))
             return json.dumps(axes, ensure_ascii=False) if axes else None
 
@@ -224,17 +230,24 @@ class _Reader:
                 self.columns["gold"] = answers(given, self.study, not self.cells.is_ours)
         elif not gold or gold.keys:
             for axis, inner in self._nested("gold").items():
-                self._put("gold", axis, "axis", self._scores(inner, is_gold=True))
+                self._put("gold", axis, "axis", self._gold_scores(inner))
         elif self.roles.has("axis") and not axes:
             self.columns["gold"] = self._scores(path, is_gold=True)
         elif len(axes) <= 1:
-            self._put("gold", next(iter(axes), "score"), "axis", self._scores(path, is_gold=True))
+            self._put("gold", next(iter(axes), "score"), "axis", self._gold_scores(path))
         elif gold.sample:
             raise self.roles.stop(
                 f"{path!r} holds one value, and there are several axes. Say which it is for, with "
                 "--column gold.AXIS=NAME.",
                 *({"gold": "", f"gold.{axis}": path} for axis in axes[:3]),
             )
+
+    def _gold_scores(self, path: str) -> Any:
+        """Numbers, or two words such as pass and fail, between which the scores are to be cut."""
+        if self._numbers(path, are_answers=True)[1].any():
+            if (words := as_two_words(answers(self.cells[path].text, self.study))) is not None:
+                return words
+        return self._scores(path, is_gold=True)
 
     def _read_probabilities(self) -> None:
         if self.kind == "verdict" and (path := self.paths.get("p_a")):
@@ -270,7 +283,9 @@ class _Reader:
         if marked and all(map(thousands.fullmatch, marked)):
             if column.decimal_comma:
                 advice = "Save it with decimal commas and no thousands separators."
-                self._reject(path, written.isin(marked), "which may be a decimal or thousands", advice)
+                self._reject(
+                    path, written.isin(marked), "which may be a decimal or thousands", advice
+                )
             else:
                 words = recoded(words, lambda cell: cell.replace(",", ""))
         values, wrong = numbers_in(plain, words, column.decimal_comma)
@@ -303,7 +318,9 @@ class _Reader:
         elif cells is None:
             self.columns.pop("axis", None)
         elif "axis" in self.columns:
-            lines.reject(self.columns["axis"].isna() & np.isfinite(cells), lambda _: "there is no axis")
+            lines.reject(
+                self.columns["axis"].isna() & np.isfinite(cells), lambda _: "there is no axis"
+            )
             self.columns["score"] = np.fmax(cells, NULL)
         else:
             self._put("score", "score", "axis", np.fmax(cells, NULL))
@@ -349,7 +366,9 @@ class _Reader:
         if outputs := under(self.paths, "output"):
             lengths = {system: self.cells[path].lengths() for system, path in outputs.items()}
             blank = np.full(len(self.cells), np.nan)
-            self.columns["length"] = stacked([lengths.get(x["system"], blank) for x in columns.values()])
+            self.columns["length"] = stacked(
+                [lengths.get(x["system"], blank) for x in columns.values()]
+            )
         return stacked(given)
 
     def _mark_humans(self) -> None:
@@ -374,7 +393,11 @@ def _hints(roles: Roles) -> list[str]:
         could_be["score"] = [x for x in spare if names.own_field(x) == "score" and cells[x].sample]
     if roles.lacks("system") and not roles.is_pair:
         models = [x for x in spare if x in names.MODEL | names.SYSTEM and x != "system"]
-        could_be["system"] = [x for x in models if varies(cells.ids(x), *roles.ids("judge") or [constant("", len(cells))])]
+        could_be["system"] = [
+            x
+            for x in models
+            if varies(cells.ids(x), *roles.ids("judge") or [constant("", len(cells))])
+        ]
     if roles.lacks("category") and spare:
         other = names.BOOKKEEPING | names.DERIVED | names.ANY_ANSWER | names.GOLD | names.HUMAN
         plain = [x for x in spare if x not in other | names.MODEL | names.A_MODEL]

@@ -99,7 +99,9 @@ def _no_ignored_column_is_like_the_answers(roles: Roles, found: list[Roles]) -> 
     # Any count or flag would be like scores, or like labels that are digits.
     are_names_lifting = roles.answer and (is_score or all(len(word) < 2 for word in words))
     own = {x: x.columns[x.answer] for x in found if x.answer}
-    is_alone = not roles.has("judge") or (roles.columns.get("judge") == FILE and not differing(own)[0])
+    is_alone = not roles.has("judge") or (
+        roles.columns.get("judge") == FILE and not differing(own)[0]
+    )
 
     def is_rival(other: Leaf) -> bool:
         is_lifted = other.path in NO_ANSWER and other.path not in _AN_ANSWER
@@ -109,10 +111,14 @@ def _no_ignored_column_is_like_the_answers(roles: Roles, found: list[Roles]) -> 
         if is_lifted or other.path in names.DERIVED:
             return False
         if is_score and other.numbers is not None:  # on a scale of its own, it may be an axis
-            return not roles.answer or is_alone or other.path in names.ANY_ANSWER | names.A_CRITERION
+            return (
+                not roles.answer or is_alone or other.path in names.ANY_ANSWER | names.A_CRITERION
+            )
         is_named = other.path in _AN_ANSWER | names.A_MODEL | names.A_JUDGE
         is_varied = len(other.words) > 1
-        return is_named or (is_varied and (is_alone or (roles.cells.is_sheet and other.path == "score")))
+        return is_named or (
+            is_varied and (is_alone or (roles.cells.is_sheet and other.path == "score"))
+        )
 
     if rivals := [each.path for each in ignored if is_rival(each)]:
         paths = dict.fromkeys([*(each.path for each in answers), *rivals])
@@ -135,7 +141,9 @@ def possible_slots(roles: Roles) -> dict[str, str]:
     cells, by_stem = roles.cells, dict[str, list[str]]()
     for path in roles.spare:
         if path[-1:].lower() in "abxy12" or path in names.SLOT_A | names.SLOT_B:
-            by_stem.setdefault("" if path in names.SLOT_A | names.SLOT_B else path[:-1], []).append(path)
+            by_stem.setdefault("" if path in names.SLOT_A | names.SLOT_B else path[:-1], []).append(
+                path
+            )
     for paths in by_stem.values():
         if len(paths) == 2 and not any(cells[x].share(is_prose) for x in paths):
             a, b = sorted(paths, key=str.lower)
@@ -170,7 +178,9 @@ def _the_item_is_certain(roles: Roles) -> None:
     is_text = path in names.TEXT and path not in names.ANY_ID
     if path and not is_text and not (n_judges > 1 and is_unique(cells, path)):
         return
-    sizes = possible_ids(roles) | {x: len(cells.ids(x).categories) for x in roles.paths if x in names.TEXT}
+    sizes = possible_ids(roles) | {
+        x: len(cells.ids(x).categories) for x in roles.paths if x in names.TEXT
+    }
     repeating = [x for x, n in sizes.items() if len(cells) ** 0.5 <= n <= len(cells) / 2]
     if is_text:
         about = roles.ids(*names.SUBJECT)
@@ -204,7 +214,11 @@ def _the_judge_is_certain(roles: Roles) -> None:
             raise roles.stop(
                 f"there is no judge column, and {path!r} may name the judge or the system that "
                 "was judged. Say which, with --column judge=NAME or --column system=NAME.",
-                *({field: path} for field in ("judge", "system") if roles.lacks(field) or field == "judge"),
+                *(
+                    {field: path}
+                    for field in ("judge", "system")
+                    if roles.lacks(field) or field == "judge"
+                ),
             )
 
 
@@ -238,7 +252,9 @@ def _no_answer_stands_for_a_failure(roles: Roles) -> None:
 def _only_exact_repeats_are_duplicates(roles: Roles) -> None:
     """Two rows with one answer to one call are two calls, if anything else tells them apart."""
     cells = roles.cells
-    paths = [x for x in list(roles.spare)[: MOST["axes"]] if x not in ABOUT_THE_CALL | names.FAILURE]
+    paths = [
+        x for x in list(roles.spare)[: MOST["axes"]] if x not in ABOUT_THE_CALL | names.FAILURE
+    ]
     paths += roles.called(names.RUN | names.MODEL)
     paths += [roles.columns[x] for x in ("text", "output") if x in roles.columns]
     if not paths or "item" not in roles.columns or n_distinct(*roles.ids(*CALL)) == len(cells):
@@ -260,18 +276,32 @@ def _only_exact_repeats_are_duplicates(roles: Roles) -> None:
 def _judges_share_an_output(found: list[Roles]) -> None:
     """Otherwise the judges are about different things, or the files are systems."""
     found = [x for x in found if "reply" not in x.stated and not x.has_judge_in_names]
-    by_file = [x for x in found if x.columns.get("judge") == FILE and not (x.is_pair or x.has("system"))]
+    by_file = [
+        x for x in found if x.columns.get("judge") == FILE and not (x.is_pair or x.has("system"))
+    ]
     files = [name for roles in by_file for _, name in roles.cells.files]
     if len(files) > 1:
         n_differ, n_shared = differing({x: x.columns.get("gold", "") for x in by_file})
         if n_shared and not n_differ:  # one gold is about one output
             return
     outputs = {x: x.columns.get("output") or next(iter(x.called(names.OUTPUT)), "") for x in found}
-    texts = [x for roles in by_file for x in roles.spare if x not in ABOUT_THE_CALL] if files[1:] else []
-    texts = [x for x in dict.fromkeys(texts) if any(y.cells.find(x) and y.cells[x].has_words for y in by_file)]
+    texts = (
+        [x for roles in by_file for x in roles.spare if x not in ABOUT_THE_CALL]
+        if files[1:]
+        else []
+    )
+    texts = [
+        x
+        for x in dict.fromkeys(texts)
+        if any(y.cells.find(x) and y.cells[x].has_words for y in by_file)
+    ]
     shared = 0
     for paths in (outputs, *(dict.fromkeys(by_file, text) for text in texts[:20])):
-        paths = {x: y for x, y in paths.items() if y and x.cells.find(y) and (x in by_file or x.cells[y].has_words)}
+        paths = {
+            x: y
+            for x, y in paths.items()
+            if y and x.cells.find(y) and (x in by_file or x.cells[y].has_words)
+        }
         n_differ, n_shared = differing(paths)
         shared += n_shared
         if n_differ > LARGE_SHARE * n_shared:
@@ -280,7 +310,9 @@ def _judges_share_an_output(found: list[Roles]) -> None:
             raise roles.stop(
                 f"{path!r} differs between the judges of an item. If it holds their own words, give "
                 f"--column reply=NAME. If they are systems, give --column system={system}.",
-                {"system": FILE} if roles in by_file else {"item": f"{roles.columns['item']}+{path}"},
+                {"system": FILE}
+                if roles in by_file
+                else {"item": f"{roles.columns['item']}+{path}"},
                 {"reply": path},
             )
     is_stated = any("judge" in roles.stated for roles in by_file)
@@ -297,7 +329,9 @@ def _judges_share_an_output(found: list[Roles]) -> None:
 
 def _judges_share_a_system(roles: Roles) -> None:
     """A `system` that changes with the judge alone may be the judge's prompt or platform."""
-    if "system" in roles.stated or not ({"item", "system"} <= {*roles.columns} and roles.has_judge_column):
+    if "system" in roles.stated or not (
+        {"item", "system"} <= {*roles.columns} and roles.has_judge_column
+    ):
         return
     items, judges, systems = roles.ids("item", "judge", "system")
     is_one_each = n_distinct(judges, systems) == n_distinct(judges)

@@ -22,7 +22,11 @@ def ways_to_tell_apart(roles: Roles, row: int, other_row: int) -> list[Settings]
     n_calls = {path: n_distinct(*call, ids) for path, ids in values.items()}
     # A column that differs on most rows, such as a time, would tell anything apart.
     coarse = [x for x in values if len(values[x].categories) <= len(cells) / 2 + 1]
-    coarse = [x for x in coarse if n_calls[x] >= enough and not (x != FILE and cells[x].has_words and x in texts)]
+    coarse = [
+        x
+        for x in coarse
+        if n_calls[x] >= enough and not (x != FILE and cells[x].has_words and x in texts)
+    ]
     coarse.sort(key=lambda path: (-n_calls[path], len(values[path].categories)))
     ways = [way for path in coarse[:2] for way in ways_to_use(path, roles)]
     if item := roles.columns.get("item"):
@@ -40,9 +44,12 @@ def ways_to_use(path: str, roles: Roles) -> list[Settings]:
     hints = [name for _, name in cells.files] if path == FILE else [path]
     outputs = [roles.columns.get("output"), *roles.called(names.OUTPUT)]
     is_hinted = {
-        "run": all(hint in names.RUN for hint in hints) or (path == "@1" and len(cells.ids(path).categories) > 2),
+        "run": all(hint in names.RUN for hint in hints)
+        or (path == "@1" and len(cells.ids(path).categories) > 2),
         "system": any(x and varies(cells.ids(x), *roles.ids("item")) for x in outputs),
-        "judge": path != FILE and not roles.has_judge_column and path not in names.SYSTEM | names.ANY_ID,
+        "judge": path != FILE
+        and not roles.has_judge_column
+        and path not in names.SYSTEM | names.ANY_ID,
         "axis": all(hint in names.AXIS for hint in hints),
         "item": path in names.ANY_ID and not path.startswith("@"),
         "arm": all(hint in names.ARM for hint in hints),

@@ -149,7 +149,9 @@ class Roles:
         else:
             self._take_named_columns()
         if self.parts - {"judge"} and (twice := self.parts & {*self.columns}):
-            raise self.stop(f"the {min(twice)} is both in a column and in columns' names. Give one.")
+            raise self.stop(
+                f"the {min(twice)} is both in a column and in columns' names. Give one."
+            )
         self.stated |= self.parts - {"judge"}
         if "system" in self.parts:
             self.stated |= {"slot_a", "answer_a", "answer_b"}
@@ -201,7 +203,9 @@ class Roles:
             return "slot_a" not in beside or column.share(lambda x: x.lower() in YES + NO) < 1
         if field == "score":
             has_scores = "scores" in own and "axis" not in beside
-            if beside & {"label", "verdict"} or (has_scores and self.cells[own["scores"]].present().all()):
+            if beside & {"label", "verdict"} or (
+                has_scores and self.cells[own["scores"]].present().all()
+            ):
                 return False
         starts = {"label": "{", "verdict": "{", "score": ("{", "["), "scores": "["}.get(field)
         return not starts or column.share(lambda cell: cell.startswith(starts)) <= 0.5

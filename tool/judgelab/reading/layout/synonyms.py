@@ -14,7 +14,9 @@ from judgelab.reading.values import as_number, decoded, n_distinct, varies
 from judgelab.study import fold
 
 FEW_ROWS = 10  # in so few, any column may differ on every row by chance
-_PART_OF_A_MODEL = names.A_MODEL | names.Names(r".*\d.*|mini|pro|flash|turbo|large|small|amazon|meta|nova")
+_PART_OF_A_MODEL = names.A_MODEL | names.Names(
+    r".*\d.*|mini|pro|flash|turbo|large|small|amazon|meta|nova"
+)
 
 
 def take_all(found: list[Roles]) -> None:
@@ -63,7 +65,9 @@ def possible_ids(roles: Roles) -> dict[str, int]:
 def groups_items(roles: Roles, path: str) -> bool:
     """Whether it holds a few names, and one for each item."""
     sample = roles.cells[path].sample
-    if "item" not in roles.columns or not 1 < len(sample) <= min(sample.total() / 2, MOST["labels"]):
+    if "item" not in roles.columns or not 1 < len(sample) <= min(
+        sample.total() / 2, MOST["labels"]
+    ):
         return False
     if any(is_prose(x) or as_number(x) is not None or decoded(x) is not None for x in sample):
         return False
@@ -160,7 +164,9 @@ def _take_answers(roles: Roles) -> None:
     if roles.stacked or roles.study.axes or roles.study.judges:
         return None
     if roles.has_judge_column:
-        axes = [x for x in roles.spare if x in names.A_CRITERION and leaf(cells, x).numbers is not None]
+        axes = [
+            x for x in roles.spare if x in names.A_CRITERION and leaf(cells, x).numbers is not None
+        ]
         for path in axes if "axis" not in roles.columns else ():
             roles.take(f"scores.{path}", path)
         return None
@@ -168,7 +174,10 @@ def _take_answers(roles: Roles) -> None:
     if len({x in names.HUMAN for x in judges}) > 1:
         return None
     # A model may be what was judged, unless something shows that there is one output.
-    if not judges and (_prose_called(roles, names.OUTPUT) or any(map(roles.has, ("axis", "system", "output", "slot_a")))):
+    if not judges and (
+        _prose_called(roles, names.OUTPUT)
+        or any(map(roles.has, ("axis", "system", "output", "slot_a")))
+    ):
         models = [x for x in roles.spare if x in names.A_MODEL]
         short = names.distinctive(models)
         judges = models if all(y in _PART_OF_A_MODEL for x in short for y in names.words(x)) else []
@@ -181,7 +190,9 @@ def _take_files_as_judges(found: list[Roles]) -> None:
     """Where no judge is named, a file is a judge. If the files are something else, there is one."""
     unjudged = [x for x in found if "judge" not in x.columns and not x.has_judge_in_names]
     if all("system" in roles.columns for roles in unjudged):
-        own = [roles for roles in unjudged if not varies(*roles.ids("system"), roles.cells.ids(FILE))]
+        own = [
+            roles for roles in unjudged if not varies(*roles.ids("system"), roles.cells.ids(FILE))
+        ]
         systems = {name for roles in own for name in roles.ids("system")[0].categories}
         if len(systems) == sum(len(roles.cells.files) for roles in unjudged) > 1:
             return

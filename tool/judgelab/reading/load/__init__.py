@@ -26,7 +26,13 @@ from judgelab.reading.load.abridging import stated_keys
 from judgelab.reading.load.database import Database
 from judgelab.reading.load.files import File, importer_of, recognised
 from judgelab.reading.load.nesting import rows_at
-from judgelab.reading.load.parsing import Parsed, Parser, check_headers, parquet_rows, parsed_records
+from judgelab.reading.load.parsing import (
+    Parsed,
+    Parser,
+    check_headers,
+    parquet_rows,
+    parsed_records,
+)
 from judgelab.reading.text import OnBadLine, Records
 from judgelab.reading.values import as_number
 from judgelab.study import Study, quoted
@@ -45,7 +51,9 @@ class Loader:
         """Each file comes with its name as a judge."""
         studies = {path: study for path, (_, study) in files.items()}
         key = tuple((path, x.sheet, x.rows, x.skip_bad_lines) for path, x in studies.items())
-        tables = [replace(x, study=studies[x.files[0][0] or Path()]) for x in self._loaded.get(key, ())]
+        tables = [
+            replace(x, study=studies[x.files[0][0] or Path()]) for x in self._loaded.get(key, ())
+        ]
         if not tables or any(x.tool_roles or x.abridged & stated_keys(x.study) for x in tables):
             groups: dict[object, list[File]] = {}
             with gc_paused():
@@ -93,7 +101,9 @@ class Loader:
         cells.sheets = [x.header.sheet for x in files if x.header and x.header.sheet]
         if cells.other_sheets:
             others = quoted(cells.other_sheets)
-            cells.notes.append(f"{first.path.name}: not read, having other columns: the sheets {others}.")
+            cells.notes.append(
+                f"{first.path.name}: not read, having other columns: the sheets {others}."
+            )
         return cells
 
 
@@ -115,10 +125,15 @@ def load_frame(frame: pd.DataFrame, name: str, study: Study) -> Cells:
     empty: Counter[str] = Counter()
     if study.rows:
         found = list(rows_at(zip(labels, rows, strict=True), study.rows, empty))
-        labels, columns = [label for label, _ in found], parsed_records([iter(found)], _FRAME).columns
+        labels, columns = (
+            [label for label, _ in found],
+            parsed_records([iter(found)], _FRAME).columns,
+        )
     else:
         columns = {header: column_of(frame.iloc[:, n]) for n, header in enumerate(headers)}
-    cells = Cells(_FRAME, study, columns, files, [len(labels)], lambda _, n: f"DataFrame row {labels[n]}")
+    cells = Cells(
+        _FRAME, study, columns, files, [len(labels)], lambda _, n: f"DataFrame row {labels[n]}"
+    )
     _account_for_rows(cells, empty.total())
     return cells
 
@@ -126,10 +141,16 @@ def load_frame(frame: pd.DataFrame, name: str, study: Study) -> Cells:
 def _account_for_rows(cells: Cells, n_empty: int) -> None:
     path = cells.study.rows
     if not len(cells):
-        cause = f"there is nothing at {path!r}, for --rows" if n_empty else "there are no judgments in it"
+        cause = (
+            f"there is nothing at {path!r}, for --rows"
+            if n_empty
+            else "there are no judgments in it"
+        )
         raise InputError(f"{cells.name}: {cause}.")
     if n_empty:
-        cells.notes.append(f"{cells.short_name}: {n_empty:,} of the records have nothing at {path!r}.")
+        cells.notes.append(
+            f"{cells.short_name}: {n_empty:,} of the records have nothing at {path!r}."
+        )
 
 
 def _imported(name: str, ours: Imported, files: NamedFiles) -> Cells:

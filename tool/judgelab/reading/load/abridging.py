@@ -67,6 +67,8 @@ def hashed(texts: pd.Categorical) -> pd.Categorical:
         return texts
     with database() as db:
         db.connection.register("texts", pd.DataFrame({"text": [cells[x] for x in long]}))
-        given, marks = db.arrays(f"SELECT text, '{ABRIDGED}' || hash(to_json(text)::VARCHAR) FROM texts")
+        given, marks = db.arrays(
+            f"SELECT text, '{ABRIDGED}' || hash(to_json(text)::VARCHAR) FROM texts"
+        )
     short = dict(zip(given, marks, strict=True))
     return recoded(texts, lambda text: short.get(text, text))

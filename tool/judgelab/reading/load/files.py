@@ -113,7 +113,9 @@ def _sheets(book: File) -> list[File]:
         return [replace(file, name=name) for name, file in files.items()]
     if not files:
         raise InputError(f"{book.path}: no sheet holds a table.")
-    columns = {x: {*map(text.field_key, y.header.names)} - {""} for x, y in files.items() if y.header}
+    columns = {
+        x: {*map(text.field_key, y.header.names)} - {""} for x, y in files.items() if y.header
+    }
     first = columns[tables[0]]
     alike = [name for name in tables if len(columns[name] & first) >= len(first) / 2]
     others = {name: len(sheets[name].rows) for name in tables if name not in alike}

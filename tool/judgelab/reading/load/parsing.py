@@ -155,7 +155,9 @@ class Parser:
         return Parsed(
             dict(zip(headers, columns, strict=True)),
             np.bincount(files, times, len(self.paths)).astype(int).tolist(),
-            frozenset(text.field_key(x) for x, y in zip(headers, all_kept, strict=True) if y != WHOLE),
+            frozenset(
+                text.field_key(x) for x, y in zip(headers, all_kept, strict=True) if y != WHOLE
+            ),
         )
 
 
@@ -187,7 +189,13 @@ def check_headers(headers: Sequence[str], name: str) -> None:
 def _has_no_odd_rows(header: Header) -> str:
     """A row may be empty or the header again, or have quotes that DuckDB leaves in a cell."""
     starts = ", ".join(literal(name.lower()) for name in ("", *header.names))
-    odd = ["c0 IS NULL", "c0 < '!'", "c0 ^@ '\ufeff'", "suffix(c0, ' ')", f"lower(c0) IN ({starts})"]
+    odd = [
+        "c0 IS NULL",
+        "c0 < '!'",
+        "c0 ^@ '\ufeff'",
+        "suffix(c0, ' ')",
+        f"lower(c0) IN ({starts})",
+    ]
     odd += [f"(c{n} ^@ ' ' AND ltrim(c{n}) ^@ '\"')" for n in range(len(header.names))]
     odd += [f"c0 ^@ {literal(text.SURVEY_HEADER)}"]
     return f"WHERE if({' OR '.join(odd)}, error('an odd row'), true)"
@@ -236,7 +244,9 @@ def parquet_rows(path: Path, on_bad_line: OnBadLine) -> Records:
         source = _call("read_parquet", [path])
         # Most callers want only the first row's keys.
         for start, part in ((1, "LIMIT 1"), (2, "OFFSET 1")):
-            (rows,) = db.arrays(f"SELECT to_json(one_row)::VARCHAR FROM (FROM {source} {part}) one_row")
+            (rows,) = db.arrays(
+                f"SELECT to_json(one_row)::VARCHAR FROM (FROM {source} {part}) one_row"
+            )
             yield from enumerate(map(decoded, rows), start)
 
 

@@ -40,7 +40,9 @@ def readings(
         except InputError as further:
             # Skipping lines mends nothing that the user has not been shown.
             more = (x for x in remedies(further) if "skip_bad_lines" not in x)
-            yield from _in_turn(completed(overlaid(settings, x), n_steps + 1) for x in islice(more, 5))
+            yield from _in_turn(
+                completed(overlaid(settings, x), n_steps + 1) for x in islice(more, 5)
+            )
         else:
             if not frame["n_out_of_scale"].any():
                 yield described(frame), settings

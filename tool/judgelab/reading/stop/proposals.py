@@ -43,10 +43,14 @@ def proposals(roles: Roles) -> Iterator[Settings]:
     if not any(x.path in _LIKE_AN_ANSWER and x not in own for x in flat):
         yield from nested
     keys = _keys(roles, flat)
-    for kind, family in _families(roles, [x for x in flat if x.path not in keys.values()], bool(slots)):
+    for kind, family in _families(
+        roles, [x for x in flat if x.path not in keys.values()], bool(slots)
+    ):
         columns = keys | unjudged | (slots if kind == "verdict" else {})
         for settings in _ways(roles, kind, family, bool(unjudged)):
-            yield _for_every_table(roles, settings | {"columns": columns | settings.get("columns", {})})
+            yield _for_every_table(
+                roles, settings | {"columns": columns | settings.get("columns", {})}
+            )
     yield from nested
     if sum(cells.sizes) == len(cells.files) and not roles.study.rows:  # one object
         yield {"rows": "*"}
@@ -58,7 +62,9 @@ def _rows(roles: Roles, found: list[Leaf]) -> Iterator[Settings]:
     paths = [x.path.rpartition(".*")[0].split(".") for x in found]
     outer = f"{roles.study.rows}." if roles.study.rows else ""
     for steps in paths[:3]:
-        alike = [x for x in paths if len(x) == len(steps) and (x[0], x[-1]) == (steps[0], steps[-1])]
+        alike = [
+            x for x in paths if len(x) == len(steps) and (x[0], x[-1]) == (steps[0], steps[-1])
+        ]
         general = [each[0] if len({*each}) == 1 else "*" for each in zip(*alike, strict=True)]
         yield {"rows": outer + ".".join([*general, "*"])}
 
@@ -69,14 +75,18 @@ def _keys(roles: Roles, found: list[Leaf]) -> dict[str, str]:
     if roles.columns.get("item", ROW) != ROW and roles.has_judge_column:
         return {}
     sizes = possible_ids(roles)
-    if (own := roles.columns.get("item", ROW)) != ROW and len(cells.ids(own).categories) < len(cells):
+    if (own := roles.columns.get("item", ROW)) != ROW and len(cells.ids(own).categories) < len(
+        cells
+    ):
         items, keys = [own], {}
     else:
         items = [x for x, n in sizes.items() if len(cells) ** 0.5 <= n <= len(cells) / 2][:5]
         keys = {"item": ""}
     for item in items if "item" not in roles.stated else ():
         n_items = len(cells.ids(item).categories)
-        if roles.has_judge_column and n_distinct(cells.ids(item), *roles.ids("judge")) == len(cells):
+        if roles.has_judge_column and n_distinct(cells.ids(item), *roles.ids("judge")) == len(
+            cells
+        ):
             return {"item": item}
         for other in (x for x, n in sizes.items() if n * n_items == len(cells) and x != item):
             if n_distinct(cells.ids(item), cells.ids(other)) == len(cells):
@@ -105,7 +115,9 @@ def _families(roles: Roles, found: list[Leaf], has_slots: bool) -> Iterator[tupl
         are_words = any(not re.match(r"[-\d.]", cell) for x in alike for cell in x.sample)
         families += [("label", alike)] * bool(are_words or are_labels)
     hinted = [x for x in numeric if x.path in _LIKE_AN_ANSWER | names.GOLD | names.HUMAN]
-    is_among_fractions = hinted and all(x.lies_within(0, 1) and len(x.words) > 2 for x in numeric if x not in hinted)
+    is_among_fractions = hinted and all(
+        x.lies_within(0, 1) and len(x.words) > 2 for x in numeric if x not in hinted
+    )
     is_narrower = is_among_fractions and not any(x.lies_within(0, 1) for x in hinted)
     families += [("score", x) for x in ([hinted, numeric] if is_narrower else [numeric, hinted])]
     for top in (1, 10):
@@ -174,7 +186,11 @@ def _several(roles: Roles, kind: str, paths: list[str], has_judges: bool) -> Ite
     is_numbered = all(re.fullmatch(r"\d+", path[len(start) :]) for path in paths)
     if len(paths) > 3 and not roles.columns.get("item", ROW).lower().endswith(("id", "item")):
         if is_numbered or len(paths) > len(roles.cells):
-            unique = [x for x, n in possible_ids(roles).items() if n == len(roles.cells) and x not in paths]
+            unique = [
+                x
+                for x, n in possible_ids(roles).items()
+                if n == len(roles.cells) and x not in paths
+            ]
             judge = roles.columns.get("item", ROW) if not unique else unique[0]
             yield {"stack": start + "{item}", "columns": {} if has_judges else {"judge": judge}}
 
@@ -184,10 +200,16 @@ def _several(roles: Roles, kind: str, paths: list[str], has_judges: bool) -> Ite
             x in names.VERSION | names.A_MODEL | names.A_JUDGE for x in ends
         )
         others = ends if is_axis_first else starts
-        parts = ["judge", "system"] if any(x in names.A_MODEL | names.A_JUDGE for x in others) else ["system", "judge"]
+        parts = (
+            ["judge", "system"]
+            if any(x in names.A_MODEL | names.A_JUDGE for x in others)
+            else ["system", "judge"]
+        )
         pairs = [(part, "axis") for part in parts] + [("system", "judge"), ("judge", "system")]
         for pair in pairs:
-            if not (has_judges and "judge" in pair) and not any(map(roles.columns.get, {*pair} - {"judge"})):
+            if not (has_judges and "judge" in pair) and not any(
+                map(roles.columns.get, {*pair} - {"judge"})
+            ):
                 first, second = pair[::-1] if is_axis_first else pair
                 yield {"stack": f"{{{first}}}{mark}{{{second}}}"}
         return
@@ -201,9 +223,19 @@ def _several(roles: Roles, kind: str, paths: list[str], has_judges: bool) -> Ite
     if is_numbered and all(path in names.RUN for path in paths):
         yield {"stack": start + "{run}"}
     outer = {path.rpartition(".")[0] for path in paths if path not in roles.cells.columns}
-    for name in sorted(("judges", "axes", "systems"), key=lambda x: (not is_hinted[x], x == "axes" and (is_hinted["systems"] or is_hinted["judges"]))):
+    for name in sorted(
+        ("judges", "axes", "systems"),
+        key=lambda x: (
+            not is_hinted[x],
+            x == "axes" and (is_hinted["systems"] or is_hinted["judges"]),
+        ),
+    ):
         is_taken = {"judges": has_judges, "axes": roles.has("axis"), "systems": roles.has("system")}
-        if is_taken[name] or (name == "systems" and kind == "verdict") or len(paths) > MOST.get(name, len(paths)):
+        if (
+            is_taken[name]
+            or (name == "systems" and kind == "verdict")
+            or len(paths) > MOST.get(name, len(paths))
+        ):
             continue
         is_object = len(outer) == 1 and len(roles.cells[min(outer)].keys) == len(paths)
         if name == "axes" and kind == "score" and is_object:

@@ -8,12 +8,13 @@ import pandas as pd
 from judgelab.errors import InputError
 from judgelab.frame import LENGTHS
 from judgelab.reading import gold
+from judgelab.reading.limits import check_limit
+from judgelab.reading.tidy.calls import one_row_per_call
 from judgelab.reading.tidy.ids import match_respelt_items, refuse_respelt_judges
 from judgelab.reading.tidy.labels import tidy_labels
-from judgelab.reading.limits import check_limit
 from judgelab.reading.tidy.lines import Lines
 from judgelab.reading.tidy.scores import by_axis, tidy_scores
-from judgelab.reading.tidy.calls import one_row_per_call
+from judgelab.reading.tidy.verdicts import tidy_verdicts
 from judgelab.reading.values import (
     BOOLEANS,
     Spellings,
@@ -26,7 +27,6 @@ from judgelab.reading.values import (
     shown,
     used,
 )
-from judgelab.reading.tidy.verdicts import tidy_verdicts
 from judgelab.study import Study, fold
 
 _SHAPE_COLUMNS = {
@@ -100,7 +100,9 @@ def _spread(lines: Lines, name: str, *over: str) -> None:
         here, there = clash
         remedies = lines.telling_apart(here, there) if over[0] == "item" else []
         if name == "cluster" and lines.columns["judge"][here] != lines.columns["judge"][there]:
-            remedies = [{"columns": {"cluster": ""}}]  # it is about the judge, as a server's would be
+            remedies = [
+                {"columns": {"cluster": ""}}
+            ]  # it is about the judge, as a server's would be
         raise InputError(
             f"{lines.place(there)}: {over[0]} {owners[there]!r} has {name} {shown(values[there])}, "
             f"but {shown(values[here])} at {lines.place(here)}. "

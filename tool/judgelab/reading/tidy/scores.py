@@ -4,14 +4,15 @@ import json
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from judgelab.errors import InputError
 from judgelab.reading import gold
 from judgelab.reading.limits import check_limit
 from judgelab.reading.tidy.lines import Lines
 from judgelab.reading.tidy.losses import refuse_large_loss
-from judgelab.reading.values import constant, under
-from judgelab.study import Settings, Study, fold, quoted, suggest
+from judgelab.reading.values import categorical, constant, under
+from judgelab.study import Scale, Settings, Study, fold, quoted, suggest
 
 # Until calls are merged, a score is NaN if not asked, and this if asked but not answered.
 NULL = -np.inf
@@ -63,7 +64,9 @@ def tidy_scores(
     check_limit("axes", len(axes), lines.name, "Name the ones to read with --axes.")
     for name in study.scale if isinstance(study.scale, dict) and not study.axes else ():
         if name != "*" and fold(name) not in map(fold, axes):
-            raise InputError(f"{lines.name}: there is no axis {name!r} for --scale. {suggest(name, axes)}")
+            raise InputError(
+                f"{lines.name}: there is no axis {name!r} for --scale. {suggest(name, axes)}"
+            )
     scores = {axis: scores.get(axis, Axis(np.zeros(0, int), np.zeros(0))) for axis in axes}
     if len(axes) == 1 and "score" in golds:
         golds[axes[0]] = golds.pop("score")
@@ -71,12 +74,21 @@ def tidy_scores(
     for axis, own in golds.items():
         values = own.on_all(len(lines))
         if axis in axes:
-            gold.check_scores(values, study.scale_of(axis), lines.refuse)
-            lines.columns[f"gold.{axis}"] = values
+            lines.columns[f"gold.{axis}"] = _as_gold(lines, values, study.scale_of(axis))
         elif not study.axes:
             cause = f"gold has an axis {axis!r} that no judge scored. {suggest(axis, axes)}"
-            raise InputError(f"{lines.place(int(np.isfinite(values).argmax()))}: {cause}")
+            raise InputError(f"{lines.place(int(np.argmin(pd.isna(values))))}: {cause}")
     return scores
+
+
+def _as_gold(lines: Lines, values: Any, scale: Scale) -> Any:
+    """Words stay words, and so do 0 and 1 beside a scale that lacks 0."""
+    if isinstance(values, pd.Categorical):
+        return values
+    if scale[0] > 0 and {*pd.unique(values[~np.isnan(values)])} == {0, 1}:
+        return categorical(np.nan_to_num(values, nan=-1).astype(np.int8), ["0", "1"])
+    gold.check_scores(values, scale, lines.refuse)
+    return values
 
 
 def _within_scale(lines: Lines, axes: dict[str, Axis], axis: str, study: Study) -> Axis:
@@ -105,7 +117,9 @@ def _within_scale(lines: Lines, axes: dict[str, Axis], axis: str, study: Study) 
     return own
 
 
-def _scales_that_fit(lines: Lines, axes: dict[str, Axis], study: Study) -> tuple[str, list[Settings]]:
+def _scales_that_fit(
+    lines: Lines, axes: dict[str, Axis], study: Study
+) -> tuple[str, list[Settings]]:
     """A sentence on the scores seen, and settings under which none is out of scale."""
     given = {x: np.unique(y.scores[np.isfinite(y.scores)]) for x, y in axes.items()}
     scores = np.unique(np.concatenate(list(given.values())))
@@ -122,7 +136,9 @@ def _scales_that_fit(lines: Lines, axes: dict[str, Axis], study: Study) -> tuple
         left = {x: rest for x, each in given.items() if len(rest := np.setdiff1d(each, missing))}
         low, high = shared = _usual_scale(np.setdiff1d(scores, missing))
         each = {axis: _usual_scale(values) for axis, values in left.items()}
-        is_mixed = len({(ends[0], ends[1] > 1, ends[1] > 7, ends[1] > 10) for ends in each.values()}) > 1
+        is_mixed = (
+            len({(ends[0], ends[1] > 1, ends[1] > 7, ends[1] > 10) for ends in each.values()}) > 1
+        )
         scales: list[Any] = [each, shared] if is_mixed else [shared]
         scales += [[1, 5]] if low == 1 and high < 5 else [[0, 10]] if shared == [1, 10] else []
         words = {"missing": [*study.missing, *map(str, missing)]} if missing else {}

@@ -3,8 +3,8 @@
 import numpy as np
 
 from judgelab.errors import InputError
-from judgelab.reading.tidy.lines import Lines
 from judgelab.reading.cells import Cells
+from judgelab.reading.tidy.lines import Lines
 from judgelab.reading.values import recoded, under, used
 from judgelab.study import fold, quoted, suggest
 
