@@ -84,7 +84,9 @@ def test_a_failed_notebook_stops_the_build_and_is_tried_again(make, tmp_path):
     assert make() == {"b", "build"}
 
 
-@pytest.mark.parametrize(("command", "out"), [("report", "report --execute"), ("paper", "build/paper")])
+@pytest.mark.parametrize(
+    ("command", "out"), [("report", "report --execute"), ("paper", "build/paper")]
+)
 def test_your_own_data_goes_to_a_folder_of_its_own(command, out, root, tmp_path):
     shutil.copy(root / "Makefile", tmp_path)
     (tmp_path / "paper").mkdir()

@@ -124,6 +124,12 @@ class Study(Layout):
         return {name: value for name, value in asdict(self).items() if value != defaults[name]}
 
 
+def overlaid(settings: Settings, more: Settings) -> Settings:
+    """Settings with more on top. The tables `columns` and `values` keep their other entries."""
+    tables = {x: dict(settings.get(x) or {}) | more[x] for x in ("columns", "values") if x in more}
+    return settings | more | tables
+
+
 def load_study(path: Path) -> tuple[Study, dict[str, Study]]:
     """The settings in a study file: those for any data file, and those for each one it names."""
     try:

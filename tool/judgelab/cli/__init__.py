@@ -10,11 +10,12 @@ from collections.abc import Sequence
 
 from threadpoolctl import threadpool_limits
 
-from judgelab.cli import collect, paper, queue, report, summary
+from judgelab.cli import collect, init, paper, queue, report, summary
 from judgelab.cli.remedy import command_with
 from judgelab.errors import InputError, printable
 
 COMMANDS = {
+    "init": init,
     "summary": summary,
     "report": report,
     "paper": paper,

@@ -27,7 +27,7 @@ def settings_in(options: argparse.Namespace) -> Settings:
     settings = {field.name: getattr(options, field.name, None) for field in fields(Study)}
     for name in ("columns", "values"):
         settings[name] = dict(settings[name] or ())
-    return settings
+    return {name: value for name, value in settings.items() if value not in (None, {})}
 
 
 def settle_files(options: argparse.Namespace) -> None:

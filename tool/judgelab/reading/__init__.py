@@ -35,7 +35,7 @@ from judgelab.reading.tidy import tidy
 from judgelab.reading.tidy.lines import joined
 from judgelab.reading.tidy.selection import select
 from judgelab.reading.values import Spellings
-from judgelab.study import Settings, Study
+from judgelab.study import Settings, Study, overlaid
 
 __all__ = ["read"]
 
@@ -124,7 +124,7 @@ class _Reader:
 
     def explained(self, stop: InputError) -> InputError:
         """The stop with the columns, and with the readings that work."""
-        from judgelab.reading.stop import overlaid, readings  # most readings need none of it
+        from judgelab.reading.stop import readings  # most readings need none of it
         from judgelab.reading.stop.describing import columns_of
 
         is_unsure = isinstance(stop, Unsure)

@@ -43,8 +43,12 @@ def find_files(locations: list[Location], study: Location | Study | None) -> dic
     for location in locations:
         if not isinstance(location, str | os.PathLike):
             raise InputError(f"Give a path or a DataFrame, not {type(location).__name__}.")
-        for path in _files_at(Path(location).expanduser()):
-            paths[path.resolve()] = path
+        if not (found := files_at(Path(location).expanduser())):
+            raise InputError(
+                f"{location}: this folder holds no judgments ({', '.join(SUFFIXES)}). "
+                "Folders inside it are not searched: name the files."
+            )
+        paths |= {path.resolve(): path for path in found}
     if isinstance(study, Study):
         return dict.fromkeys(paths.values(), study)
 
@@ -92,7 +96,8 @@ def shared_study(studies: list[Study]) -> Study:
     return study
 
 
-def _files_at(path: Path) -> list[Path]:
+def files_at(path: Path) -> list[Path]:
+    """A file itself, or the files of judgments in a folder."""
     try:
         if path.is_file():
             return [path]
@@ -102,7 +107,7 @@ def _files_at(path: Path) -> list[Path]:
         inside = sorted(path.iterdir())
     except OSError as error:
         raise file_error(path, error) from None
-    files = [
+    return [
         file
         for file in inside
         if suffix_of(file) in SUFFIXES
@@ -110,12 +115,6 @@ def _files_at(path: Path) -> list[Path]:
         and file.is_file()
         and not is_queue(file)
     ]
-    if not files:
-        raise InputError(
-            f"{path}: this folder holds no judgments ({', '.join(SUFFIXES)}). "
-            "Folders inside it are not searched: name the files."
-        )
-    return files
 
 
 def _refuse_misspelt_name(path: Path, named: list[str], study_file: Path) -> None:

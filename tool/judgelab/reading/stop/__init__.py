@@ -13,7 +13,7 @@ from judgelab.errors import InputError
 from judgelab.reading.layout.roles import Unsure
 from judgelab.reading.stop.describing import described
 from judgelab.reading.stop.proposals import proposals
-from judgelab.study import Settings
+from judgelab.study import Settings, overlaid
 
 MOST_OFFERS = 3
 _MOST_STEPS = 8  # from a stop to a reading
@@ -53,11 +53,6 @@ def readings(
         if len(found) == MOST_OFFERS:
             break
     return found
-
-
-def overlaid(settings: Settings, more: Settings) -> Settings:
-    tables = {x: dict(settings.get(x) or {}) | more[x] for x in ("columns", "values") if x in more}
-    return settings | more | tables
 
 
 def _in_turn(branches: Iterator[Iterator[tuple[str, Settings]]]) -> Iterator[tuple[str, Settings]]:

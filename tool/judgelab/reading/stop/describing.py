@@ -6,13 +6,15 @@ from textwrap import shorten
 
 import pandas as pd
 
-from judgelab.frame import UNNAMED_SYSTEMS, names_under, source_of, study_of
+from judgelab.frame import CALL, UNNAMED_SYSTEMS, names_under, source_of, study_of
 from judgelab.reading.cells import Cells
 from judgelab.reading.column import ABRIDGED
 from judgelab.reading.layout.survey import leaves
 from judgelab.reading.values import counts
+from judgelab.study import quoted
 
 _MOST_COLUMNS, _MOST_VALUES, _MOST_NAMES = 30, 4, 5
+_MOST_PREVIEWED = 10  # columns
 
 
 def columns_of(cells: Cells) -> str:
@@ -26,6 +28,16 @@ def columns_of(cells: Cells) -> str:
         listed = ", ".join(dict.fromkeys([*values, *more])) or "(empty)"
         lines.append(f"  {path:<{max(map(len, paths))}}  {shorten(listed, 70, placeholder=' …')}")
     return "\n".join(lines + ["  and more"] * (len(found) > _MOST_COLUMNS))
+
+
+def preview(frame: pd.DataFrame) -> str:
+    """What a reading gave, its first rows, and what it left unused."""
+    source, fields = source_of(frame), (*CALL, "label", "verdict", "score", "gold")
+    shown = [name for field in fields for name in frame if name.partition(".")[0] == field]
+    rows = frame[shown[:_MOST_PREVIEWED]].head().astype(str).fillna("").map(_short)
+    ignored = [x["column"] for x in source.roles if x["role"] == "ignored"]
+    notes = [f"Ignored: {quoted(ignored)}."] * bool(ignored) + source.notes
+    return "\n\n".join([f"{described(frame)}.", rows.to_string(index=False), *notes])
 
 
 def described(frame: pd.DataFrame) -> str:
