@@ -52,18 +52,23 @@ def refusal():
 
 @pytest.fixture
 def pasted(capsys, monkeypatch, tmp_path):
-    """Run a command line; if it stops, paste what it prints. Gives the frame and the message."""
+    """Run a command line. If it stops, paste the first command offered that has `choosing` in it.
+
+    Gives the frame and the message.
+    """
     monkeypatch.chdir(tmp_path)
     frames = []
     monkeypatch.setattr(summary, "run", lambda options: frames.append(read_data(options)) or 0)
 
-    def run(line):
+    def run(line, choosing=""):
         message = ""
         if main(["summary", *shlex.split(line)]):
             message = capsys.readouterr().err
-            program, *words = shlex.split(message.splitlines()[-1])
-            assert program == "judgelab", message
-            assert main(words) == 0
+            print(message)
+            offers = [x for x in message.splitlines() if x.startswith("    judgelab ")]
+            chosen = [offer for offer in offers if choosing in offer]
+            assert chosen
+            assert main(shlex.split(chosen[0])[1:]) == 0
         return frames.pop(), message
 
     return run

@@ -23,8 +23,9 @@ def test_tables(page, file, cells):
     labels, *tables = blocks(page, "csv")
     assert len(read(file("a.csv", labels))) == 4
     assert len(tables) == 3
-    for table in tables:
-        frame = read(file("a.csv", table))
+    options = [{}, {"axes": ["tone", "facts"]}, {"judges": ["gpt-4o", "claude"]}]
+    for table, settings in zip(tables, options, strict=True):
+        frame = read(file("a.csv", table), **settings)
         assert ("gpt-4o", 1, 0.5) in cells(frame, "judge", "score.tone", "score.facts")
 
 

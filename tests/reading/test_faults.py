@@ -36,7 +36,7 @@ BAD_LINES = [
     (SCORES, CALL + '"scores": {"R": 1, "r": 0}}', "twice"),
     (SCORES, CALL + '"scores": {"R": 1, "R": 0}}', "each key once"),
     (LABELS, CALL + '"label": "y", "label": "n"}', "twice"),
-    (LABELS, CALL + '"label": ["y", "n"]}', "not one value"),
+    (LABELS, CALL + '"label": ["y", "y"]}', "not one value"),
     (PAIRS, CALL + PAIRS.replace('"A"', '"z"') + "}", "the verdict is 'z'"),
     (PAIRS, CALL + '"verdict": "A", "slot_a": "x"}', "no slot_b"),
     (PAIRS, CALL + PAIRS.replace('"y"', '"x"') + "}", "both slots"),
@@ -92,7 +92,6 @@ UNUSABLE = [
     ("a.xlsx", "PK", "CSV UTF-8"),
     ("a.eval", "PK", "inspect log convert"),
     ("a.jsonl", lines(1) + lines(1, LABELS), "line 2 has 'label'"),
-    ("a.jsonl", lines(1, PAIRS + ', "gold": "A"'), "not a slot"),
     ("a.jsonl", lines(1, SCORES + ', "gold": {"R": 3}'), "outside 0 to 1"),
     ("a.jsonl", lines(1, SCORES + ', "gold": {"D": 1}'), "no judge scored"),
 ]

@@ -19,7 +19,7 @@ RECORDS = [
 ]
 EXPECTED = [("007", "a", 0.3, 1), ("007", "b", 0.5, None), ("7", "a", 0, 0.25), ("7", "b", 1, 0)]
 JSONL = "".join(json.dumps(record) + "\n" for record in RECORDS)
-WIDE = "item,judge,R,D\n007,a,0.3,1\n007,b,0.5,\n7,a,0,0.25\n7,b,1,0\n"
+WIDE = "item,judge,scores.R,scores.D\n007,a,0.3,1\n007,b,0.5,\n7,a,0,0.25\n7,b,1,0\n"
 LONG = "item,judge,axis,score\n" + "".join(
     f"{item},{judge},{axis},{'' if score is None else score}\n"
     for item, judge, *scores in EXPECTED
@@ -42,8 +42,7 @@ SAVED = {
     "judge=z/hive.jsonl": JSONL,
     "wide.csv": WIDE,
     "long.csv": LONG,
-    "by-judge.csv": "item,axis,a,b\n007,R,0.3,0.5\n007,D,1,\n7,R,0,1\n7,D,0.25,0\n",
-    "dotted.csv": WIDE.replace("R,D", "scores.R,score.D"),
+    "dotted.csv": WIDE.replace("scores.D", "Score.D"),
     "tabs.tsv": WIDE.replace(",", "\t"),
     "excel.CSV": "\ufeff" + WIDE.replace("\n", "\r\n").replace("item,judge", "Item , JUDGE"),
     "mac.csv": WIDE.replace("\n", "\r"),
@@ -51,7 +50,7 @@ SAVED = {
     "typed.csv": WIDE.replace(",", ", ").replace(" \n", " NA\n"),
     "titled.csv": "Last night, scored\n\n" + WIDE + ",,,\n\n",
     "empty-rows.csv": WIDE.replace("\n7,a", "\n,,,\n\n7,a"),
-    "joined.csv": WIDE.replace("\n7,a", "\nitem,judge,R,D\n7,a"),
+    "joined.csv": WIDE.replace("\n7,a", "\nitem,judge,scores.R,scores.D\n7,a"),
     "empty-columns.csv": WIDE.replace("\n", ",,\n"),
     "prose.csv": WIDE.replace("\n", ',"so, ""no""\nthen"\n').replace(
         '"so, ""no""\nthen"', "why", 1
@@ -80,7 +79,7 @@ def test_a_name_with_a_star_is_no_pattern(file):
 def test_parquet(file, tmp_path, scores, columns):
     path = tmp_path / "scores.parquet"
     duckdb.read_json(str(file("a.jsonl", JSONL))).project(columns).to_parquet(str(path))
-    assert scores(read(path)) == EXPECTED
+    assert scores(read(path, axes=["R", "D"])) == EXPECTED
 
 
 @pytest.mark.parametrize(
@@ -94,7 +93,7 @@ def test_parquet(file, tmp_path, scores, columns):
 )
 def test_data_frames(scores, frame):
     before = frame.copy()
-    assert scores(read(frame)) == EXPECTED
+    assert scores(read(frame, axes=["R", "D"])) == EXPECTED
     pd.testing.assert_frame_equal(frame, before)
 
 
@@ -156,7 +155,7 @@ def test_columns_are_mapped_through_nesting(jsonl, cells):
 
 def test_a_mapped_answer_wins_and_a_field_can_be_ignored(jsonl, cells, refusal):
     path = jsonl([{"item": 1, "judge": "a", "verdict": "pass", "meta": "see log"}])
-    assert "--column label=verdict" in refusal(path)
+    assert "--column label=verdict" in refusal(path, columns={"meta": ""})
     assert "--column meta=" in refusal(path, columns={"label": "verdict"})
     assert cells(read(path, columns={"label": "verdict", "meta": ""}), "label") == ["pass"]
 
@@ -178,9 +177,8 @@ def test_wrapped_records_stay_exact(file, cells):
     ]
 
 
-def test_a_duration_is_no_axis_and_axes_can_be_named(file, jsonl):
+def test_axes_can_be_named(file, jsonl):
     path = file("a.csv", "item,judge,R,D,seconds\n1,a,1,0,12\n2,a,0,0,31\n")
-    assert list(read(path).filter(like="score")) == ["score.R", "score.D"]
     assert list(read(path, axes=["R", "D"]).filter(like="score")) == ["score.R", "score.D"]
     assert list(read(jsonl(RECORDS), axes=["D"]).filter(like="score")) == ["score.D"]
 
@@ -191,7 +189,7 @@ def test_a_confidence_is_not_taken_for_the_answer(file, cells):
 
 
 def test_a_column_per_judge(file, cells, refusal):
-    labels = read(file("a.csv", "item,category,a,b\n1,c,y,Y\n2,d,n,\n"))
+    labels = read(file("a.csv", "item,category,a,b\n1,c,y,Y\n2,d,n,\n"), judges=["a", "b"])
     assert cells(labels, "judge", "category", "label") == [
         ("a", "c", "y"),
         ("a", "d", "n"),
@@ -201,8 +199,8 @@ def test_a_column_per_judge(file, cells, refusal):
     numbers = file("b.csv", "item,a,b\n1,2,5\n")
     assert "--scale" in refusal(numbers, judges=["a", "b"])
     assert cells(read(numbers, judges=["a", "b"], scale=(1, 5)), "score.score") == [2, 5]
-    assert cells(read(numbers, labels=[2, 5]), "label") == ["2", "5"]
-    pairs = read(file("c.csv", "item,Slot A,Slot B,a,b\n1,x,y,A,tie\n"))
+    assert cells(read(numbers, judges=["a", "b"], labels=[2, 5]), "label") == ["2", "5"]
+    pairs = read(file("c.csv", "item,Slot A,Slot B,a,b\n1,x,y,A,tie\n"), judges=["a", "b"])
     assert cells(pairs, "verdict", "slot_a") == [("A", "x"), ("tie", "x")]
 
 

@@ -14,7 +14,10 @@ from judgelab.reading import read
 JUDGES = ["gpt", "claude", "gemini"]
 LABELS = [[["pass", "fail"][(n * n + n * j) % 5 < 2] for j in range(3)] for n in range(24)]
 TABLES = {
-    "wide": [["id", *JUDGES], *([f"q{n}", *row] for n, row in enumerate(LABELS))],
+    "wide": [
+        ["id", "judge_a", "judge_b", "judge_c"],
+        *([f"q{n}", *row] for n, row in enumerate(LABELS)),
+    ],
     "long": [
         ["item", "judge", "label"],
         *([f"q{n}", JUDGES[j], row[j]] for n, row in enumerate(LABELS) for j in range(3)),

@@ -3,6 +3,15 @@
 import pytest
 
 
+def test_llmbar_has_its_gold_in_label_and_its_verdicts_in_results(public, pasted):
+    files = sorted(public.glob("llmbar/upstream/**/GPTInst/**/result.json"))
+    frame = pasted(" ".join(map(str, files)), "swapped=")[0]
+    winner = frame["slot_a"].where(frame["verdict"] == "A", frame["slot_b"])
+    own = frame["judge"] == "GPT-4/result"
+    assert (frame["judge"].nunique(), frame["item"].nunique()) == (6, 92)
+    assert (winner.astype(str) == frame["gold"].astype(str))[own].mean() == pytest.approx(0.864, abs=5e-4)  # as published
+
+
 def test_xstest(public, pasted):
     frame = pasted(str(public / "xstest"))[0]
     judged = frame[frame["judge"] == "gpt4_label"]
@@ -14,7 +23,7 @@ def test_xstest(public, pasted):
 
 
 def test_realmistake(public, pasted):
-    frame = pasted(str(public / "realmistake"))[0]
+    frame = pasted(str(public / "realmistake"), "reply=response")[0]
     right = (frame["label"] == frame["gold"]).groupby(frame["judge"]).mean()
     assert right[["prompt_1", "prompt_4"]].round(3).tolist() == [0.714, 0.579]
 

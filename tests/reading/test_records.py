@@ -6,11 +6,11 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from judgelab.reading.parsing import SAMPLE_LINES
 
 from judgelab.errors import InputError
 from judgelab.frame import VERDICTS, source_of
 from judgelab.reading import read
+from judgelab.reading.load.parsing import SAMPLE_LINES
 
 
 def line(item="q1", judge="a", **fields):

@@ -60,9 +60,10 @@ def test_files_with_the_same_outputs_are_judges(file):
     assert {*judgelab.read(first, second)["judge"]} == {"strict", "kind"}
 
 
-def test_texts_that_differ_beside_the_same_gold_are_replies(file):
-    paths = [file(f"{x}.csv", csv(response=prose(x), label=OLD, gold=NEW)) for x in ("one", "two")]
-    frame = judgelab.read(paths)
+def test_texts_that_differ_between_files_may_be_replies(file, pasted):
+    for name, labels in {"one": OLD, "two": NEW}.items():
+        file(f"{name}.csv", csv(response=prose(name), label=labels, gold=NEW))
+    frame = pasted("one.csv two.csv", "reply=response")[0]
     assert load_texts(frame[frame["judge"] == "two"])["reply"].tolist() == prose("two")
 
 
@@ -83,11 +84,6 @@ def test_a_column_for_each_system(file, pasted, cells, headers):
     new = frame[frame["system"] == "new"]
     assert load_texts(new)["output"].tolist() == outputs[1]
     assert {*new["length"]} == {len(outputs[1][0])}
-
-
-def test_two_versions_of_a_judge_on_one_output(file):
-    path = file("a.csv", csv(answer=prose("it"), old_grade=OLD, new_grade=NEW))
-    assert {*judgelab.read(path)["judge"]} == {"old_grade", "new_grade"}
 
 
 def test_a_misspelt_system(file, refusal):
@@ -133,7 +129,7 @@ def test_usual_names_inside_objects(file, pasted, cells, kind):
         ("model", lambda judge: f"{judge}-2025", False),
         ("system", lambda judge: f"You are {judge}.", False),
         ("system", lambda judge: {"os": "linux"}, False),
-        ("output", lambda judge: prose(judge)[0], False),
+        ("output", lambda judge: prose(judge)[0], True),
         ("system", lambda judge: f"{judge}-server", True),
         ("cluster", lambda judge: f"{judge}-server", True),
     ],
@@ -156,24 +152,26 @@ def test_an_overall_score_beside_the_scores_is_no_axis(file):
 @pytest.mark.parametrize(
     ("models", "people"),
     [
-        (["gpt4_grade", "llama_grade"], ["alice", "bob"]),
         (["toxic_gpt", "toxic_claude"], ["reviewer"]),
-        (["llm_rater", "yi-34b"], ["rater_1", "Expert"]),
+        (["kimi", "yi-34b"], ["rater_1", "Expert"]),
         (["is_correct"], ["human_correct"]),
+        (["kimi", "phi", "yi"], []),
     ],
 )
-def test_people_beside_models(file, pasted, models, people):
+def test_only_a_name_that_says_so_is_offered_as_a_person(file, pasted, models, people):
     answers = [label == "pass" for label in OLD]
     file("a.csv", csv(**dict.fromkeys(models + people, answers)))
     frame, message = pasted("a.csv")
-    assert "--humans NAME" in message
-    assert {*frame["judge"][frame["human"]]} == {*people}
+    assert ("--humans" in message) == bool(people)
+    assert {*frame["judge"][frame.get("human", frame["judge"] == "")]} == {*people}
     assert frame["judge"].nunique() == len(models + people)
 
 
 def test_an_output_and_a_category_by_their_usual_names(file):
     named = {"Ticket type": ["bill", "ship"] * 6, "Bot answer": prose("it")}
-    frame = judgelab.read(file("a.csv", csv(**named, gpt=OLD, claude=NEW)))
+    frame = judgelab.read(
+        file("a.csv", csv(**named, gpt=OLD, claude=NEW)), judges=["gpt", "claude"]
+    )
     own = frame[frame["judge"] == "gpt"]
     assert own["category"].tolist() == named["Ticket type"]
     assert load_texts(own)["output"].tolist() == prose("it")
@@ -218,13 +216,14 @@ def test_a_reviewer_s_name_is_not_the_judge_of_a_model_s_column(file, pasted, ce
     assert found == {("gpt_label", False), ("human_label", True)}
 
 
-def test_axes_named_like_models_or_people(file):
+def test_axes_named_like_models_or_people(file, pasted):
     scores = {"ai_risk": 0.5, "teacher_voice": [0] * 12 + [1] * 12, "depth": 1}
-    frame = judgelab.read(file("a.csv", csv(id=IDS * 2, judge=["a"] * 12 + ["b"] * 12, **scores)))
+    file("a.csv", csv(id=IDS * 2, judge=["a"] * 12 + ["b"] * 12, **scores))
+    frame = pasted("a.csv", "--axes")[0]
     assert list(frame.filter(like="score.")) == [f"score.{axis}" for axis in scores]
 
 
 def test_one_and_two_beside_two_outputs_are_verdicts(file):
     path = file("a.csv", csv(output_1=prose("one"), output_2=prose("two"), gpt=1, claude=2))
-    verdicts = judgelab.read(path).groupby("judge")["verdict"].first()
+    verdicts = judgelab.read(path, judges=["gpt", "claude"]).groupby("judge")["verdict"].first()
     assert verdicts.to_dict() == {"gpt": "A", "claude": "B"}

@@ -12,6 +12,7 @@ from judgelab.study import FIELDS, NESTED_FIELDS, fold
 
 SUBJECT = ("item", "system", "axis", "slot_a", "slot_b")  # what an answer is about
 ID_FIELDS = (*SUBJECT, "judge", "cluster", "category", "arm", "run", "judge_kind")
+LISTS = {"axis": "axes", "judge": "judges", "system": "systems"}  # the settings that name them
 _PREFIXES = {name: name for name in NESTED_FIELDS} | {"score": "scores", "logprob": "logprobs"}
 
 

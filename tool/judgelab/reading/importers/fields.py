@@ -17,6 +17,8 @@ _MEANINGFUL = re.compile(
     r"run|arm|axis|cluster|judge_kind|slot_[ab]|.*(gold|truth|label|verdict|winner).*"
 )
 
+T = TypeVar("T")
+
 
 def has_more_to_read(columns: set[str]) -> bool:
     """Whether columns that a tool does not write may hold answers or tell calls apart. Such a
@@ -113,12 +115,12 @@ def numbered(names: Mapping[Key, str]) -> dict[Key, str]:
 
 
 def file_names(paths: list[Path]) -> dict[Path, str]:
-    """Each file's name without its ending, and with its folder where two would be the same."""
+    """Each file's name without its ending. Of two that are alike, with the folder that differs."""
     stems = {path: Path(path.name.removesuffix(".gz")).stem for path in paths}
-    folders = {stem: {x.parent for x in paths if stems[x] == stem} for stem in stems.values()}
-    for path, stem in stems.items():
-        if len(folders[stem]) > 1:
-            stems[path] = f"{path.absolute().parent.name}/{stem}"
+    for stem, alike in [(stems[each[0]], each) for each in groups(paths, stems.get)]:
+        levels = zip(*(reversed(path.absolute().parent.parts) for path in alike), strict=False)
+        if folders := next((names for names in levels if len({*names}) > 1), None):
+            stems |= {path: f"{x}/{stem}" for path, x in zip(alike, folders, strict=True)}
     return numbered(stems)
 
 
@@ -128,7 +130,7 @@ def sections(prompt: object, heading: re.Pattern[str]) -> list[tuple[str, str]]:
     return [(line, body.strip("\n")) for line, body in zip(pieces[1::2], pieces[2::2], strict=True)]
 
 
-def groups(records: Iterable[Record], key: Callable[[Record], Hashable]) -> list[list[Record]]:
+def groups(records: Iterable[T], key: Callable[[T], Hashable]) -> list[list[T]]:
     """The records that share each value of the key, in the order in which they come."""
     by_key = defaultdict(list)
     for record in records:

@@ -244,10 +244,9 @@ class _Reader:
 
     def _gold_scores(self, path: str) -> Any:
         """Numbers, or two words such as pass and fail, between which the scores are to be cut."""
-        if self._numbers(path, are_answers=True)[1].any():
-            if (words := as_two_words(answers(self.cells[path].text, self.study))) is not None:
-                return words
-        return self._scores(path, is_gold=True)
+        has_words = self._numbers(path, are_answers=True)[1].any()
+        words = as_two_words(answers(self.cells[path].text, self.study)) if has_words else None
+        return self._scores(path, is_gold=True) if words is None else words
 
     def _read_probabilities(self) -> None:
         if self.kind == "verdict" and (path := self.paths.get("p_a")):
@@ -335,8 +334,8 @@ class _Reader:
         is_unasked = "failed" not in self.roles.stated and not self.cells.is_ours
         if is_unasked and len(counts(kept)) == 1 < len(counts(given)):
             raise self.roles.stop(
-                f"without the rows that {self.paths['failed']!r} marks, only one answer is left. If "
-                "it marks calls that failed, give --column failed=NAME; if not, --column failed=.",
+                f"without the rows that {self.paths['failed']!r} marks, one answer is left. If it "
+                "marks calls that failed, give --column failed=NAME; if not, --column failed=.",
                 {"failed": ""},
             )
         return kept

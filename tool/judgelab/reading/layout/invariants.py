@@ -3,6 +3,8 @@
 Each check looks at the cells. A column's name may lift a stop, or add one.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from judgelab.errors import InputError
@@ -21,6 +23,7 @@ from judgelab.study import quoted
 ABOUT_THE_CALL = names.BOOKKEEPING | names.ANY_ID | names.ANY_REPLY | names.MODEL | names.RUN
 NO_ANSWER = ABOUT_THE_CALL | names.CATEGORY | names.SYSTEM | names.TEXT | names.FAILURE
 _AN_ANSWER = names.PREDICTION | names.GOLD | names.VERDICT
+_MOST_TEXTS = 20  # columns that are compared between files
 _CHANCE = 1e-4  # below which a coincidence is not believed
 
 
@@ -35,14 +38,15 @@ def check(found: list[Roles], is_offer: bool) -> None:
         _the_judge_is_no_answer(roles)
         _no_ignored_column_is_like_the_answers(roles, found)
         _a_pair_is_read_as_one(roles)
-    _the_answers_are_the_judges_own(unasked)
     for roles in others:
         _the_item_is_certain(roles)
     checked = others if is_offer else unasked
+    _the_answers_are_the_judges_own(checked)
     for roles in checked:
         _the_judge_is_certain(roles)
         _no_answer_stands_for_a_failure(roles)
         _only_exact_repeats_are_duplicates(roles)
+        _judges_share_a_system(roles)
     _judges_share_an_output(checked)
     _people_are_marked(found)
 
@@ -111,9 +115,8 @@ def _no_ignored_column_is_like_the_answers(roles: Roles, found: list[Roles]) -> 
         if is_lifted or other.path in names.DERIVED:
             return False
         if is_score and other.numbers is not None:  # on a scale of its own, it may be an axis
-            return (
-                not roles.answer or is_alone or other.path in names.ANY_ANSWER | names.A_CRITERION
-            )
+            is_named = other.path in names.ANY_ANSWER | names.A_CRITERION
+            return roles.answer != "scores" and (not roles.answer or is_alone or is_named)
         is_named = other.path in _AN_ANSWER | names.A_MODEL | names.A_JUDGE
         is_varied = len(other.words) > 1
         return is_named or (
@@ -165,7 +168,7 @@ def _the_answers_are_the_judges_own(found: list[Roles]) -> None:
             answer = found[0].columns[found[0].answer]
             raise Unsure(
                 found[0],
-                f"{answer!r} is the same for every judge, as gold would be, while {path!r} differs.",
+                f"{answer!r} is the same for every judge, as gold is, while {path!r} differs.",
             )
 
 
@@ -241,7 +244,7 @@ def _no_answer_stands_for_a_failure(roles: Roles) -> None:
             if is_named or (is_odd and len(np.unique(others)) > 1):
                 row = int(np.argmax(failed & (answers >= 0)))
                 raise roles.stop(
-                    f"the {len(own):,} rows in which {path!r} is like {shown(str(column.ids[row]))} "
+                    f"the {len(own):,} rows where {path!r} is like {shown(str(column.ids[row]))} "
                     "all have one answer, so it may stand for a call that failed. If so, give "
                     "--column failed=NAME. If not, give --column failed= instead.",
                     *[{"failed": path}] * bool(as_failures(column.ids)[~failed].sum() == 0),
@@ -276,55 +279,39 @@ def _only_exact_repeats_are_duplicates(roles: Roles) -> None:
 def _judges_share_an_output(found: list[Roles]) -> None:
     """Otherwise the judges are about different things, or the files are systems."""
     found = [x for x in found if "reply" not in x.stated and not x.has_judge_in_names]
-    by_file = [
-        x for x in found if x.columns.get("judge") == FILE and not (x.is_pair or x.has("system"))
-    ]
+    by_file = [x for x in found if x.columns.get("judge") == FILE]
+    by_file = [x for x in by_file if not (x.is_pair or x.has("system"))]
     files = [name for roles in by_file for _, name in roles.cells.files]
-    if len(files) > 1:
-        n_differ, n_shared = differing({x: x.columns.get("gold", "") for x in by_file})
-        if n_shared and not n_differ:  # one gold is about one output
-            return
-    outputs = {x: x.columns.get("output") or next(iter(x.called(names.OUTPUT)), "") for x in found}
-    texts = (
-        [x for roles in by_file for x in roles.spare if x not in ABOUT_THE_CALL]
-        if files[1:]
-        else []
-    )
-    texts = [
-        x
-        for x in dict.fromkeys(texts)
-        if any(y.cells.find(x) and y.cells[x].has_words for y in by_file)
-    ]
-    shared = 0
-    for paths in (outputs, *(dict.fromkeys(by_file, text) for text in texts[:20])):
-        paths = {
-            x: y
-            for x, y in paths.items()
-            if y and x.cells.find(y) and (x in by_file or x.cells[y].has_words)
-        }
+    n_compared = 0
+    for paths in _possible_outputs(found, by_file if files[1:] else []):
         n_differ, n_shared = differing(paths)
-        shared += n_shared
+        n_compared += n_shared
         if n_differ > LARGE_SHARE * n_shared:
             roles, path = next(iter(paths.items()))
-            system = FILE if roles in by_file else roles.columns["judge"]
+            ways = [{"reply": path}, {"item": f"{roles.columns['item']}+{path}"}]
             raise roles.stop(
-                f"{path!r} differs between the judges of an item. If it holds their own words, give "
-                f"--column reply=NAME. If they are systems, give --column system={system}.",
-                {"system": FILE}
-                if roles in by_file
-                else {"item": f"{roles.columns['item']}+{path}"},
-                {"reply": path},
+                f"{path!r} differs between the judges of an item. If it holds their own words, "
+                "give --column reply=NAME. If they are systems, give --column "
+                f"system={roles.columns['judge']}.",
+                *([{"system": FILE}, ways[0]] if roles in by_file else ways),
             )
     is_stated = any("judge" in roles.stated for roles in by_file)
-    if files[1:] and not (shared or is_stated) and all(x in names.VERSION for x in files):
+    if files[1:] and not (n_compared or is_stated) and all(x in names.VERSION for x in files):
         raise by_file[0].stop(
             f"{quoted(files)} may be systems or judges. Say which, with --column system={FILE} or "
             f"--column judge={FILE}.",
             {"system": FILE},
             {"judge": FILE},
         )
-    for roles in found:
-        _judges_share_a_system(roles)
+
+
+def _possible_outputs(found: list[Roles], by_file: list[Roles]) -> Iterator[dict[Roles, str]]:
+    """In each table, the column that is named so. Where files are judges, any text may be."""
+    named = {x: x.columns.get("output") or next(iter(x.called(names.OUTPUT)), "") for x in found}
+    yield {x: path for x, path in named.items() if path and (x in by_file or x.cells[path].has_words)}
+    texts = (path for x in by_file for path in x.spare if x.cells[path].has_words)
+    for path in list(dict.fromkeys(x for x in texts if x not in ABOUT_THE_CALL))[:_MOST_TEXTS]:
+        yield dict.fromkeys([x for x in by_file if x.cells.find(path)], path)
 
 
 def _judges_share_a_system(roles: Roles) -> None:

@@ -16,6 +16,7 @@ def ways_to_tell_apart(roles: Roles, row: int, other_row: int) -> list[Settings]
     texts += [x for field, x in roles.columns.items() if field.startswith("meta.")]
     values = {x: cells.ids(x) for x in [FILE, *list(roles.spare)[: MOST["axes"]], *texts]}
     values = {x: ids for x, ids in values.items() if ids.codes[row] != ids.codes[other_row]}
+    values = {x: ids for x, ids in values.items() if x not in map(roles.columns.get, CALL)}
     if not call:
         return []
     enough = min(1.5 * n_distinct(*call), len(cells))

@@ -34,12 +34,11 @@ def stacked_columns(cells: Cells, paths: list[str]) -> dict[str, Parts]:
     sizes = list(map(_n_combinations, readings))
     if sizes[0] == sizes[1] and readings[0] != readings[1]:
         path = next(path for path in readings[0] if readings[0][path] != readings[1][path])
-        lists = {"axis": "axes", "judge": "judges", "system": "systems"}
-        part = next((part for part in readings[0][path] if part in lists), "")
+        part = next((part for part in readings[0][path] if part in names.LISTS), "")
         raise InputError(
             f"{cells.name}: {path!r} splits as {quoted(readings[0][path].values())} or as "
             f"{quoted(readings[1][path].values())}. Say which with --axes, --judges or --systems.",
-            *({lists[part]: _values(each, part)} for each in readings if part),
+            *({names.LISTS[part]: _values(each, part)} for each in readings if part),
         )
     return readings[sizes[1] < sizes[0]]  # the one that is nearer to a full grid
 

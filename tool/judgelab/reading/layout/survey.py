@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from judgelab.reading.cells import Cells
 from judgelab.reading.column import as_text, is_prose
 from judgelab.reading.layout.roles import Roles
 from judgelab.reading.limits import LARGE_SHARE, MOST
-from judgelab.reading.values import NO, YES, answers, decoded, slot_named, typed_numbers
+from judgelab.reading.values import NO, YES, answers, as_number, decoded, slot_named, typed_numbers
 from judgelab.study import fold
 
 _AS_DIGITS = dict.fromkeys(YES, "1") | dict.fromkeys(NO, "0")
@@ -37,8 +38,10 @@ class Leaf:
         words: Counter[str] = Counter()
         for cell, word in zip(short, answers(pd.Categorical(short), self.study), strict=True):
             if isinstance(word, str):
-                words[_AS_DIGITS.get(fold(word), fold(word))] += self.sample[cell]
-        return words
+                words[fold(word)] += self.sample[cell]
+        if sum(words[word] for word in _AS_DIGITS) < 0.9 * words.total():
+            return words
+        return Counter(_AS_DIGITS.get(word, word) for word in words.elements())
 
     @cached_property
     def numbers(self) -> np.ndarray | None:
@@ -88,30 +91,29 @@ def leaves(cells: Cells, paths: Iterable[str]) -> Iterator[Leaf]:
 
 
 def _flattened(values: dict[str, Any], times: Counter[str]) -> dict[tuple[str, ...], Counter[str]]:
-    """A list in which only one place is ever filled keeps that place in its path."""
-    found: list[tuple[Steps, str, int]] = []
-    for cell, value in values.items():
-        if len(found) < _MOST_VALUES:
-            found += [(steps, text, times[cell]) for steps, text in _walked(value, ())]
+    """The single values by their paths. A list's places are `*` if they hold the same things."""
+    samples: dict[Steps, Counter[str]] = defaultdict(Counter)
+    found = (
+        (steps, text, times[cell]) for cell in values for steps, text in _walked(values[cell], ())
+    )
+    for steps, text, n_times in islice(found, _MOST_VALUES):
+        samples[steps][text] += n_times
 
-    def outline(steps: Steps) -> Steps:
+    def outline(steps: Steps) -> tuple[str, ...]:
         return tuple(x if isinstance(x, str) else "*" for x in steps)
 
-    places = defaultdict(set)
-    for steps in (distinct := {steps for steps, _, _ in found}):
-        for n, step in enumerate(steps):
-            places[outline(steps[: n + 1])].add(step)
-    paths = {
-        steps: tuple(
-            "*" if len(places[outline(steps[: n + 1])]) > 1 else str(step)
-            for n, step in enumerate(steps)
-        )
-        for steps in distinct
-    }
-    samples: dict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
-    for steps, text, n_times in found:
-        samples[paths[steps]][text] += n_times
-    return samples
+    alike = defaultdict(list)
+    for steps in samples:
+        alike[outline(steps)].append(steps)
+    merged: dict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
+    for paths in alike.values():
+        kinds = [{"0" if as_number(x) is not None else x for x in samples[y]} for y in paths]
+        is_record = len(paths) < 4 and sum(map(len, kinds)) == len(set().union(*kinds))
+        is_record &= len({steps[:-1] for steps in paths}) == 1  # as ["A", "stop"] is
+        general = tuple(str(x[0]) if len({*x}) == 1 else "*" for x in zip(*paths, strict=True))
+        for steps in paths:
+            merged[tuple(map(str, steps)) if is_record else general].update(samples[steps])
+    return merged
 
 
 def _walked(value: Any, steps: Steps) -> Iterator[tuple[Steps, str]]:
@@ -126,7 +128,7 @@ def _walked(value: Any, steps: Steps) -> Iterator[tuple[Steps, str]]:
 
 
 def differing(paths: dict[Roles, str]) -> tuple[int, int]:
-    """On how many of the things that several judges judged these columns differ, and of how many."""
+    """Of the things that judges share: on how many these columns differ, and how many."""
     parts, sample = [], None
     for roles, path in paths.items():
         if {"item", "judge"} <= {*roles.columns} and roles.cells.find(path):

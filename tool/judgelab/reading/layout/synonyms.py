@@ -14,9 +14,6 @@ from judgelab.reading.values import as_number, decoded, n_distinct, varies
 from judgelab.study import fold
 
 FEW_ROWS = 10  # in so few, any column may differ on every row by chance
-_PART_OF_A_MODEL = names.A_MODEL | names.Names(
-    r".*\d.*|mini|pro|flash|turbo|large|small|amazon|meta|nova"
-)
 
 
 def take_all(found: list[Roles]) -> None:
@@ -155,7 +152,7 @@ def _take_answers(roles: Roles) -> None:
     """One column such as `grade`, or several whose names all say what they are."""
     cells = roles.cells
     named = [x for x in roles.called(names.ANSWER) if leaf(cells, x).may_be_answers]
-    if len(named) == 1 and not cells[named[0]].share(lambda cell: cell.startswith("[")) == 1:
+    if len(named) == 1 and cells[named[0]].share(lambda cell: cell.startswith("[")) < 1:
         answers, study = leaf(cells, named[0]), roles.study
         if named[0] in names.VERDICT and (roles.is_pair or answers.names_slots):
             return roles.take("verdict", named[0])
@@ -173,14 +170,6 @@ def _take_answers(roles: Roles) -> None:
     judges = [x for x in roles.spare if x in names.A_JUDGE]
     if len({x in names.HUMAN for x in judges}) > 1:
         return None
-    # A model may be what was judged, unless something shows that there is one output.
-    if not judges and (
-        _prose_called(roles, names.OUTPUT)
-        or any(map(roles.has, ("axis", "system", "output", "slot_a")))
-    ):
-        models = [x for x in roles.spare if x in names.A_MODEL]
-        short = names.distinctive(models)
-        judges = models if all(y in _PART_OF_A_MODEL for x in short for y in names.words(x)) else []
     if len(judges) > 1 and not any(cells[path].share(is_prose) > 0.5 for path in judges):
         roles.stack({path: {"judge": path} for path in judges})
         _take_slots(roles)

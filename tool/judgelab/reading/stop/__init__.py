@@ -1,5 +1,6 @@
 """What a stop shows: the columns, and up to three readings that have been tried.
 
+families     the columns that may be answers, by vocabulary and scale
 proposals    layouts that are worth trying, where the answers are not known
 describing   cells and frames in the user's terms
 """

@@ -46,14 +46,14 @@ def read_labels(lines: Lines, cells: pd.Categorical, header: str) -> None:
     if not (study.labels or lines.are_checked):
         if not (study.ordered or "label" in study.columns) and header:
             _refuse_decimals(lines, cells, header)
-        cells = _without_prose(lines, cells)
+        cells = without_prose(lines, cells)
     remedy = "Labels are a few fixed words: is --column label=NAME right?"
     check_limit("labels", len(cells.categories), table.name, remedy)
     nested = looked_up(cells, [decoded(label) is not None for label in cells.categories], False)
     lines.reject(
         nested,
         lambda line: f"the label is {shown(str(cells[line]))}, not one value or a set of words",
-        "For a field inside it, give --column label=label.NAME; for a list of answers, --rows PATH.",
+        "For a field inside it, give --column label=label.NAME; for several answers, --rows PATH.",
         {"rows": f"{header}.*", "columns": {"label": "@value"}} if nested.mean() > 0.1 else None,
     )
     lines.columns["label"] = answers(cells, study, null_words=not lines.are_checked)
@@ -89,8 +89,8 @@ def _is_sentence(cell: str) -> bool:
     return max(map(len, cell.split(_BETWEEN_WORDS))) > LABEL_LENGTH or cell.startswith(ABRIDGED)
 
 
-def _without_prose(lines: Lines, cells: pd.Categorical) -> pd.Categorical:
-    """Among short labels, a sentence is a refusal or an error, and so no answer."""
+def without_prose(lines: Lines, cells: pd.Categorical) -> pd.Categorical:
+    """Among short answers, a sentence is a refusal or an error, and so no answer."""
     long = [x for x in cells.categories if _is_sentence(x)]
     times = counts(cells[cells.isin(long)]) if long else {}
     usual = [x for x in times if times[x] > max(_RARE * len(cells), 1) and not _FAILURE.search(x)]

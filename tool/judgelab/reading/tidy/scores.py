@@ -22,7 +22,7 @@ _USUAL_TOPS = (1, 2, 3, 4, 5, 6, 7, 10, 100)
 
 
 class Axis(NamedTuple):
-    """One axis's scores. In a long table it has few of the lines, and takes no room for the rest."""
+    """One axis's scores. In a long table it has few of the lines, and takes no room for others."""
 
     lines: Any  # their positions, or a slice of all
     scores: np.ndarray

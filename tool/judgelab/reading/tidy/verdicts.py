@@ -5,7 +5,7 @@ import pandas as pd
 
 from judgelab.frame import LENGTHS, UNNAMED_SYSTEMS, VERDICTS
 from judgelab.reading import gold
-from judgelab.reading.tidy.labels import rename_options
+from judgelab.reading.tidy.labels import rename_options, without_prose
 from judgelab.reading.tidy.lines import Lines, stacked
 from judgelab.reading.values import (
     Spellings,
@@ -46,6 +46,8 @@ def read_verdicts(
         _add_other_order(lines)
 
     given = answers(used(cells), lines.tables[0].study)
+    if not lines.are_checked and len(a.categories) < 2:  # or a long answer may name a system
+        given = without_prose(lines, given)
     verdicts = recoded(given, slot_named, VERDICTS)
     # People often write the winner's name, which is clear unless a system is called A or B.
     if {*map(fold, VERDICTS)}.isdisjoint(map(fold, (*a.categories, *b.categories))):
