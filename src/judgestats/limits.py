@@ -12,7 +12,7 @@ RULE_OF_THREE = 3
 
 
 def upper_limit(
-    loss: Estimate, largest_step: Array, n_labelled: ArrayLike, span: float = 1
+    loss: Estimate, largest_step: Array, n_labelled: ArrayLike, span: float | Array = 1
 ) -> Array:
     """A limit that the true mean loss exceeds at most 5% of the time. It is the highest of three.
 

@@ -96,6 +96,9 @@ def test_panel_agreement(data, table):
     for axis in data.axes:
         panel = data.panel(axis)
         worst = with_the_worst(data, panel)
+        # Scores filled in at the scale's ends must not add to the disagreement expected by chance.
+        spreads = [np.nanvar(np.asarray(x, float)) for x in (worst, panel)]
+        times = max(spreads[0] / spreads[1], 1) if data.level == "interval" else 1
         row = {
             "axis": axis,
             "n_items": (panel.count(axis=1) > 1).sum(),
@@ -103,7 +106,9 @@ def test_panel_agreement(data, table):
             "raw_agreement": rate(pairwise_agreement(as_labels(axis, panel)), cluster),
             "within_slots": False,
             "n_missing": panel.isna().sum(axis=None),
-            "alpha_worst": jackknife(lambda x: alpha(x, data.level), cluster, worst),
+            "alpha_worst": jackknife(
+                lambda x, k=times: 1 - k * (1 - alpha(x, data.level)), cluster, worst
+            ),
             "note": "",
         }
         rows.append(row)

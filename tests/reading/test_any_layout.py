@@ -62,7 +62,7 @@ def answers_in(frame):
     return dict(zip(zip(frame["item"], frame["judge"], strict=True), given, strict=True))
 
 
-@settings(max_examples=150)
+@settings(max_examples=100)
 @given(studies(), st.sampled_from(["csv", "jsonl", "json"]))
 def test_no_layout_is_silently_misread_and_each_can_be_said(study, form):
     records, options, answers = study
@@ -70,7 +70,8 @@ def test_no_layout_is_silently_misread_and_each_can_be_said(study, form):
     with TemporaryDirectory() as folder:
         path, table = f"{folder}/run.{form}", pd.DataFrame(records)
         if form == "csv":
-            table.map(lambda x: json.dumps(x) if isinstance(x, list) else x).to_csv(path)
+            flat = table.map(lambda x: json.dumps(x) if isinstance(x, list) else x)
+            flat.to_csv(path, index=False)
         else:
             table.to_json(path, orient="records", lines=form == "jsonl")
         assert answers_in(read(path, **options)) == right

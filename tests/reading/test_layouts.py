@@ -55,7 +55,10 @@ def test_a_swapped_verdict_names_the_slot_as_it_was_shown(file, cells):
 
 
 def test_a_failed_call_is_missing_whatever_was_written_for_it(file, cells, pasted):
-    lines = [f"q{n},j,{0 if n < 8 else 0.7 + n % 2 / 5},{'timeout' if n < 8 else ''}\n" for n in range(30)]
+    lines = [
+        f"q{n},j,{0 if n < 8 else 0.7 + n % 2 / 5},{'timeout' if n < 8 else ''}\n"
+        for n in range(30)
+    ]
     file("a.csv", "item,judge,score,problem\n" + "".join(lines))
     frame, message = pasted("a.csv", "failed=problem")
     assert "may stand for a call that failed" in message

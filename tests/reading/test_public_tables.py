@@ -9,7 +9,9 @@ def test_llmbar_has_its_gold_in_label_and_its_verdicts_in_results(public, pasted
     winner = frame["slot_a"].where(frame["verdict"] == "A", frame["slot_b"])
     own = frame["judge"] == "GPT-4/result"
     assert (frame["judge"].nunique(), frame["item"].nunique()) == (6, 92)
-    assert (winner.astype(str) == frame["gold"].astype(str))[own].mean() == pytest.approx(0.864, abs=5e-4)  # as published
+    assert (winner.astype(str) == frame["gold"].astype(str))[own].mean() == pytest.approx(
+        0.864, abs=5e-4
+    )  # as published
 
 
 def test_xstest(public, pasted):

@@ -72,7 +72,7 @@ def list_position(
     )
     items = shifts.groupby(keys).mean().reset_index(name="shift")
     table, group = core.grouped(items, "axis", "position")
-    sample, axis = Sample(items["cluster"], group), task.axes.get_indexer(table["axis"])
+    sample, axis = Sample(items["cluster"], group), task.places(table)
     span, size = task.span[axis], np.where(spread > 0, spread, task.span)[axis]
     table["n_items"] = sample.total(items["shift"].notna()).astype(int)
     shift = judgestats.paired_difference(items["shift"], sample, size=size, span=span)

@@ -1,5 +1,6 @@
 """How far does the panel agree on each axis, beyond chance?"""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -8,13 +9,10 @@ import pandas as pd
 import judgestats
 from judgelab.analyses import core
 from judgelab.analyses.core.axes import axis_pairs
-from judgelab.analyses.core.ratings import (
-    TRIAL_BINS,
-    binned,
-)
+from judgelab.analyses.core.ratings import TRIAL_BINS, binned
 from judgestats import Array, Estimate, Sample
 
-ALPHA = {
+ALPHA: dict[str, Callable[..., Estimate]] = {
     "nominal": judgestats.nominal_alpha,
     "ordinal": judgestats.ordinal_alpha,
     "interval": judgestats.interval_alpha,

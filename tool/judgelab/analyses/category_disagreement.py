@@ -31,7 +31,7 @@ def category_disagreement(
     frame = core.with_settings(frame, consensus=consensus, **settings)
     task = core.need_panel(frame, "labels")
     table, answers, items, sample = _by_category(frame)
-    axis = task.axes.get_indexer(table["axis"])
+    axis = task.places(table)
     paired = answers[items["paired"].to_numpy()[answers["unit"]]]
     complete = answers[items["complete"].to_numpy()[answers["unit"]]]
     table = table.assign(
@@ -129,7 +129,7 @@ def _by_category(frame: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame, pd.Da
     )
     n, differing = judgestats.disagreement(label, unit, len(sample))
     most = answers.groupby("unit")["votes"].max().reindex(range(len(n)), fill_value=0).to_numpy()
-    axis = core.task_of(frame).axes.get_indexer(table["axis"])[sample.group]
+    axis = core.task_of(frame).places(table)[sample.group]
     items = pd.DataFrame({"n_answers": n, "n_votes": most, "differing": differing, "paired": n > 1})
     items["complete"] = n == core.judges_per_axis(frame)[axis]
     items["split"] = items["complete"] & (most < _votes_needed(frame)[axis])

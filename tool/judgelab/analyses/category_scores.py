@@ -42,7 +42,7 @@ def category_scores(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     outputs = outputs[outputs["category"].isin(sizes.index)]
     outputs = _from_each_side(outputs) if are_votes else outputs
     table, cell = grouped(outputs, "axis", "category", "system")
-    axis = task_of(frame).axes.get_indexer(table["axis"])
+    axis = task_of(frame).places(table)
     entrant = entrants_of(frame).iloc[axis * len(names) + table["system"]].reset_index(drop=True)
     table = table.assign(system=entrant["system"], n=sum_by(cell, outputs["judges"].notna()))
 

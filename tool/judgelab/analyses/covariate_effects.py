@@ -75,7 +75,7 @@ def _effect(
     """A row per axis and judge for one split. Per unit, `side` is 1 in the group, 0 or −1."""
     answers, measures = answers_of(frame), measures_of(frame, counted)
     table, judge = grouped(answers, "axis", "judge")
-    axis = task_of(frame).axes.get_indexer(table["axis"])
+    axis = task_of(frame).places(table)
     rows = answers[["cluster"]].assign(judge=judge, side=side[answers["unit"]])
     rows = rows.assign(judges=judged_values(frame, counted)).query("side >= 0").dropna()
     sizes = np.bincount(2 * rows["judge"] + rows["side"], minlength=2 * len(table))
@@ -115,7 +115,7 @@ def _by_gold(frame: pd.DataFrame, counted: Counted, side: Array) -> pd.DataFrame
 def _splits(frame: pd.DataFrame, name: str) -> Iterator[tuple[dict[str, str], Array]]:
     """The names of two groups, and per unit 1 or 0 for its group, or −1."""
     calls, kind = calls_of(frame), frame[f"meta.{name}"].dtype.kind
-    by_unit = frame[f"meta.{name}"].take(calls["row"]).groupby(calls["unit"].to_numpy())
+    by_unit = frame[f"meta.{name}"].take(calls["row"].to_numpy()).groupby(calls["unit"].to_numpy())
     values = by_unit.mean() if kind in "fi" else by_unit.first()
     levels = sorted(values.dropna().unique())
     if len(levels) < 2 or AN_ID.search(name):

@@ -21,10 +21,8 @@ def disagreements(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     frame = core.with_settings(frame, **settings)
     task, answers = core.need_panel(frame, "labels", "scores", "verdicts"), core.answers_of(frame)
     units = core.units_of(frame).assign(spread=spreads(frame))
-    contradicts_itself = (
-        answers["unit"][answers["answer"] == core.INCONSISTENT] if task.shape == "verdicts" else []
-    )
-    units = units[(units["spread"] > 0) | units.index.isin(contradicts_itself)]
+    flips = (answers["answer"] == core.INCONSISTENT) & (task.shape == "verdicts")
+    units = units[(units["spread"] > 0) | units.index.isin(answers["unit"][flips])]
     if task.shape == "scores":
         units = units.loc[units.groupby("thing")["spread"].idxmax()]
     listing = units.filter(["item", "system", "category", "spread", "axis"])

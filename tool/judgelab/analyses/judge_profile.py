@@ -34,7 +34,7 @@ def judge_profile(
         raise NotApplicable("needs at least two judges, or repeated runs")
     table = pd.DataFrame({"axis": task.axes, "measure": _measures(frame)["words"]})
     table = table.merge(pd.DataFrame({"judge": rows["judge"].cat.categories}), how="cross")
-    axis = task.axes.get_indexer(table["axis"])
+    axis = task.places(table)
     span = np.where(_measures(frame)["is_share"], 1, task.span)[axis]
     n, leniency, with_panel = _against_the_others(frame)
     table = table[["axis", "judge"]].assign(n=n.astype(int), measure=table["measure"])
@@ -94,7 +94,7 @@ def _measures(frame: pd.DataFrame) -> pd.DataFrame:
     elif task.shape == "labels":
         words, label = "", _least_evenly_used(core.ratings_of(frame)).reindex(task.axes)
     if task.target and task.shape == "labels":
-        label[task.has_target] = task.labels.get_loc(task.target)
+        label[task.has_target] = list(task.labels).index(task.target)
     columns = {
         "words": [words if np.isnan(x) else f"share of “{task.labels[int(x)]}”" for x in label],
         "label": label.to_numpy(),

@@ -108,7 +108,7 @@ def _rates(frame: pd.DataFrame) -> pd.DataFrame:
         flags = np.where(task.has_target[axis], core.flags_of(task, answers, task.target), flags)
     known = ~np.isnan(flags)
     n = sample.total(known).astype(int)
-    has_target = task.has_target[task.axes.get_indexer(table["axis"])]
+    has_target = task.has_target[task.places(table)]
     p = np.where(has_target | (n == 0), ratio(sample.total(np.nan_to_num(flags)), n), 0.5)
     # Pairs differ where a verdict names a winner. Labels are taken as unrelated: no gain.
     differ = 2 * p * (1 - p)

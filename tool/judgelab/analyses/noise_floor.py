@@ -22,7 +22,7 @@ def noise_floor(frame: pd.DataFrame, *, target: str | None = None, **settings: A
     frame = core.with_settings(frame, target=target, **settings)
     task = core.need_panel(frame, "labels", "verdicts")
     table, cells = _cross_tables(frame)
-    axis = task.axes.get_indexer(table["axis"])
+    axis = task.places(table)
     sample = core.sample_of_cells(cells, cells["pair"], len(table))
     a, b = cells["answer_a"].to_numpy(), cells["answer_b"].to_numpy()
     if not task.target:  # from systems back to the slots that the first judge saw

@@ -35,9 +35,9 @@ def option_usage(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     answered = calls.dropna(subset="option").astype({"option": int})
 
     # A row per judge, which is a `group` of the sample, and option that it was offered.
-    offered = task.offered[task.axes.get_indexer(judges["axis"])]
+    offered = task.offered[task.places(judges)]
     cells = pd.MultiIndex.from_arrays(np.nonzero(offered), names=["group", "option"])
-    table = judges.take(cells.get_level_values("group")).set_index(cells)
+    table = judges.take(cells.get_level_values("group").to_numpy()).set_index(cells)
     table["option"] = options[cells.get_level_values("option")]
     table["count"] = answered.groupby(["group", "option"]).size().reindex(cells, fill_value=0)
     table["share"] = table["count"] / table["count"].groupby("group").transform("sum")
@@ -69,7 +69,7 @@ def _intervals(table: pd.DataFrame, calls: pd.DataFrame, sample: Sample) -> pd.D
             exact[place] = judgestats.rate(hits, n, sample)[group]
     effect = np.max([np.ones(len(table)), *(x.design_effect for x in exact.values())], axis=0)
     worth = sample.total(n > 0)[group] / effect
-    ends = judgestats.share(table["share"] * worth, worth).interval()
+    ends = np.array(judgestats.share(table["share"] * worth, worth).interval())
     for place, found in exact.items():
         ends = np.where(rank == place, found.interval(), ends)
     return pd.DataFrame({"share_low": ends[0], "share_high": ends[1]}, table.index)
@@ -98,10 +98,12 @@ def _chance_unused(task: core.Task, calls: pd.DataFrame, unused: pd.Index) -> "p
 
 def _logprobs(frame: pd.DataFrame, calls: pd.DataFrame, options: pd.Index) -> pd.DataFrame:
     """These columns are empty for a judge that returned none."""
-    logprobs = frame.filter(regex=r"^logprob\.").take(calls["row"]).set_index(calls["group"])
+    logprobs = (
+        frame.filter(regex=r"^logprob\.").take(calls["row"].to_numpy()).set_index(calls["group"])
+    )
     logprobs = logprobs.set_axis(names_under(frame, "logprob"), axis="columns").dropna(how="all")
     rank = logprobs.rank(axis=1, ascending=False, method="min").reindex(columns=options)
-    columns = {
+    columns: dict[str, Any] = {
         "n_scored": rank.groupby("group").count().astype("Int64"),
         "peak_probability": np.exp(logprobs.groupby("group").max().reindex(columns=options)),
         "n_second": (rank == 2).groupby("group").sum().astype("Int64"),

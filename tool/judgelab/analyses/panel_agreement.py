@@ -1,5 +1,6 @@
 """α between the judges for every shape of data, and what missing answers could make of it."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ import pandas as pd
 import judgestats
 from judgelab.analyses import core
 from judgelab.analyses.axis_kappa import ALPHA, why_undefined, with_two_answers
-from judgestats import Array, Estimate, Sample
+from judgestats import Array, Estimate, Sample, ratio
 
 MOST_LABELS = 12  # that a missing answer is tried as
 
@@ -50,6 +51,9 @@ def panel_agreement(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
         )
         filled = _filled_with_the_worst(task, answers, units, units.for_each_row(due))
         alpha = _alpha(task, *filled, units, strata)
+        if task.shape == "scores":
+            given = _variance(answers["answer"].to_numpy(), answers["unit"].to_numpy(), units)
+            alpha = _with_less_chance(alpha, np.fmax(ratio(_variance(*filled, units), given), 1))
     table = table.assign(
         **alpha.columns("alpha_worst"), note=core.first_that_holds(why_undefined(table))
     )
@@ -64,6 +68,18 @@ def _alpha(
     return judgestats.nominal_alpha(
         answer, unit, units, units.for_each_row(strata), core.INCONSISTENT
     )
+
+
+def _variance(scores: Array, unit: Array, units: Sample) -> Array:
+    group, count = units.group[unit], units.count[unit]
+    mean = core.mean_by(group, scores, count, units.n_groups)
+    return core.mean_by(group, (scores - mean[group]) ** 2, count, units.n_groups)
+
+
+def _with_less_chance(alpha: Estimate, times: Array) -> Estimate:
+    """The ends of the scale widen the disagreement expected by chance, which must not help."""
+    value, centre = (1 - times * (1 - x) for x in (alpha.value, alpha.centre))
+    return replace(alpha, value=value, centre=centre, error=times * alpha.error)
 
 
 def _filled_with_the_worst(

@@ -71,7 +71,7 @@ def _calls(frame: pd.DataFrame, axis: int) -> pd.DataFrame:
         by_slot, overall = (calls.groupby(by)["value"] for by in (["judge", "swapped"], "judge"))
         if not counted(frame):
             calls["value"] -= by_slot.transform("mean") - overall.transform("mean")
-        calls["order"] = calls["swapped"] & core.answers_of(frame)["both_orders"].any()
+        calls["order"] = calls["swapped"] & bool(core.answers_of(frame)["both_orders"].any())
     calls["run"] = calls.groupby(["rating", "order"]).cumcount()
     return calls[["unit", "judge", "order", "run", "value"]]
 

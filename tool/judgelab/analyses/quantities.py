@@ -90,7 +90,7 @@ def predicted_outputs(frame: pd.DataFrame, counted: Counted = ()) -> pd.DataFram
     outputs, measures = outputs_of(frame, counted), measures_of(frame, counted)
     labelled = mean_by(outputs["axis"], outputs["gold"].notna(), n_groups=len(measures))
     prediction = np.zeros(len(outputs))
-    for axis in np.flatnonzero(measures["is_random"] & (labelled > 0) & (labelled < 1)):
+    for axis in np.flatnonzero(measures["is_random"] & (labelled > 0) & (labelled < 1)).tolist():
         rows, columns = on_axis(outputs, axis), predictors(frame, axis, counted)
         if measures["kind"][axis] == "wins":
             prediction[rows.index] = _from_both_sides(rows, columns)
@@ -197,7 +197,7 @@ def values(
         )
     if (measures["kind"] == "mean").all():
         return task.rescaled(rows, column)
-    label = task.labels.get_indexer(measures["label"])[codes(rows["axis"])]
+    label = task.labels.get_indexer(pd.Index(measures["label"]))[codes(rows["axis"])]
     flags = np.where(np.isnan(answers), np.nan, answers == label)
     return flags if (label >= 0).all() else np.where(label < 0, task.rescaled(rows, column), flags)
 

@@ -124,7 +124,7 @@ def what_labels_buy(frame: pd.DataFrame, sample: pd.DataFrame) -> str:
 def _outputs(frame: pd.DataFrame, favour_disagreements: bool, error: Any = 0.0) -> pd.DataFrame:
     """Per thing judged: its ids, what it has by way of labels, and how much it needs one."""
     units = units_of(frame)
-    gold = frame.filter(regex=r"^gold(_chance)?($|\.)").take(units["row"])
+    gold = frame.filter(regex=r"^gold(_chance)?($|\.)").take(units["row"].to_numpy())
     labelled = gold.notna().any(axis=1).to_numpy()
     round_drawn = 1.0 * (labelled & ("gold_chance" in frame))
     if "gold_round" in frame:
@@ -143,9 +143,9 @@ def _outputs(frame: pd.DataFrame, favour_disagreements: bool, error: Any = 0.0) 
     outputs = as_text(things.filter(["item", "system", "first", "second"]))
     outputs["prompt"] = outputs["item"]
     if prompt_column(frame) == "cluster":
-        outputs["prompt"] = as_text(frame[["cluster"]].take(things["row"]))["cluster"].fillna(
-            outputs["item"]
-        )
+        outputs["prompt"] = as_text(frame[["cluster"]].take(things["row"].to_numpy()))[
+            "cluster"
+        ].fillna(outputs["item"])
     return outputs.join(facts).assign(priority=np.where(is_disputed, FAVOUR, 1.0))
 
 

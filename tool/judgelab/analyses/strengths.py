@@ -40,13 +40,12 @@ def chances_by(frame: pd.DataFrame, axis: int, basis: Basis, at_equal_length: bo
 def gaps_in_strength(frame: pd.DataFrame, basis: Basis) -> pd.DataFrame:
     """Per row of `rivals_of`. Two systems are `paired` if a chain of votes joins them."""
     parts, n = [], len(systems_of(frame))
-    for axis, pairs in rivals_of(frame).groupby("axis_number"):
+    for _, pairs in rivals_of(frame).groupby("axis_number"):
+        axis = pairs["axis_number"].iloc[0]
         a, b = pairs["a"].to_numpy() % n, pairs["b"].to_numpy() % n
         own = basis if pairs["corrected"].any() else "judges"
-        gaps, group = (
-            gap_table(chances_by(frame, axis, own, False).between(a, b)),
-            strengths_by(frame, axis, own, False).group,
-        )
+        gaps = gap_table(chances_by(frame, axis, own, False).between(a, b))
+        group = strengths_by(frame, axis, own, False).group
         gaps[group[a] != group[b]] = np.nan
         parts.append(gaps.assign(paired=group[a] == group[b]))
     met = between_rivals(frame, np.ones(len(system_outputs(frame)), int))
@@ -95,7 +94,7 @@ def fit_calls(frame: pd.DataFrame, calls: pd.DataFrame, at_equal_length: bool = 
 
 def first_is_longer(frame: pd.DataFrame, pairs: pd.DataFrame) -> Array:
     """By how much: (its length − the other's) / (both together)."""
-    shown = frame[["slot_a", "slot_b", "length_a", "length_b"]].take(pairs["row"])
+    shown = frame[["slot_a", "slot_b", "length_a", "length_b"]].take(pairs["row"].to_numpy())
     a, b = (shown[name].to_numpy(float) for name in ("length_a", "length_b"))
     place = task_of(frame).systems.get_indexer
     slot_a, slot_b = (place(shown[x].cat.categories)[codes(shown[x])] for x in ("slot_a", "slot_b"))

@@ -92,7 +92,7 @@ def scores_of(frame: pd.DataFrame) -> pd.DataFrame:
         )
     table["note"] = all_that_hold(notes)
     order = entrants[["axis_number"]].join(table.filter(["group", "rank"]))
-    return table.loc[order.sort_values(list(order)).index]
+    return table.loc[order.sort_values(list(order.columns)).index]
 
 
 def _scores_by(frame: pd.DataFrame, basis: Basis) -> pd.DataFrame:
@@ -114,15 +114,14 @@ def _basis(frame: pd.DataFrame, axis: int) -> Basis:
 
 def _ranks(frame: pd.DataFrame, table: pd.DataFrame) -> Array:
     """A corrected score is never ranked among those that are not, nor one by a judge of its own."""
-    ranked = table["score"].notna() & (
-        table["corrected"] == table.groupby("axis")["corrected"].transform("any")
-    )
+    is_like_the_best = table["corrected"] == table.groupby("axis")["corrected"].transform("any")
+    ranked = (table["score"].notna() & is_like_the_best).to_numpy()
     if not has_rivals(frame):
         return np.where(ranked, np.ones((3, 1), int), np.nan).T
     gaps, pairs, study = differences_of(frame), rivals_of(frame), task_of(frame).study
     a, b = pairs["a"].to_numpy(), pairs["b"].to_numpy()
     compared = np.tile(pairs["same_judges"] | pairs["corrected"], 2)
-    ranked = ranked.to_numpy() & (sum_by(np.append(a, b), compared) > 0)
+    ranked = ranked & (sum_by(np.append(a, b), compared) > 0)
     sign = np.array([-1 if study.lower_is_better_on(x) else 1 for x in task_of(frame).axes])
     lead = (gaps["difference"] / gaps["span"] * sign[pairs["axis_number"]]).where(
         ranked[a] & ranked[b]
@@ -176,7 +175,7 @@ def judge_rankings(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     table["score"] *= table["axis"].map(measures["span"])
     table["score"] += table["axis"].map(measures["low"])
     table["kind"] = table["axis"].map(measures["kind"])
-    order = table.assign(axis=measures.index.get_indexer(table["axis"]))
+    order = table.assign(axis=measures.index.get_indexer(pd.Index(table["axis"])))
     order = order.sort_values(["axis", "judge", "rank", "system"])
     return table.loc[order.index].reset_index(drop=True)
 

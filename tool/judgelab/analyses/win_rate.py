@@ -29,7 +29,9 @@ def win_rate(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     task.need("verdicts")
     answers, calls = answers_of(frame), calls_of(frame)
     table, contest = grouped(answers, "axis", "judge", "first", "second")
-    first, second = (task.systems.get_indexer(table.pop(side)) for side in ("first", "second"))
+    first, second = (
+        task.systems.get_indexer(pd.Index(table.pop(side))) for side in ("first", "second")
+    )
     system, opponent = baseline_second(frame, first, second)
 
     # A row for each order and a column for each answer. Only the first run counts.

@@ -48,7 +48,7 @@ def on_kappa(evidence: Evidence) -> Iterator[Finding]:
             sentence = f"κ{where} is undefined: {row['note']}."
             yield Finding("undefined agreement", axis, sentence, brief=axis)
             continue
-        binned = "" if pd.isna(row["bins"]) else f", with scores in {row['bins']} bins"
+        binned: str = "" if pd.isna(row["bins"]) else f", with scores in {row['bins']} bins"
         sentence = (
             f"Two judges give the same answer{where} {percent(row['raw_agreement'])} of the "
             f"time{binned}; beyond chance that is κ = {with_interval(row, 'kappa')}."

@@ -75,7 +75,7 @@ class Evidence:
     def once(self, derive: Callable[..., Result], *arguments: str) -> Result:
         if (key := (derive, *arguments)) not in self._derived:
             self._derived[key] = derive(self, *arguments)
-        return self._derived[key]  # type: ignore[no-any-return]
+        return self._derived[key]
 
     def at(self, bar: float) -> "Evidence":
         """The same tables, to be set against another bar."""
@@ -108,10 +108,6 @@ class Evidence:
     def sampling(self) -> str | None:
         """How the items with gold were picked; None without gold."""
         return next((str(row["sampling"]) for row in self.accuracy.values()), None)
-
-    @property
-    def source(self) -> str:
-        return "gold"
 
     @cached_property
     def widening(self) -> float:

@@ -1,6 +1,7 @@
 """The judge gate for a CI job: it passes if every deciding row of the verdict does."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from judgelab.analyses.core.answers import answers_of
 from judgelab.analyses.core.calls import arm_of
@@ -39,7 +40,8 @@ def untested(evidence: Evidence) -> list[str]:
     rows = answers_of(evidence.frame)
     answered = rows["answer"].notna()
     paired = answered & (answered.groupby(rows["unit"]).transform("sum") > 1)
-    is_compared = paired.groupby([rows["judge"], rows["axis"]], observed=True).any().to_dict()
+    by_judge = paired.groupby([rows["judge"], rows["axis"]], observed=True)
+    is_compared: dict[Any, bool] = by_judge.any().to_dict()
     without_gold = set(evidence.axes_without_gold)
     if alone := [
         (judge, axis)
@@ -47,10 +49,10 @@ def untested(evidence: Evidence) -> list[str]:
         if (judge, axis) not in evidence.accuracy and not (axis in without_gold and has_a_partner)
     ]:
         judges, axes = (dict.fromkeys(names) for names in zip(*alone, strict=True))
-        others = ", nor another judge's answer" * bool(without_gold.intersection(axes))
+        nor = ", nor another judge's answer" * bool(without_gold.intersection(axes))
         found.append(
             f"Not tested{evidence.on(*axes)}: {listed(judges)}, with no answer on an item that has "
-            f"gold{others}."
+            f"gold{nor}."
         )
     return found
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import isnan
+from typing import Any
 
 from judgelab.analyses.core.calls import calls_of
 from judgelab.analyses.core.notes import LEVEL
@@ -29,7 +30,7 @@ class Grade:
     @property
     def has_target(self) -> bool:
         task = self.evidence.task
-        return "target_kappa" in self.row and task.has_target[task.axes.get_loc(self.row["axis"])]
+        return "target_kappa" in self.row and self.row["axis"] in task.axes[task.has_target]
 
     def test(self, column: str) -> Test:
         test = Test.of(self.row, column, self.row["n_asked"], self.evidence.bar)
@@ -91,7 +92,7 @@ def _runs_to_check(evidence: Evidence, found: dict[Key, Grade]) -> tuple[dict[Ke
     last = spans["max"].to_dict()
     # An item's first run is the one in which it is new.
     new = calls[calls["first_run"]].groupby(["judge", "axis"], observed=True)["run"].max()
-    runs = new[(new == spans["max"]) & (new > spans["min"])].to_dict()
+    runs: dict[Any, int] = new[(new == spans["max"]) & (new > spans["min"])].to_dict()
     newest = {axis: run for (_, axis), run in sorted(runs.items(), key=lambda entry: entry[1])}
     for key, grade in found.items():
         if grade.row["n_absent"] and key[1] in newest:  # skipping the last run escapes nothing

@@ -28,7 +28,10 @@ def _offsets(evidence: Evidence, profile: pd.DataFrame) -> Iterator[Finding]:
     middle = leniency.groupby(by_axis).transform("median")
     estimate = evidence.estimate(profile, "leniency")
     p_values = np.maximum(estimate.p_value(), estimate.p_value(middle.to_numpy() / 2))
-    axis, is_share = task.axes.get_indexer(by_axis), task.target or task.level == "nominal"
+    axis, is_share = (
+        task.axes.get_indexer(pd.Index(by_axis)),
+        task.target or task.level == "nominal",
+    )
     if is_share and not task.target:  # the label was picked for its unevenness
         p_values = p_values * np.maximum(task.offered.sum(axis=1) - 1, 1)[axis]
     material = MATERIAL * (1 if is_share else task.span[axis])
@@ -41,8 +44,8 @@ def _offsets(evidence: Evidence, profile: pd.DataFrame) -> Iterator[Finding]:
     apart = (leniency.abs() > material) & of_many.where(profile["n_judges"] > 2, of_two)
     # Where it is the closer to the gold, the offset is the others'.
     is_closer = off <= np.maximum(off.groupby(by_axis).transform("median"), material)
-    apart = profile[raised(p_values) & apart & ~is_closer]
-    for top, where in _at_their_worst(evidence, apart, apart["leniency"].abs()):
+    rows = profile[raised(p_values) & apart & ~is_closer]
+    for top, where in _at_their_worst(evidence, rows, rows["leniency"].abs()):
         yield _offset(evidence, top, where, points if is_share else decimal)
 
 
@@ -77,9 +80,9 @@ def _outliers(evidence: Evidence, profile: pd.DataFrame) -> Iterator[Finding]:
     apart = beyond_chance & (profile["with_panel"] < usual / 2) & (usual > SOME_AGREEMENT)
     if "self_alpha" in profile:
         apart &= ~(profile["self_alpha_low"] > usual)
-    apart = profile.assign(usual=usual)[apart]
+    rows = profile.assign(usual=usual)[apart]
     plainly = "agrees with the other judges far less than they do with each other"
-    for top, where in _at_their_worst(evidence, apart, -apart["with_panel"]):
+    for top, where in _at_their_worst(evidence, rows, -rows["with_panel"]):
         judge, brief = top["judge"], f"{top['judge']} ({decimal(top['with_panel'])})"
         sentence = (
             f"{judge} is an outlier{where}: its agreement with the other judges beyond chance is "
@@ -113,5 +116,5 @@ def _at_their_worst(
 ) -> Iterator[tuple[Any, str]]:
     """Each judge's row with the largest size, and the words for where it has this fault."""
     for _, own in rows.groupby("judge", sort=False, observed=True):
-        top, where = own.loc[size[own.index].idxmax()], evidence.on(*own["axis"])
+        top, where = own.iloc[size[own.index].argmax()], evidence.on(*own["axis"])
         yield top, f"{where}, most on {top['axis']}" if len(own) > 1 else where

@@ -71,7 +71,8 @@ def leaderboards(evidence: Evidence) -> list[Leaderboard]:
     )
     gaps = gaps.merge(places.rename(columns={"system": "system_b", "place": "apart"}))
     gaps["apart"] -= gaps["place"]
-    gaps, ranked = gaps[gaps["apart"] > 0].sort_values(["apart", "place"]), [x for _, x in by_board]
+    gaps = gaps[gaps["apart"] > 0].sort_values(["apart", "place"])
+    ranked: dict[object, pd.DataFrame] = dict(enumerate(scores for _, scores in by_board))
     return [Leaderboard(evidence, ranked[board], own) for board, own in gaps.groupby("board")]
 
 

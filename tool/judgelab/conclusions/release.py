@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 from math import ceil
+from typing import Any
 
 import numpy as np
 
@@ -66,7 +67,8 @@ def decisions(evidence: Evidence, points: float) -> list[Decision]:
     """One for each axis and system but the baseline. Those that fail come first."""
     trusted = evidence.study.trust_judges or panel_name(evidence.frame) == "raters"
     found = []
-    for row in losses_against(evidence.frame, _baseline(evidence)).to_dict("records"):
+    rows: Any = losses_against(evidence.frame, _baseline(evidence)).to_dict("records")
+    for row in rows:
         bases = [True] * row["corrected"] + [False] * (trusted or not row["corrected"])
         tried = [Decision(row, points / 100, by_gold, []) for by_gold in bases]
         for one in tried:

@@ -142,7 +142,7 @@ def on_categories(evidence: Evidence) -> Iterator[Finding]:
             f"{with_interval(most, 'failure_rate', percent)}, and least in {least['category']}, on "
             f"{percent(least['failure_rate'])}"
         )
-    whose = basis(rows["corrected"].all(), panel_name(evidence.frame)) + evidence.on(axis)
+    whose = basis(bool(rows["corrected"].all()), panel_name(evidence.frame)) + evidence.on(axis)
     sentence = f"{whose}, {system} {'. It '.join(facts)}."
     if _featured(boards).top["corrected"] and not rows["corrected"].all():
         sentence += " The gold is too thin to check each category."
@@ -297,13 +297,11 @@ def _length_decides(board: Leaderboard) -> Finding | None:
     """A clear lead that is gone at equal length, and is beyond what is left of it."""
     if "at_equal_length" not in board.scores or board.scores["at_equal_length"].isna().all():
         return None
-    evidence, gaps = (
-        board.evidence,
-        board.gaps[board.gaps["detectable"] & (board.gaps["apart"] == 1)],
-    )
-    axis, place = evidence.task.axes.get_loc(board.axis), systems_of(evidence.frame).get_indexer
+    evidence, systems = board.evidence, systems_of(board.evidence.frame)
+    gaps = board.gaps[board.gaps["detectable"] & (board.gaps["apart"] == 1)]
+    axis = list(evidence.task.axes).index(board.axis)
     level = chances_by(evidence.frame, axis, "gold" if board.top["corrected"] else "judges", True)
-    left = level.between(place(gaps["system_a"]), place(gaps["system_b"]))
+    left = level.between(*(systems.get_indexer(pd.Index(gaps[f"system_{x}"])) for x in "ab"))
     gone = (left.low <= 0) & (left.high < gaps["difference"])
     if evidence.study.lower_is_better_on(board.axis):
         gone = (left.high >= 0) & (left.low > gaps["difference"])
@@ -323,7 +321,7 @@ def _length_decides(board: Leaderboard) -> Finding | None:
 def _on_what_was_compared(evidence: Evidence, boards: list[Leaderboard]) -> Iterator[Finding]:
     scores, gaps = evidence["system_scores"], evidence["system_differences"]
     if "n_absent" in scores and scores["n_absent"].any() and gaps["paired"].any():
-        worst = scores.loc[scores["n_absent"].idxmax()]
+        worst = scores.iloc[scores["n_absent"].argmax()]
         sentence = (
             f"{worst['system']} has no output for {counted(worst['n_absent'], 'prompt')}"
             f"{evidence.on(worst['axis'])}."

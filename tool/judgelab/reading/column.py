@@ -199,7 +199,8 @@ def column_of_texts(texts: Sequence[str | None] | np.ndarray) -> Column:
 def column_of(values: pd.Series) -> Column:
     """A DataFrame's column."""
     if pd.api.types.is_float_dtype(values):
-        is_short = values.dtype.itemsize < 8  # as a double, its 0.3 would be 0.30000001192
+        # As a double, a short float's 0.3 would be 0.30000001192.
+        is_short = str(values.dtype).lower().startswith(("float16", "float32"))
         return Numbers((values.astype(str) if is_short else values).astype(float).to_numpy())
     if pd.api.types.is_object_dtype(values):
         return column_of_texts(list(map(as_text, values.tolist())))

@@ -39,7 +39,7 @@ def judgment_files(
 
 
 def find_files(locations: list[Location], study: Location | Study | None) -> dict[Path, Study]:
-    paths = {}
+    paths: dict[Path, Path] = {}
     for location in locations:
         if not isinstance(location, str | os.PathLike):
             raise InputError(f"Give a path or a DataFrame, not {type(location).__name__}.")

@@ -5,6 +5,7 @@ axis or question. A *rating* is all that one judge said about one unit, in any r
 """
 
 import json
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -81,7 +82,7 @@ def settled(calls: pd.DataFrame) -> pd.DataFrame:
     place = calls["variant"].to_numpy()[first], rating[first]
     by_order[place], asked[place] = answer[first], True
     in_order, in_reverse = by_order
-    twice, judge = asked.all(axis=0), numbered(rows["axis"], rows["judge"])
+    twice, judge = asked[0] & asked[1], numbered(rows["axis"], rows["judge"])
     both_orders = (mean_by(judge, twice) > 0.5)[judge]
     of_both = np.where(in_order == in_reverse, in_order, INCONSISTENT)
     of_both[np.isnan(in_order + in_reverse)] = np.nan
@@ -185,7 +186,11 @@ def _slots(frame: pd.DataFrame) -> Array:
 
 def _in_order(frame: pd.DataFrame, rows: Array) -> pd.DataFrame:
     """These rows' `judge`, `run` and `variant`, in an order that the file's does not affect."""
-    keys = {"question": questions_of(frame)[1], "thing": _things(frame), "judge": frame["judge"]}
+    keys: dict[str, Any] = {
+        "question": questions_of(frame)[1],
+        "thing": _things(frame),
+        "judge": frame["judge"],
+    }
     if "run" in frame:
         keys["run"] = pd.factorize(frame["run"].fillna(-1).to_numpy(int), sort=True)[0]
     if "verdict" in frame:
@@ -202,7 +207,7 @@ def _in_order(frame: pd.DataFrame, rows: Array) -> pd.DataFrame:
         )
     judge = frame["judge"].array.take(row)
     calls = {
-        "judge": judge.set_categories(judge.categories[np.flatnonzero(np.bincount(judge.codes))]),  # type: ignore[attr-defined]
+        "judge": judge.set_categories(judge.categories[np.flatnonzero(np.bincount(judge.codes))]),
         "row": row.astype(np.int32),
         "run": frame["run"].fillna(-1).to_numpy(int)[row] if "run" in frame else np.int8(0),
         "variant": keys["variant"][row] if "variant" in keys else np.int8(0),

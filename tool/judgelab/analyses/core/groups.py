@@ -11,7 +11,7 @@ from judgestats import Array
 
 def codes(column: "pd.Series[Any]") -> Array:
     """Each value's place among the column's categories, or −1 where it is empty."""
-    return np.asarray(column.array.codes)  # type: ignore[attr-defined]
+    return np.asarray(column.array.codes)
 
 
 def numbered(*keys: Any) -> Array:

@@ -46,8 +46,8 @@ def cross_tables(
         {"a": judge[a], "b": judge[b], "count": counts.data.astype(int), "of_a": a, "of_b": b}
     )
     cells = cells.merge(pairs[["a", "b"]].reset_index(names="pair"))
-    sides = [rows[said].take(cells[f"of_{x}"]).add_suffix(f"_{x}") for x in "ab"]
-    parts = [cells[["pair", "count"]], rows[apart].take(cells["of_a"]), *sides]
+    sides = [rows[said].take(cells[f"of_{x}"].to_numpy()).add_suffix(f"_{x}") for x in "ab"]
+    parts = [cells[["pair", "count"]], rows[apart].take(cells["of_a"].to_numpy()), *sides]
     names = {f"judge_{x}": judges["judge"].array.take(pairs[x]) for x in "ab"}
     return pairs[["axis"]].assign(**names), pd.concat(
         [x.reset_index(drop=True) for x in parts], axis=1

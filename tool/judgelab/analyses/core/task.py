@@ -123,7 +123,8 @@ class Task:
 def task_of(frame: pd.DataFrame) -> Task:
     study, shape = study_of(frame), shape_of(frame)
     axes, question = questions_of(frame)
-    labels = systems = pd.Index([], dtype=str)
+    labels: pd.Index = pd.Index([], dtype=str)
+    systems = labels
     if shape == "verdicts":
         names = frame["slot_a"].cat.categories.union(frame["slot_b"].cat.categories)
         systems = pd.Index(sorted(names, key=str.casefold))

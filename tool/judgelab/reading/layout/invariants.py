@@ -108,6 +108,8 @@ def _no_ignored_column_is_like_the_answers(roles: Roles, found: list[Roles]) -> 
     )
 
     def is_rival(other: Leaf) -> bool:
+        if roles.has_judge_column and len(other.words) == 1 < other.words.total() / FEW_ROWS:
+            return False  # a setting, which no judge and no item changes
         is_lifted = other.path in NO_ANSWER and other.path not in _AN_ANSWER
         is_alike = other.lies_within(ends.min(), ends.max()) if is_score else other.uses(words)
         if is_alike or (roles.answer == "verdict" and other.names_slots and other.numbers is None):
@@ -308,7 +310,9 @@ def _judges_share_an_output(found: list[Roles]) -> None:
 def _possible_outputs(found: list[Roles], by_file: list[Roles]) -> Iterator[dict[Roles, str]]:
     """In each table, the column that is named so. Where files are judges, any text may be."""
     named = {x: x.columns.get("output") or next(iter(x.called(names.OUTPUT)), "") for x in found}
-    yield {x: path for x, path in named.items() if path and (x in by_file or x.cells[path].has_words)}
+    yield {
+        x: path for x, path in named.items() if path and (x in by_file or x.cells[path].has_words)
+    }
     texts = (path for x in by_file for path in x.spare if x.cells[path].has_words)
     for path in list(dict.fromkeys(x for x in texts if x not in ABOUT_THE_CALL))[:_MOST_TEXTS]:
         yield dict.fromkeys([x for x in by_file if x.cells.find(path)], path)

@@ -152,6 +152,8 @@ class Roles:
             raise self.stop(
                 f"the {min(twice)} is both in a column and in columns' names. Give one."
             )
+        if self.parts - {"judge"} and self.answer:
+            raise self.stop(f"the {self.answer} is both in a column and in several. Give one.")
         self.stated |= self.parts - {"judge"}
         if "system" in self.parts:
             self.stated |= {"slot_a", "answer_a", "answer_b"}
@@ -207,8 +209,8 @@ class Roles:
                 has_scores and self.cells[own["scores"]].present().all()
             ):
                 return False
-        starts = {"label": "{", "verdict": "{", "score": ("{", "["), "scores": "["}.get(field)
-        return not starts or column.share(lambda cell: cell.startswith(starts)) <= 0.5
+        starts = {"label": "{", "verdict": "{", "score": "{[", "scores": "["}.get(field)
+        return not starts or column.share(lambda cell: cell[0] in starts) <= 0.5
 
     def _use(self, paths: Iterable[str]) -> None:
         for path in paths:

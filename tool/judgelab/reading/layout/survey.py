@@ -14,7 +14,16 @@ from judgelab.reading.cells import Cells
 from judgelab.reading.column import as_text, is_prose
 from judgelab.reading.layout.roles import Roles
 from judgelab.reading.limits import LARGE_SHARE, MOST
-from judgelab.reading.values import NO, YES, answers, as_number, decoded, slot_named, typed_numbers
+from judgelab.reading.values import (
+    NO,
+    YES,
+    answers,
+    as_number,
+    categorical,
+    decoded,
+    slot_named,
+    typed_numbers,
+)
 from judgelab.study import fold
 
 _AS_DIGITS = dict.fromkeys(YES, "1") | dict.fromkeys(NO, "0")
@@ -36,7 +45,9 @@ class Leaf:
         """How often each short answer occurs. `yes`, `true` and `1` are one."""
         short = [x for x in self.sample if not (is_prose(x) or x.startswith("{"))]
         words: Counter[str] = Counter()
-        for cell, word in zip(short, answers(pd.Categorical(short), self.study), strict=True):
+        for cell, word in zip(
+            short, answers(categorical(np.arange(len(short)), short), self.study), strict=True
+        ):
             if isinstance(word, str):
                 words[fold(word)] += self.sample[cell]
         if sum(words[word] for word in _AS_DIGITS) < 0.9 * words.total():

@@ -146,7 +146,9 @@ class Stored(Column):
     def keys(self) -> list[str]:
         if self._repeats:
             return super().keys
-        return list(self._floats or {key: None for keys in self._key_lists for key in keys or ()})
+        return list(self._floats) or list(
+            {key: 0 for keys in self._key_lists for key in keys or ()}
+        )
 
     def not_objects(self) -> np.ndarray:
         if self._repeats:

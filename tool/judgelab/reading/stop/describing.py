@@ -33,7 +33,7 @@ def columns_of(cells: Cells) -> str:
 def preview(frame: pd.DataFrame) -> str:
     """What a reading gave, its first rows, and what it left unused."""
     source, fields = source_of(frame), (*CALL, "label", "verdict", "score", "gold")
-    shown = [name for field in fields for name in frame if name.partition(".")[0] == field]
+    shown = [name for field in fields for name in frame.columns if name.partition(".")[0] == field]
     rows = frame[shown[:_MOST_PREVIEWED]].head().astype(str).fillna("").map(_short)
     ignored = [x["column"] for x in source.roles if x["role"] == "ignored"]
     notes = [f"Ignored: {quoted(ignored)}."] * bool(ignored) + source.notes

@@ -33,7 +33,8 @@ def scored():
     return rows.assign(score=rng.uniform(2, 4, 600) + gain)
 
 
-def test_a_category_has_its_mean_and_a_paired_t_test(scored):
+def test_category_scores(scored):
+    """Each category has its mean, and a paired t-test."""
     table = judgelab.category_scores(judgelab.read(scored, scale=(1, 5), baseline="old"))
     by_cell = scored.groupby(["category", "system"])["score"]
     assert list(table["score"]) == approx(list(by_cell.mean()))
@@ -168,7 +169,7 @@ def test_a_leading_baseline_is_never_set_against_itself():
     assert "base wins 75.0%" in headline and headline.endswith("with x.")
 
 
-def test_one_systems_score(scored):
+def test_overall(scored):
     rows = scored.query("system == 'old'").drop(columns="system")
     frame = judgelab.read(rows, scale=(1, 5))
     row, theirs = judgelab.overall(frame).iloc[0], stats.ttest_1samp(rows["score"], 0)
@@ -201,7 +202,8 @@ def with_a_sample(r, systems, **stated):
 
 
 @pytest.mark.parametrize("systems", [["a"], ["a", "b"]])
-def test_judges_are_worth_what_their_correlation_implies(systems):
+def test_labels_saved(systems):
+    """The judges are worth what their correlation with the gold implies."""
     row, k = judgelab.labels_saved(with_a_sample(0.8, systems)).iloc[0], len(systems)
     worth = 400 / (1 - 0.8**2 * (1 - 400 / 4000))
     assert row["explained"] == approx(0.64, abs=0.05)
