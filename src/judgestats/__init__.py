@@ -40,7 +40,7 @@ from judgestats.agreement import (
     ordinal_alpha,
     raw_agreement,
 )
-from judgestats.arrays import Array, mean_by, numbered, ratio
+from judgestats.arrays import Array, numbered, ratio
 from judgestats.bradley_terry import Strengths, Votes, bradley_terry
 from judgestats.corrected import corrected_mean, rogan_gladen
 from judgestats.correlation import halo, pearson
@@ -61,6 +61,7 @@ from judgestats.ranks import ranks
 from judgestats.sample import FEWEST_CLUSTERS, Sample
 from judgestats.sample_size import growth_to_settle, items_needed, mde_2se, mde_80, power
 from judgestats.scores import Scores
+from judgestats.sets import Sets, mean_by
 from judgestats.significance import exact_mcnemar_p, fisher_exact_p, holm, looks_paid, sign_flip_p
 from judgestats.spread import iai, iai_ceiling, iai_ends, icc, judge_offsets, mean_iai, offset_iai
 from judgestats.two_judges import (

@@ -177,8 +177,8 @@ def disagreement(
 
 def score_tails(scores: Array, item: Array, sample: Sample) -> Array:
     """Per group, a low and a high score for pseudo-items."""
-    answers = Sample.independent(len(item), sample.group[item], sample.n_groups)
-    return tails(scores, sample.count[item], answers)
+    group = sample.group.take(item) if sample.n_groups > 1 else None
+    return tails(scores, sample.count.take(item), Sample(item, group, sample.n_groups))
 
 
 def _against_chance(chance_from: Any, labels: Array, item: Array, sample: Sample) -> Estimate:

@@ -47,17 +47,3 @@ def as_numbers(ids: ArrayLike) -> Array:
     if ids.dtype.kind in "biu" and ids.min(initial=0) >= 0 and ids.max(initial=0) < 2**31:
         return ids.astype(np.int64, copy=False)
     return np.unique(ids, return_inverse=True)[1]
-
-
-def mean_by(group: Array, values: Array, weight: Any = None, n_groups: int = 0) -> Array:
-    """Each group's mean, leaving out NaN. It is NaN where nothing is known.
-
-    >>> mean_by(np.array([0, 0, 0, 1]), np.array([1, 2, np.nan, np.nan])).tolist()
-    [1.5, nan]
-    """
-    missing = np.isnan(values)
-    if missing.any():
-        weight = np.where(missing, 0.0, 1.0 if weight is None else weight)
-        values = np.where(missing, 0, values)
-    total = np.bincount(group, values if weight is None else weight * values, n_groups)
-    return ratio(total, np.bincount(group, weight, n_groups))

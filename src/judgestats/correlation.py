@@ -5,12 +5,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from judgestats.arrays import ROUNDING, Array, mean_by, numbered, ratio
+from judgestats.arrays import ROUNDING, Array, numbered, ratio
 from judgestats.estimate import Estimate
 from judgestats.items import flattened, only_paired
 from judgestats.jackknife import Statistic, jackknife, typical
 from judgestats.means import known, tails
 from judgestats.sample import Sample, sample_for
+from judgestats.sets import mean_by
 
 
 def pearson(

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from judgestats.arrays import Array, as_numbers, ratio
 from judgestats.sample import Sample
+from judgestats.sets import Sets
 
 
 class Moments(NamedTuple):
@@ -46,7 +47,7 @@ def flattened(
 
 def only_paired(item: Array, *per_answer: Array) -> list[Array]:
     """These arrays without the answers that are alone on their item, which show no agreement."""
-    n = np.bincount(item)
+    n = Sets(item).sizes
     if not (n == 1).any():
         return [item, *per_answer]
     has_partner = n[item] > 1
@@ -55,9 +56,10 @@ def only_paired(item: Array, *per_answer: Array) -> list[Array]:
 
 def moments(scores: Array, item: Array, n_items: int) -> Moments:
     """Each item's number of scores, their mean and their variance."""
-    scores, n = scores.astype(float, copy=False), np.bincount(item, minlength=n_items)
-    mean = ratio(np.bincount(item, scores, n_items), n, 0)
-    return Moments(n, mean, ratio(np.bincount(item, (scores - mean[item]) ** 2, n_items), n, 0))
+    items = Sets(item, n_items)
+    mean = ratio(items.total(scores), items.sizes, 0)
+    squares = items.total((scores - items.spread(mean)) ** 2)
+    return Moments(items.sizes, mean, ratio(squares, items.sizes, 0))
 
 
 def panel_size(n: Array, sample: Sample) -> Array:

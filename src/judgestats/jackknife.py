@@ -57,20 +57,22 @@ def jackknife(
         value = np.minimum(statistic(*totals), bounds[1])  # rounding can give r = 1 + 2e-16
         value[~(np.isfinite(value) & defined & (n_rows >= fewest_rows))] = np.nan
         is_large = (np.isnan(value) | (equal_clusters > MANY_CLUSTERS)).all()
-        leave_out = _by_slopes if is_large else _exactly
 
         # Where rows share clusters, a pseudo-item weighs as many as one independent row is worth.
         shares_clusters, design_effect = n_clusters < n_rows, np.ones(sample.n_groups)
+        if is_large or shares_clusters.any():
+            of_rows = _row_influence(statistic, totals, terms, sample)
+            of_clusters = sample.by_cluster(of_rows)
         if shares_clusters.any():
-            by_row = _row_influence(statistic, totals, terms, sample)
-            design_effect = _design_effect(by_row, terms[0], sizes, sample)
+            design_effect = _design_effect(of_rows, of_clusters, terms[0], sizes, sample)
             design_effect[~shares_clusters] = 1
         weight = np.fmax(design_effect, 1)
         pseudo = np.array([[weight * term for term in item] for item in pseudo_items])
         padded = totals + pseudo.sum(axis=0)
 
         centre = statistic(*padded)
-        of_clusters = leave_out(statistic, padded, terms, sample)
+        if not is_large:
+            of_clusters = _left_out(statistic, padded, terms, sample)
         of_clusters *= np.sqrt(_finite(1 - sizes / sample.per_cluster(padded[0])))
         unseen = sum(
             (1 - x[0] / padded[0]) * _finite(centre - statistic(*(padded - x))) ** 2 for x in pseudo
@@ -91,18 +93,13 @@ def typical(weight: Array, sample: Sample) -> Array:
     return sample.mean(weight, weight)
 
 
-def _exactly(statistic: Statistic, totals: Array, terms: list[Array], sample: Sample) -> Array:
+def _left_out(statistic: Statistic, totals: Array, terms: list[Array], sample: Sample) -> Array:
     """Per cluster, the statistic with it minus the statistic without it."""
     without = [
         sample.per_cluster(total) - sample.by_cluster(term)
         for total, term in zip(totals, terms, strict=True)
     ]
     return _finite(sample.per_cluster(statistic(*totals)) - statistic(*without))
-
-
-def _by_slopes(statistic: Statistic, totals: Array, terms: list[Array], sample: Sample) -> Array:
-    """The same to first order, which is several times quicker."""
-    return sample.by_cluster(_row_influence(statistic, totals, terms, sample))
 
 
 def _row_influence(
@@ -112,13 +109,15 @@ def _row_influence(
     # A step along the imaginary axis gives a derivative exactly, whatever the size of the sums.
     stepped = totals[:, None, :] + 1e-30j * np.eye(len(terms))[:, :, None]
     slopes = _finite(statistic(*stepped).imag * 1e30)
-    influence = np.zeros(len(sample))
-    for slope, term in zip(slopes, terms, strict=True):
+    influence = sample.per_row(slopes[0]) * terms[0]
+    for slope, term in zip(slopes[1:], terms[1:], strict=True):
         influence += sample.per_row(slope) * term
     return influence
 
 
-def _design_effect(influence: Array, size: Array, cluster_size: Array, sample: Sample) -> Array:
+def _design_effect(
+    of_rows: Array, of_clusters: Array, size: Array, cluster_size: Array, sample: Sample
+) -> Array:
     """Kish's design effect: the variance over clusters / the variance over single rows.
 
     A cluster's square is divided by 1 − its share of the sample, since a large cluster draws the
@@ -126,8 +125,8 @@ def _design_effect(influence: Array, size: Array, cluster_size: Array, sample: S
     """
     whole, row_squares = sample.total(size), sample.total(size**2)
     rest_of_sample = 1 - cluster_size / sample.per_cluster(whole)
-    squares = ratio(sample.by_cluster(influence) ** 2, rest_of_sample, 0)
-    by_row = sample.total(influence**2) / (1 - row_squares / whole**2)
+    squares = ratio(of_clusters**2, rest_of_sample, 0)
+    by_row = sample.total(of_rows**2) / (1 - row_squares / whole**2)
     # If no row moves the estimate, nothing shows how alike a cluster is: assume the worst.
     worst = sample.total_over_clusters(cluster_size**2) / row_squares
     is_shown = (by_row > ROUNDING**2) & (sample.total_over_clusters(cluster_size != 0) > 1)
@@ -136,4 +135,5 @@ def _design_effect(influence: Array, size: Array, cluster_size: Array, sample: S
 
 def _finite(changes: Array) -> Array:
     """Without its one rare item, a statistic can be undefined: that counts as no change."""
-    return np.where(np.isfinite(changes), changes, 0)
+    finite = np.isfinite(changes)
+    return changes if finite.all() else np.where(finite, changes, 0)

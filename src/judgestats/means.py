@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from judgestats.arrays import ROUNDING, Array, mean_by, numbered, ratio
+from judgestats.arrays import ROUNDING, Array, numbered, ratio
 from judgestats.estimate import Estimate, Z
 from judgestats.jackknife import jackknife, typical
 from judgestats.sample import Sample, sample_for
+from judgestats.sets import mean_by
 
 
 def rate(hits: ArrayLike, trials: ArrayLike = 1, sample: Sample | None = None) -> Estimate:
@@ -149,9 +150,10 @@ def tails(values: Array, weight: Array, sample: Sample) -> Array:
     They lie 1.15 SD from the mean, at the middle of a normal curve's outer quarters, and further
     along a skew. So for yes/no answers they are near no and yes, however rare one of them is.
     """
-    centre = sample.mean(values, weight)
+    total = sample.total(weight)
+    centre = ratio(sample.total(weight * values), total, 0)
     centred = values - sample.per_row(centre)
-    squares, total = weight * centred * centred, sample.total(weight)
+    squares = weight * centred * centred
     variance = ratio(sample.total(squares), total, 0)
     skew = ratio(sample.total(squares * centred), 2 * variance * total, 0)
     spread = np.sqrt(variance + skew**2)

@@ -11,9 +11,11 @@ import scipy
 from numpy.typing import ArrayLike
 
 from judgestats.arrays import Array, as_numbers, numbered, ratio
+from judgestats.sets import Sets
 
 # With fewer, the spread between clusters is itself too uncertain to give an interval.
 FEWEST_CLUSTERS = 10
+_EACH_ITS_OWN: Any = slice(None)  # as an index, it copies nothing
 
 
 class Sample:
@@ -39,9 +41,9 @@ class Sample:
         self.is_grouped, self.fewest_clusters = group is not None, fewest_clusters
         self.group = np.zeros(len(cluster), int) if group is None else as_numbers(group)
         self.n_groups = max(n_groups, int(self.group.max(initial=-1)) + 1, int(group is None))
-        self.count: Array = np.ones(len(cluster))  # how many items each row stands for
+        self.count: Array = np.broadcast_to(1.0, len(cluster))  # the items that a row stands for
         # Per item. Items and rows are the same until `merged` takes alike items together.
-        self._cluster, self._row = cluster, np.arange(len(cluster))
+        self._cluster, self._row = cluster, _EACH_ITS_OWN
 
     @classmethod
     def independent(cls, n: int, group: ArrayLike | None = None, n_groups: int = 0) -> Self:
@@ -54,9 +56,9 @@ class Sample:
     ) -> Self:
         """Rows that each stand for `count` items: independent ones, or all in the row's cluster."""
         sample = cls.independent(len(count), group, n_groups)
-        sample.count = count.astype(float)
+        sample.count, sample._row = count.astype(float), np.arange(len(count))
         if cluster is not None:
-            sample._row = np.repeat(sample._row, count)
+            sample._row = sample._row.repeat(count)
             sample._cluster = cluster[sample._row]
         return sample
 
@@ -65,9 +67,12 @@ class Sample:
 
     def total(self, values: ArrayLike) -> Array:
         """Per group, the sum of its rows' values."""
+        values = np.asarray(values) if self._row is _EACH_ITS_OWN else self.count * values
         if self.n_groups == 1:
-            return np.array([np.einsum("i,i", self.count, np.asarray(values))])
-        return self._rows_by_group @ np.asarray(values, float)
+            return np.array(
+                [np.count_nonzero(values) if values.dtype == bool else values.sum()], float
+            )
+        return self._groups.total(values)
 
     def mean(self, values: Array, weight: Array) -> Array:
         """Per group, the weighted mean of its rows' values; 0 if they have no weight."""
@@ -75,7 +80,11 @@ class Sample:
 
     def per_row(self, per_group: Array) -> Array:
         """Each row's own group's value, to be used in arithmetic with the rows."""
-        return per_group if self.n_groups == 1 else per_group[self.group]
+        return per_group if self.n_groups == 1 else self._groups.spread(per_group)
+
+    def within_groups(self, key: ArrayLike, rows: Array) -> Array:
+        """`numbered`, with each group's keys apart, for entries that are about these rows."""
+        return numbered(key) if self.n_groups == 1 else numbered(self.group[rows], key)
 
     def result(self, per_group: Any) -> Any:
         """One number if the sample has no groups; else an entry for each."""
@@ -97,8 +106,8 @@ class Sample:
 
         Two estimates on it cannot be subtracted if the rows were `merged`.
         """
-        if len(self._row) == len(self):
-            return Sample(self.for_each_row(self._cluster)[rows], group, n_groups)
+        if len(self._cluster) == len(self):
+            return Sample(self.for_each_row(self._cluster).take(rows), group, n_groups)
         sample = Sample.counted(self.count[rows], group, n_groups)
         if self.is_clustered:
             entries = np.ones(len(self._row), bool), (self._row, np.arange(len(self._row)))
@@ -112,6 +121,8 @@ class Sample:
 
     def for_each_row(self, per_item: Array) -> Array:
         """The value of one of each row's items."""
+        if self._row is _EACH_ITS_OWN:
+            return per_item
         per_row = np.empty(len(self), per_item.dtype)
         per_row[self._row] = per_item
         return per_row
@@ -161,8 +172,9 @@ class Sample:
 
     def as_matrix(self, per_cluster: Array) -> Any:
         """Such values as a sparse table, with a row per group and a column per cluster."""
-        row, cluster = self._row[self._item_of_cell], self._cluster[self._item_of_cell]
-        values = per_cluster if self.is_clustered else per_cluster[row]
+        cluster, values = self._cluster[self._item_of_cell], per_cluster
+        if not self.is_clustered:
+            values = self.for_each_item(per_cluster)[self._item_of_cell]
         starts = np.searchsorted(self._cell_group, np.arange(self.n_groups + 1))
         shape = self.n_groups, cluster.max(initial=0) + 1
         return scipy.sparse.csr_array((values, cluster, starts), shape)
@@ -183,12 +195,11 @@ class Sample:
 
     @cached_property
     def _cell_group(self) -> Array:
-        return self.group[self._row[self._item_of_cell]]
+        return self.group[self._row][self._item_of_cell]
 
     @cached_property
-    def _rows_by_group(self) -> Any:
-        entries = self.count, self.group, np.arange(len(self) + 1)
-        return scipy.sparse.csc_array(entries, (self.n_groups, len(self)))
+    def _groups(self) -> Sets:
+        return Sets(self.group, self.n_groups)
 
 
 def sample_for(rows: Array, sample: Sample | None) -> Sample:

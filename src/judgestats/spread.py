@@ -10,11 +10,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from judgestats.agreement import score_tails
-from judgestats.arrays import ROUNDING, Array, numbered, ratio
+from judgestats.arrays import ROUNDING, Array, ratio
 from judgestats.estimate import Estimate
 from judgestats.items import flattened, moments, only_paired, panel_size, split_variance
 from judgestats.means import mean
 from judgestats.sample import Sample
+from judgestats.sets import Sets
 from judgestats.variance import crossed_parts
 
 MOST_STEPS = 200
@@ -60,7 +61,7 @@ def iai_ends(scores: Array, item: Array, sample: Sample) -> Array:
     """The IAI of two pseudo-items: a unanimous one, and one split between the scores' tails."""
     low, high = score_tails(scores, item, sample)
     apart = np.where(high - low > ROUNDING, np.minimum(high - low, 1), 1)
-    size = panel_size(np.bincount(item, minlength=len(sample)), sample)
+    size = panel_size(Sets(item, len(sample)).sizes, sample)
     return np.array([0 * apart, iai_ceiling(size) * apart**2])
 
 
@@ -70,16 +71,16 @@ def judge_offsets(scores: Array, item: Array, judge: Array, sample: Sample) -> A
     Items count alike, as in mean IAI. The fit alternates between the levels and the offsets, which
     takes one step where every judge scored every item.
     """
-    judge, n = numbered(sample.group[item], judge), np.bincount(item, minlength=len(sample))
-    weight = ratio(sample.count * (n > 1), n, 0)[item]
-    total, offsets = np.bincount(judge, weight), np.zeros(len(scores))
+    items, judges = Sets(item, len(sample)), Sets(sample.within_groups(judge, item))
+    weight = items.spread(ratio(sample.count * (items.sizes > 1), items.sizes, 0))
+    total, offsets = judges.total(weight), np.zeros(len(scores))
     for _ in range(MOST_STEPS):
         rest = scores - offsets
-        residual = rest - ratio(np.bincount(item, rest, len(n)), n, 0)[item]
-        step = ratio(np.bincount(judge, weight * residual), total, 0)
+        residual = rest - items.spread(items.mean(rest))
+        step = ratio(judges.total(weight * residual), total, 0)
         if np.abs(step).max(initial=0) < 1e-9:
             break
-        offsets += step[judge]
+        offsets += judges.spread(step)
     return offsets
 
 
@@ -127,4 +128,9 @@ def _with_judges(
         raise ValueError("Give a table of items by judges, or flat scores with their `judge`.")
     judge = np.indices(scores.shape)[1] if judge is None else np.asarray(judge)
     given, item, sample = flattened(scores, item, sample)
-    return given, item, judge[~np.isnan(scores)], sample
+    return (
+        given,
+        item,
+        judge.ravel() if len(given) == judge.size else judge[~np.isnan(scores)],
+        sample,
+    )

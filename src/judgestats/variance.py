@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from judgestats.arrays import Array, mean_by, numbered, ratio
+from judgestats.arrays import Array, numbered, ratio
 from judgestats.items import moments
 from judgestats.sample import Sample
+from judgestats.sets import Sets, mean_by
 
 
 class VarianceParts(NamedTuple):
@@ -64,13 +65,12 @@ def crossed_parts(values: Array, item: Array, judge: Array, sample: Sample) -> t
         within = ratio(squares - sets.total(size * mean**2), n - sets.total(size > 0))
         return within, ratio(sets.total(size * (size - 1.0)), n * (n - 1))
 
-    judge, count = numbered(sample.group[item], judge), sample.count[item]
+    judge, count = sample.within_groups(judge, item), sample.count.take(item)
     judges = Sample.independent(judge.max(initial=-1) + 1, _per(judge, sample.group[item]), len(n))
     offset = mean_by(judge, values - np.broadcast_to(centre, len(sample))[item], count)
     within_items, same_item = mean_square(per_item, item_mean - centre, sample)  # judge + rest
-    within_judges, same_judge = mean_square(
-        np.bincount(judge, count), offset, judges
-    )  # item + rest
+    per_judge = Sets(judge).total(count)
+    within_judges, same_judge = mean_square(per_judge, offset, judges)  # item + rest
     overall = ratio(squares, n - 1)  # (1 − same_item) × item + (1 − same_judge) × judge + rest
 
     explained = (1 - same_item) * within_judges + (1 - same_judge) * within_items

@@ -11,7 +11,7 @@ import judgestats
 from judgelab.analyses import core
 from judgelab.analyses.axis_kappa import ALPHA
 from judgelab.errors import NotApplicable
-from judgestats import Array, Estimate, Sample
+from judgestats import Array, Estimate, Sample, Sets
 from judgestats.items import only_paired
 from judgestats.means import tails
 
@@ -75,7 +75,8 @@ def _per_judge(
     def on_part(values: Array, unit: Array, judge: Array, units: Sample) -> Any:
         unit, values, judge = only_paired(unit, values, judge)
         sample = units.take(unit, units.group[unit] * n_judges + judge, units.n_groups * n_judges)
-        return statistic(values, unit, (np.bincount(unit) - 1)[unit], sample)
+        of_unit = Sets(unit)
+        return statistic(values, unit, of_unit.spread(of_unit.sizes - 1), sample)
 
     values = ratings["answer"].to_numpy() if values is None else values
     return ratings.by_axis(on_part, values, "unit", "judge")
@@ -142,7 +143,8 @@ def _against_the_others(frame: pd.DataFrame) -> tuple[Array, Estimate, Estimate]
         )
 
     def on_amounts(own: Array, unit: Array, others: Array, sample: Sample) -> tuple[Estimate, ...]:
-        theirs = (np.bincount(unit, own)[unit] - own) / others
+        of_unit = Sets(unit)
+        theirs = (of_unit.spread(of_unit.total(own)) - own) / others
         low, high = tails(own, np.ones(len(own)), sample)
         size = np.where(high - low < 1e-9, 1, np.minimum(high - low, 1))
         leniency = judgestats.paired_difference(own - theirs, sample, size=size)

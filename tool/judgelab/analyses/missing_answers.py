@@ -29,10 +29,10 @@ def missing_answers(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     frame = core.with_settings(frame, **settings)
     task = core.task_of(frame)
     calls = core.calls_of(frame)
-    if_all_were_asked = core.judges_per_axis(frame)[core.codes(core.units_of(frame)["axis"])].sum()
-    if CROWD * len(core.answers_of(frame)) < if_all_were_asked:
+    is_crowd = CROWD * len(core.answers_of(frame)) < core.n_due_from_all(frame)
+    if is_crowd:
         calls = core.with_columns(calls, absent=False, count=1)
-    else:
+    elif core.may_lack_calls(frame) or calls["answer"].hasnans:
         calls = core.with_absent_calls(frame, calls)
     if not calls["answer"].hasnans:
         raise NotApplicable("needs missing answers, and this data has none")

@@ -41,7 +41,7 @@ def panel_agreement(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     )
 
     units = core.units_by_axis(frame)
-    if rows["answer"].count() < units.total(np.ones(len(units))) @ core.judges_per_axis(frame):
+    if rows["answer"].count() < core.n_due_from_all(frame):
         due = core.judges_due(frame)
         table["n_missing"] = units.total(due).astype(int) - core.sum_by(
             rows["axis"], rows["answer"].notna(), len(table)

@@ -1,6 +1,11 @@
 """What the tables share. Start with `answers.py`: each table is a function of that frame."""
 
-from judgelab.analyses.core.absent import judges_due, with_absent_calls
+from judgelab.analyses.core.absent import (
+    judges_due,
+    may_lack_calls,
+    n_due_from_all,
+    with_absent_calls,
+)
 from judgelab.analyses.core.against_gold import (
     agreement,
     best_constant,

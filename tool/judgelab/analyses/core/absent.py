@@ -6,11 +6,28 @@ import scipy
 
 from judgelab.analyses.core.answers import answers_of, by_judge, judges_per_axis
 from judgelab.analyses.core.calls import calls_of, units_of
-from judgelab.analyses.core.groups import codes, first_rows, sum_by, with_columns
+from judgelab.analyses.core.groups import first_rows, sum_by, with_columns
+from judgelab.analyses.core.ratings import units_by_axis
+from judgelab.analyses.core.shared import shared
 from judgestats import Array
 
 # In a crowd each judge lacks nearly everything. Beyond this many nulls, a sample stands for them.
 MOST_NULLS = 200_000
+
+
+def n_due_from_all(frame: pd.DataFrame) -> int:
+    """How many answers there would be, if every judge had every unit."""
+    return int(
+        units_by_axis(frame).total(np.ones(len(units_of(frame)), bool)) @ judges_per_axis(frame)
+    )
+
+
+@shared
+def may_lack_calls(frame: pd.DataFrame) -> bool:
+    """False if every judge has every unit, equally often."""
+    calls, n_answers = calls_of(frame), len(answers_of(frame))
+    is_uneven = len(calls) > n_answers and np.ptp(np.bincount(calls["rating"])) > 0
+    return n_answers < n_due_from_all(frame) or bool(is_uneven)
 
 
 def with_absent_calls(frame: pd.DataFrame, calls: pd.DataFrame) -> pd.DataFrame:
@@ -23,9 +40,9 @@ def with_absent_calls(frame: pd.DataFrame, calls: pd.DataFrame) -> pd.DataFrame:
     units, answers = units_of(frame), answers_of(frame)
     calls = calls.drop(columns=["verdict", "first_run"], errors="ignore")
     made = with_columns(calls, absent=False, count=1.0)
-    n_calls = np.bincount(calls_of(frame)["rating"])
-    if len(answers) == judges_per_axis(frame)[codes(units["axis"])].sum() and np.ptp(n_calls) == 0:
+    if not may_lack_calls(frame):
         return made
+    n_calls = np.bincount(calls_of(frame)["rating"])
     judge, unit = by_judge(frame)[1].group, answers["unit"].to_numpy()
     is_wanted = np.bincount(calls["unit"], minlength=len(units)) > 0
     due = _units_due(judge, unit, is_wanted)

@@ -46,7 +46,7 @@ def first_rows(group: Array) -> Array:
 def sum_by(group: Any, values: Any, n_groups: int = 0) -> Array:
     """Each group's sum. That of booleans is a count."""
     values = np.asarray(values)
-    sums = np.bincount(_integers(group), values, n_groups)
+    sums = judgestats.Sets(_integers(group), n_groups).total(values)
     return sums.astype(int) if values.dtype.kind in "biu" else sums
 
 

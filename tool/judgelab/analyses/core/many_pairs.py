@@ -10,11 +10,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from judgestats.arrays import ROUNDING, Array, mean_by, numbered, ratio
+from judgestats.arrays import ROUNDING, Array, numbered, ratio
 from judgestats.correlation import r_of_sums
 from judgestats.estimate import Estimate
 from judgestats.jackknife import jackknife
 from judgestats.sample import FEWEST_CLUSTERS, Sample
+from judgestats.sets import Sets
 
 # Fewer blocks for more pairs keep the work in bounds; Student's t allows for their number.
 FEWEST_BLOCKS, MOST_BLOCKS, MOST_SUMS = 40, 400, 500_000
@@ -101,11 +102,11 @@ def _standardised(scores: Array, judge: Array) -> tuple[Array, Array]:
 
     If all are known, one row says so for every axis.
     """
-    missing, judge = np.isnan(scores), judge.astype(int)
+    missing, judges = np.isnan(scores), Sets(judge.astype(int))
     for row in scores:
-        row -= mean_by(judge, row)[judge]
-        variance = mean_by(judge, row * row)
-        row *= ratio(variance > ROUNDING**2, np.sqrt(variance), 0)[judge]
+        row -= judges.spread(judges.mean(row))
+        variance = judges.mean(row * row)
+        row *= judges.spread(ratio(variance > ROUNDING**2, np.sqrt(variance), 0))
     scores[missing] = 0
     return 1.0 - (missing if missing.any() else missing[:1]), scores
 
