@@ -31,19 +31,27 @@ def numbered(key: ArrayLike, *more_keys: ArrayLike) -> Array:
     [2, 0, 1]
     """
     number = as_numbers(key)
-    for other in map(as_numbers, more_keys):
-        number = number * (other.max(initial=0) + 1) + other
+    for other in map(_whole_numbers, more_keys):
+        number = number * (int(other.max(initial=0)) + 1)
+        number += other
     largest = number.max(initial=-1)
     if largest > 8 * len(number):
         return np.unique(number, return_inverse=True)[1]
     occurs = np.zeros(largest + 1, bool)  # quicker than sorting
     occurs[number] = True
-    return number if occurs.all() else (occurs.cumsum() - 1)[number]
+    return number if occurs.all() else (occurs.cumsum() - 1).take(number)
 
 
 def as_numbers(ids: ArrayLike) -> Array:
     """Ids as numbers from 0, in sorted order. Ids that are such numbers stay as they are."""
+    return _whole_numbers(ids).astype(np.int64, copy=False)
+
+
+def _whole_numbers(ids: ArrayLike) -> Array:
     ids = np.asarray(ids)
-    if ids.dtype.kind in "biu" and ids.min(initial=0) >= 0 and ids.max(initial=0) < 2**31:
-        return ids.astype(np.int64, copy=False)
+    if ids.dtype.kind == "u" and ids.max(initial=0) < 2**31:
+        return ids.astype(np.int64)
+    is_small = ids.dtype.kind in "bi" and (ids.itemsize < 8 or ids.max(initial=0) < 2**31)
+    if is_small and ids.min(initial=0) >= 0:
+        return ids
     return np.unique(ids, return_inverse=True)[1]

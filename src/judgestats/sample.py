@@ -145,6 +145,8 @@ class Sample:
         merged = Sample(rows, group, self.n_groups, self.fewest_clusters)
         merged.count, merged.is_clustered = np.bincount(kind, self.count), self.is_clustered
         merged._cluster, merged._row, merged._cell = self._cluster, kind[self._row], self._cell
+        if self.is_clustered:
+            merged._cell_sizes, merged._groups_of_cells = self._cell_sizes, self._groups_of_cells
         return rows, merged
 
     @cached_property
@@ -154,7 +156,11 @@ class Sample:
 
     def by_cluster(self, values: Array) -> Array:
         """The rows' values, summed within each group's clusters."""
-        return np.bincount(self._cell, values[self._row]) if self.is_clustered else values
+        if not self.is_clustered:
+            return values
+        if len(values) and values[0] == values[-1] and (values == values[0]).all():
+            return values[0] * self._cell_sizes
+        return np.bincount(self._cell, values[self._row])
 
     def total_over_clusters(self, per_cluster: Array) -> Array:
         """Per group, the sum of values that are laid out as `by_cluster` gives them."""
@@ -162,12 +168,12 @@ class Sample:
             return self.total(per_cluster)
         if self.n_groups == 1:
             return np.array([per_cluster.sum()], float)
-        return np.bincount(self._cell_group, per_cluster, self.n_groups)
+        return self._groups_of_cells.total(per_cluster)
 
     def per_cluster(self, per_group: Array) -> Array:
         """As `per_row`, for values that are laid out as `by_cluster` gives them."""
         if self.is_clustered and self.n_groups > 1:
-            return per_group[self._cell_group]
+            return self._groups_of_cells.spread(per_group)
         return self.per_row(per_group)
 
     def as_matrix(self, per_cluster: Array) -> Any:
@@ -175,7 +181,7 @@ class Sample:
         cluster, values = self._cluster[self._item_of_cell], per_cluster
         if not self.is_clustered:
             values = self.for_each_item(per_cluster)[self._item_of_cell]
-        starts = np.searchsorted(self._cell_group, np.arange(self.n_groups + 1))
+        starts = np.searchsorted(self._groups_of_cells.key, np.arange(self.n_groups + 1))
         shape = self.n_groups, cluster.max(initial=0) + 1
         return scipy.sparse.csr_array((values, cluster, starts), shape)
 
@@ -188,14 +194,19 @@ class Sample:
         return numbered(self.group[self._row], self._cluster)
 
     @cached_property
+    def _cell_sizes(self) -> Array:
+        return np.bincount(self._cell).astype(float)
+
+    @cached_property
     def _item_of_cell(self) -> Array:
         item = np.empty(self._cell.max(initial=-1) + 1, int)
         item[self._cell] = np.arange(len(self._cell))
         return item
 
     @cached_property
-    def _cell_group(self) -> Array:
-        return self.group[self._row][self._item_of_cell]
+    def _groups_of_cells(self) -> Sets:
+        rows = self._item_of_cell if self._row is _EACH_ITS_OWN else self._row[self._item_of_cell]
+        return Sets(self.group[rows], self.n_groups)
 
     @cached_property
     def _groups(self) -> Sets:

@@ -23,11 +23,10 @@ class Sets:
 
     def __init__(self, key: Array, n: int = 0) -> None:
         self.key, self.n = key, max(n, int(key.max(initial=-1)) + 1)
-        self._rows = self._columns = False  # whether the sets are those of a full table
-        if len(key) >= MANY_ENTRIES and len(key) % self.n == 0:
-            numbers = np.arange(self.n, dtype=key.dtype)
-            self._rows = _is_table_of(key.reshape(self.n, -1).T, numbers)
-            self._columns = not self._rows and _is_table_of(key.reshape(-1, self.n), numbers)
+        is_table = len(key) >= MANY_ENTRIES and len(key) % self.n == 0
+        # Whether the sets are the rows of a full table, or its columns.
+        self._rows = is_table and _counts_up(key.reshape(self.n, -1).T)
+        self._columns = is_table and _counts_up(key.reshape(-1, self.n))
 
     @cached_property
     def sizes(self) -> Array:
@@ -61,6 +60,8 @@ class Sets:
         """Each entry's own set's value."""
         if self._rows:
             return per_set.repeat(len(self.key) // self.n)
+        if self._columns:
+            return np.tile(per_set, len(self.key) // self.n)
         return per_set.take(self.key)
 
     @cached_property
@@ -73,5 +74,8 @@ def mean_by(group: Array, values: Array, weight: Any = None, n_groups: int = 0) 
     return Sets(group, n_groups).mean(values, weight)
 
 
-def _is_table_of(table: Array, row: Array) -> bool:
-    return bool((table[0] == row).all() and (table == row).all())
+def _counts_up(table: Array) -> bool:
+    """Whether every row is 0, 1, 2 and so on."""
+    return np.array_equal(table[0], np.arange(table.shape[1])) and np.array_equal(
+        table[1:], table[:-1]
+    )

@@ -80,10 +80,14 @@ def _scores_of_calls(frame: pd.DataFrame) -> tuple[Array, Array, Array, Array]:
     """Axes × one judge's scores of one thing, for the things that two judges saw. With it come
     each column's item (numbered anew) and judge, and each item's cluster."""
     answers = core.answers_of(frame)
-    call = core.numbered(answers["thing"], answers["judge"])
-    calls = answers[["thing", "judge", "cluster"]].take(core.first_rows(call))
-    shape = len(core.task_of(frame).axes), len(calls)
-    scores = side_by_side(answers["answer"].to_numpy(), core.codes(answers["axis"]), call, shape)
+    calls, n_axes = answers[["thing", "judge", "cluster"]], len(core.task_of(frame).axes)
+    scores = answers["answer"].to_numpy()
+    if len(answers) == n_axes * len(things_of(frame)) * core.judges_per_axis(frame)[0]:
+        calls, scores = calls[: len(answers) // n_axes], scores.reshape(n_axes, -1)
+    else:
+        call = core.numbered(answers["thing"], answers["judge"])
+        calls = calls.take(core.first_rows(call))
+        scores = side_by_side(scores, core.codes(answers["axis"]), call, (n_axes, len(calls)))
     has_partner = np.bincount(calls["thing"])[calls["thing"]] > 1
     if not has_partner.all():
         calls, scores = calls[has_partner], scores[:, has_partner]

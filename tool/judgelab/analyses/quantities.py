@@ -88,10 +88,12 @@ def outputs_of(frame: pd.DataFrame, counted: Counted = ()) -> pd.DataFrame:
 def predicted_outputs(frame: pd.DataFrame, counted: Counted = ()) -> pd.DataFrame:
     """`outputs_of`, with a `prediction` of the gold where that is a random sample; elsewhere 0."""
     outputs, measures = outputs_of(frame, counted), measures_of(frame, counted)
-    labelled = mean_by(outputs["axis"], outputs["gold"].notna(), n_groups=len(measures))
     prediction = np.zeros(len(outputs))
-    for axis in np.flatnonzero(measures["is_random"] & (labelled > 0) & (labelled < 1)).tolist():
-        rows, columns = on_axis(outputs, axis), predictors(frame, axis, counted)
+    for axis in measures.index[measures["is_random"]]:
+        rows = on_axis(outputs, axis)
+        if not 0 < rows["gold"].count() < len(rows):
+            continue
+        columns = predictors(frame, axis, counted)
         if measures["kind"][axis] == "wins":
             prediction[rows.index] = _from_both_sides(rows, columns)
         else:

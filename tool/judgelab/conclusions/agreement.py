@@ -28,6 +28,8 @@ def on_categories(evidence: Evidence) -> Iterator[Finding]:
     measure = "distance" if "distance" in rates else "pairwise_rate"
     near_misses = ", by how far apart the labels are," if "distance" in rates else ""
     rates = rates.dropna(subset=[column, measure]).sort_values(measure, kind="stable")
+    if len(rates) > 1 and rates[measure].nunique() == 1:  # none has the most
+        return
     for place, extreme in [(-1, "Most"), (0, "Least")][: rates[measure].nunique()]:
         row = rates.iloc[place]
         where = f" in “{row['category']}”" if "category" in evidence.frame else ""

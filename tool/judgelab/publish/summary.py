@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from judgelab.analyses import ANALYSES, Analysis
+from judgelab.analyses import ANALYSES
 from judgelab.conclusions import gate
 from judgelab.conclusions.evidence import Evidence
 from judgelab.conclusions.findings import findings_of
@@ -25,6 +25,7 @@ from judgelab.study import Study
 # From this many rows, NumPy spends long enough outside Python for threads to pay.
 MANY_ROWS = 100_000
 MOST_THREADS = 4  # each holds a table's working arrays
+SLOWEST = ("judge_profile", "halo_screen", "system_differences", "overall")
 
 
 @dataclass(frozen=True)
@@ -85,9 +86,9 @@ def summarise(frame: pd.DataFrame, *, bar: float | None = None, **settings: Any)
     `bar` is that of `--fail-under`: the verdict and the opening then go by it, as the gate does.
     """
     evidence, tables, skipped = Evidence(frame, bar, **settings), {}, {}
-    if len(frame) >= MANY_ROWS:
-        _compute_side_by_side(evidence)
     names = [table.__name__ for analysis in ANALYSES for table in analysis.tables]
+    if len(frame) >= MANY_ROWS:
+        _compute_side_by_side(evidence, names)
     conclusions = {"verdict": verdict_of, "findings": findings_of}
     for name in dict.fromkeys([*conclusions, "column_roles", "intake", *names]):
         try:
@@ -97,17 +98,13 @@ def summarise(frame: pd.DataFrame, *, bar: float | None = None, **settings: Any)
     return Summary(tables, skipped, notices(evidence), evidence)
 
 
-def _compute_side_by_side(evidence: Evidence) -> None:
-    """Tables only read the panel, so at worst two threads work out the same thing twice."""
-
-    def compute(analysis: Analysis) -> None:
-        for table in analysis.tables:
-            evidence.get(table.__name__)
-
+def _compute_side_by_side(evidence: Evidence, names: list[str]) -> None:
+    """The slowest tables start first, so that no thread is left alone at the end."""
+    in_turn = dict.fromkeys([*SLOWEST, *names])
     threads = min(os.cpu_count() or 1, MOST_THREADS)
     # BLAS's own threads would take the same cores.
     with threadpool_limits(1), ThreadPoolExecutor(threads) as pool:
-        list(pool.map(compute, ANALYSES))
+        list(pool.map(evidence.get, in_turn))
 
 
 def _records(table: pd.DataFrame) -> list[dict[str, Any]]:

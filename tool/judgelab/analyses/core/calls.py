@@ -54,9 +54,7 @@ def human_calls(frame: pd.DataFrame) -> pd.DataFrame:
     if calls.empty:
         return _beside(units, calls.assign(unit=np.empty(0, int)))
     known = pd.MultiIndex.from_frame(units[["axis", "thing"]])
-    unit = known.get_indexer(
-        pd.MultiIndex.from_arrays([calls["axis"], _things(frame)[calls["row"]]])
-    )
+    unit = known.get_indexer(pd.MultiIndex.from_frame(calls[["axis", "thing"]]))
     return _beside(units, calls.assign(unit=unit)[unit >= 0])
 
 
@@ -145,20 +143,18 @@ def clusters_of(rows: pd.DataFrame) -> Array:
 @shared
 def _units_and_calls(frame: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     rows = _in_order(frame, np.flatnonzero(_is_analysed(frame)))
-    thing = _things(frame)
     calls = _on_each_axis(frame, rows)
-    row = calls["row"].to_numpy()
-    starts = _changes(codes(calls["axis"])) | _changes(thing[row])
-    row = row[starts]
-    units = frame.filter(["item", "system", "category"]).take(row).reset_index(drop=True)
-    units.insert(0, "axis", calls["axis"].array[starts])
-    units = units.assign(thing=thing[row], cluster=clusters_of(frame)[row], row=row)
-    units = units.astype({"thing": np.int32, "cluster": np.int32})  # they are copied to every call
+    starts = np.flatnonzero(_changes(codes(calls["axis"])) | _changes(calls["thing"].to_numpy()))
+    first_calls = calls[["axis", "thing", "row"]].take(starts).reset_index(drop=True)
+    row = first_calls["row"].to_numpy(int)
+    about = frame.filter(["item", "system", "category"]).take(row).reset_index(drop=True)
+    units = with_columns(first_calls.join(about), cluster=clusters_of(frame).astype(np.int32)[row])
     if "verdict" in frame:
         first, second = np.sort(_slots(frame)[:, row], axis=0)
         named, systems = pd.Categorical.from_codes, task_of(frame).systems
         units = units.assign(first=named(first, systems), second=named(second, systems))
-    return units, _beside(units, calls.assign(unit=starts.cumsum() - 1))
+    unit = np.arange(len(starts)).repeat(np.diff(starts, append=len(calls)))
+    return units, _beside(units, with_columns(calls, unit=unit))
 
 
 def _is_analysed(frame: pd.DataFrame) -> Array:
@@ -189,7 +185,7 @@ def _in_order(frame: pd.DataFrame, rows: Array) -> pd.DataFrame:
     keys: dict[str, Any] = {
         "question": questions_of(frame)[1],
         "thing": _things(frame),
-        "judge": frame["judge"],
+        "judge": codes(frame["judge"]),
     }
     if "run" in frame:
         keys["run"] = pd.factorize(frame["run"].fillna(-1).to_numpy(int), sort=True)[0]
@@ -198,8 +194,7 @@ def _in_order(frame: pd.DataFrame, rows: Array) -> pd.DataFrame:
     elif "axis_order" in frame:
         ranks = frame["axis_order"].cat.categories.argsort().argsort()
         keys["variant"] = np.append(ranks + 1, 0)[codes(frame["axis_order"])]
-    call = numbered(*keys.values())
-    row = rows[first_rows(numbered(call[rows]))]
+    row = rows[first_rows(numbered(*(np.take(key, rows) for key in keys.values())))]
     if len(row) < len(rows):
         raise InputError(
             "Some calls have several rows, as after a merge that matched an item twice, or "
@@ -208,6 +203,7 @@ def _in_order(frame: pd.DataFrame, rows: Array) -> pd.DataFrame:
     judge = frame["judge"].array.take(row)
     calls = {
         "judge": judge.set_categories(judge.categories[np.flatnonzero(np.bincount(judge.codes))]),
+        "thing": _things(frame)[row].astype(np.int32),
         "row": row.astype(np.int32),
         "run": frame["run"].fillna(-1).to_numpy(int)[row] if "run" in frame else np.int8(0),
         "variant": keys["variant"][row] if "variant" in keys else np.int8(0),
@@ -217,9 +213,11 @@ def _in_order(frame: pd.DataFrame, rows: Array) -> pd.DataFrame:
 
 def _on_each_axis(frame: pd.DataFrame, calls: pd.DataFrame) -> pd.DataFrame:
     """The calls with their `axis` and `answer`. One that scores several axes has a row for each."""
-    task, row, named = task_of(frame), calls["row"].to_numpy(), pd.Categorical.from_codes
+    task, row, named = task_of(frame), calls["row"].to_numpy(int), pd.Categorical.from_codes
     if task.shape == "scores":
-        scores = frame[[f"score.{axis}" for axis in task.axes]].to_numpy(float).T.take(row, axis=1)
+        scores = np.empty((len(task.axes), len(row)))
+        for axis, on_axis in zip(task.axes, scores, strict=True):
+            frame[f"score.{axis}"].to_numpy(float).take(row, out=on_axis, mode="clip")
         lowest, highest = (x.reduce(scores, axis=1, initial=np.nan) for x in (np.fmin, np.fmax))
         for axis in task.axes[(lowest < task.low) | (highest > task.high)]:
             raise InputError(f"{axis} has scores off the scale. Give `read` the right scale.")
@@ -263,8 +261,8 @@ def _beside(units: pd.DataFrame, calls: pd.DataFrame) -> pd.DataFrame:
     else:
         rating = starts.cumsum() - 1
         first_run = run == run[starts][rating]
-    of_unit = units.drop(columns=["axis", "row"]).take(unit).set_axis(calls.index)
-    return with_columns(pd.concat([of_unit, calls], axis=1), rating=rating, first_run=first_run)
+    of_unit = {x: units[x].array.take(unit) for x in units.columns.difference(calls.columns)}
+    return with_columns(calls, **of_unit, rating=rating, first_run=first_run)
 
 
 def _changes(values: Array) -> Array:

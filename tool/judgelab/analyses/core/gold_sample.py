@@ -32,10 +32,10 @@ def gold_by_axis(frame: pd.DataFrame) -> pd.DataFrame:
     task, gold, axis = task_of(frame), gold_of(frame), codes(units_of(frame)["axis"])
 
     def count(units: "pd.Series[bool]") -> Array:
-        return sum_by(axis, units, len(task.axes))
+        return np.bincount(axis[units.to_numpy()], minlength=len(task.axes))
 
     n_gold, n_stated = count(gold["has_gold"]), count(gold["is_stated"])
-    is_complete = count(~gold["has_gold"]) == 0
+    is_complete = n_gold == np.diff(axis.searchsorted(np.arange(len(task.axes) + 1, dtype=np.int16)))
     sampling = np.where(is_complete, "complete", task.study.gold_sample or "unknown").astype(object)
     if "gold_chance" in frame:
         sampling[~is_complete | (count(gold["weight"] != 1) > 0)] = "queue"

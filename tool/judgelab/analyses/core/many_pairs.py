@@ -56,21 +56,24 @@ def halo_of_pairs(
     n = np.diff(starts, append=len(item))
 
     over_calls, over_items = (_summing(x, len(scores)) for x in (block, block[starts]))
-    per_call, per_pair = (1 / n).repeat(n), (1 / (n * (n - 1))).repeat(n)
+    items, per_call, per_pair = (
+        Sets(np.arange(len(n)).repeat(n)),
+        (1 / n).repeat(n),
+        1 / (n * (n - 1)),
+    )
 
     def within_and_across(values: Array) -> tuple[Array, Array]:
         """Products of one judge's two values, and of two judges'; each item's count as one."""
-        totals = np.add.reduceat(values, starts, axis=1)
-        across = over_items(totals * per_pair[starts], totals) - over_calls(
-            values * per_pair, values
-        )
+        totals = np.array([items.total(row) for row in values])
+        with_itself = over_calls(values * items.spread(per_pair), values)
+        across = over_items(totals * per_pair, totals) - with_itself
         return over_calls(values * per_call, values), across
 
     xx = x * x * per_call
     squares = over_calls(xx, known), over_calls(known, xx)
     (within, across), (n_within, n_across) = within_and_across(x), within_and_across(known)
     across *= sample.per_row(ratio(sample.total(n_within), sample.total(n_across)))
-    paired = np.add.reduceat(known, starts, axis=1).clip(1, 2) - 1
+    paired = np.array([items.total(row) > 1 for row in known], float)
 
     def correlation(products: Array, limit: float) -> Estimate:
         return jackknife(
@@ -116,7 +119,7 @@ def _summing(block: Array, n_axes: int) -> Callable[[Array, Array], Array]:
     edges, upper = block.searchsorted(np.arange(block[-1] + 2)), np.triu_indices(n_axes, 1)
 
     def sums(a: Array, b: Array) -> Array:
-        products = (a[:, start:end] @ b[:, start:end].T for start, end in pairwise(edges))
-        return np.array([np.broadcast_to(x, [n_axes] * 2)[upper] for x in products]).T.ravel()
+        products = np.array([a[:, start:end] @ b[:, start:end].T for start, end in pairwise(edges)])
+        return np.broadcast_to(products, (len(products), n_axes, n_axes))[:, *upper].T.ravel()
 
     return sums

@@ -21,7 +21,7 @@ from judgelab.analyses.core.calls import units_of
 from judgelab.analyses.core.groups import codes
 from judgelab.analyses.core.shared import shared
 from judgelab.analyses.core.task import task_of
-from judgestats import Array, Estimate, Sample
+from judgestats import Array, Estimate, Sample, Sets
 
 # More distinct scores than this go into bins before exact matches are counted.
 MOST_LEVELS = 11
@@ -151,7 +151,7 @@ def ratings_from(
         kept, units = units.merged(kind if apart is None else kind * (apart.max() + 1) + apart)
         place = np.full(len(kind), -1)
         place[kept] = np.arange(len(kept))
-        answers = answers[(place >= 0)[answers["unit"].to_numpy()]]
+        answers = answers.take(np.flatnonzero((place >= 0).take(answers["unit"].to_numpy())))
         answers = answers.assign(unit=place[answers["unit"].to_numpy()])
     return Ratings(answers.dropna(subset="answer") if answers["answer"].hasnans else answers, units)
 
@@ -173,11 +173,10 @@ def _kinds(answers: pd.DataFrame, n_units: int) -> Array | None:
     digits, levels = pd.factorize(values, size_hint=64)
     if (len(levels) + 1) ** judges > 2**50:
         return None
+    place_values = (len(levels) + 1.0) ** np.arange(judges)
     digits += 1  # so that a missing answer has the digit 0
-    digits *= ((len(levels) + 1) ** np.arange(judges))[codes(answers["judge"])]
-    kind = np.zeros(n_units, int)
-    np.add.at(kind, answers["unit"].to_numpy(), digits)
-    return kind
+    parts = digits * Sets(codes(answers["judge"]), judges).spread(place_values)
+    return Sets(answers["unit"].to_numpy(), n_units).total(parts).astype(int)
 
 
 def _joined(parts: list[Any]) -> Any:
