@@ -183,7 +183,8 @@ def _with_gaps(frame: pd.DataFrame) -> pd.DataFrame:
     """The outputs with higher as better, the share of their calls that were `answered`, and the
     `n_missing`. A judge's absent row is a missing answer, but a person's is not."""
     task, answers, calls = task_of(frame), answers_of(frame), calls_of(frame)
-    value, due, swapped = judged_values(frame), np.ones(len(answers)), np.zeros(1)
+    value, due = judged_values(frame), np.ones(len(answers))
+    swapped: float | Array = 0.0
     n_read = 1.0 * ~np.isnan(value)
     if task.shape == "verdicts":
         won = np.where(calls["first_run"], first_wins(frame), np.nan)
