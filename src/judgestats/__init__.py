@@ -5,11 +5,13 @@
 0.657 (95% interval 0.459 to 0.824)
 
 Each statistic is its textbook formula, as a function of sums over items. To check one, read it and
-then `jackknife.py`, which gives every interval.
+then `jackknife.py`, which gives every standard error.
 
     estimate.py      the value, and its interval, p-value, difference and sample size
     jackknife.py     leaving out each cluster in turn
     sample.py        which rows share a cluster, and which group each belongs to
+    items.py         a panel's answers, as a table or flat
+    sets.py          sums within sets of entries
     means.py         rates, means and their differences
     agreement.py     a panel's raw agreement, Fleiss' κ, Gwet's AC1 and Krippendorff's α
     two_judges.py    Cohen's κ and weighted κ

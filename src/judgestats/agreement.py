@@ -5,7 +5,8 @@ table of items by judges, or a flat array beside `item` (see `items.py`). The tw
 one unanimous item and one evenly split item.
 
 For labels with the shares π, chance agreement is e = Σ π². The jackknife needs that as a sum over
-answers: an answer with the label l adds 2·π[l] − e, which averages to e (Gwet 2008).
+answers: an answer with the label l adds 2·π[l] − e, which averages to e (Gwet 2008). So chance
+and mid-ranks are not worked out anew without each cluster, and the interval holds to first order.
 """
 
 from typing import Any
@@ -44,8 +45,9 @@ def fleiss_kappa(
 ) -> Estimate:
     """κ = (p − e) / (1 − e), where p is raw agreement and e = Σ π² over the labels' shares π.
 
-    Fleiss (1971), in Gwet's form for missing answers: a lone answer counts toward π only. Below,
-    p = 5/6 and π = (5/12, 7/12), so e = 74/144.
+    `labels` has a column per judge, not a count per label. This is Fleiss (1971), in Gwet's form
+    for missing answers: π is the mean over items of each item's share of the label, and a lone
+    answer counts toward π only. Below, p = 5/6 and π = (5/12, 7/12), so e = 74/144.
 
     >>> table = [[0, 0, 0], [1, 1, np.nan], [0, 0, 1], [1, 1, 1]]
     >>> print(round(fleiss_kappa(table).value, 5))
@@ -97,6 +99,7 @@ def nominal_alpha(
     chance = _total_within(stratum, count * share) / answers
     expected = (1 - (2 * share - chance)) * answers / (answers - 1)
 
+    # For the interval only: the pseudo-items.
     size, n_labels = panel_size(n, sample), _count_labels(labels[matches], item[matches], sample)
     usual_chance = ratio(sample.total(np.bincount(item, chance, len(sample))), sample.total(n))
     of_pseudo_item = np.maximum(1 - (ratio(2, n_labels) - usual_chance), 0)
@@ -152,6 +155,8 @@ def ordinal_alpha(
     0.769737
     """
     scores, item, sample = flattened(scores, item, sample)
+    if len(scores) and isinstance(scores[0], str):
+        raise ValueError("Give ordered labels as numbers, in their order.")
     return interval_alpha(mid_ranks(scores, item, sample), item, sample)
 
 
@@ -195,6 +200,8 @@ def _against_chance(chance_from: Any, labels: Array, item: Array, sample: Sample
 
     n_labels = np.maximum(_count_labels(labels, item, sample), 2)
     of_items = chance_from(2 * usual_share - sample.per_row(e), sample.per_row(n_labels))
+
+    # For the interval only: the pseudo-items.
     of_pseudo_item = chance_from(2 / n_labels - e, n_labels)
     split = _split_disagreement(panel_size(n, sample))
 

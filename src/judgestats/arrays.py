@@ -22,6 +22,11 @@ def ratio(top: Any, bottom: Any, otherwise: float = np.nan) -> Any:
     return np.where(empty, otherwise, quotient)[()] if empty.any() else quotient
 
 
+def check_unit_scale(scores: Array) -> None:
+    if ((scores < -1e-9) | (scores > 1 + 1e-9)).any():
+        raise ValueError("Scores must run from 0 to 1: rescale them first.")
+
+
 def numbered(key: ArrayLike, *more_keys: ArrayLike) -> Array:
     """A number from 0 for each value, or combination of values, that occurs; in sorted order.
 

@@ -4,7 +4,7 @@ import numpy as np
 import scipy
 from numpy.typing import ArrayLike
 
-from judgestats.arrays import Array, numbered, ratio
+from judgestats.arrays import Array, check_unit_scale, numbered, ratio
 from judgestats.estimate import Estimate
 from judgestats.jackknife import jackknife, typical
 from judgestats.means import known
@@ -22,9 +22,11 @@ def corrected_mean(
 ) -> Scores:
     """Per group, the mean prediction over all items, plus its mean error where `truth` is known.
 
-    This is prediction-powered inference (Angelopoulos and others 2023): right on average however
-    bad the predictions, if none has seen its own item's truth. Without them it is a plain mean.
-    Values run from 0 to 1, and `weight` is one over an item's chance of being labelled.
+    This is the difference estimator of surveys, a form of prediction-powered inference
+    (Angelopoulos and others 2023). If the labelled items were drawn at random, and no prediction
+    has seen its own item's truth, it is nearly unbiased however bad the predictions. Without them
+    it is a plain mean. Values and the result run from 0 to 1, and `weight` is one over an item's
+    chance of being labelled. The interval is the jackknife's, reshaped by `Scores.around`.
 
     A judge passes 60 of 100 items. Of 20 that have gold it wrongly passes 2, so 60% − 10% is left:
 
@@ -33,6 +35,7 @@ def corrected_mean(
     >>> corrected_mean(gold, judge)
     0.500 (95% interval 0.324 to 0.676)
     """
+    check_unit_scale(np.asarray(truth))
     given = sample_for(truth, sample)
     sample = given if given.is_grouped else given.regrouped(given.group, 1)
     terms = [term for pair in ratios_of(truth, prediction, weight) for term in pair]

@@ -2,7 +2,8 @@
 
 Answers come in one of two forms. Either a table, with a row per item, a column per judge and NaN
 for no answer; or one flat array of answers beside `item`, which says whose each one is. A sample
-then has a row per item: items are its row numbers, or else ids that are taken in sorted order.
+then has a row per item. Items that are whole numbers from 0 are its row numbers, and any other
+ids are taken in sorted order.
 """
 
 from typing import NamedTuple
@@ -32,7 +33,8 @@ def flattened(
     >>> answers.tolist(), item.tolist()
     ([0.0, 0.0, 1.0, 1.0, 1.0], [0, 0, 0, 1, 1])
     """
-    answers = np.asarray(answers)
+    is_text = np.asarray(answers).dtype.kind == "U"  # where NumPy would write NaN as "nan"
+    answers = np.asarray(answers, object if is_text else None)
     if answers.ndim != (2 if item is None else 1):
         raise ValueError("Give a table of items by judges, or flat answers with their `item`.")
     item = np.indices(answers.shape)[0].ravel() if item is None else as_numbers(item)

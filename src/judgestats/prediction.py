@@ -1,6 +1,7 @@
-"""Guessing the gold from the judges' answers, without ever seeing an item's own.
+"""Guessing the gold from the judges' answers, which narrows `corrected_mean`.
 
-The guess only narrows `corrected_mean`, which is right on average however bad the guess is.
+Slopes are fitted without an item's own cluster. The penalty is chosen on all labels, and so is the
+level, which cancels in the corrected mean.
 """
 
 import numpy as np

@@ -29,8 +29,11 @@ class Scores(Estimate):
 
     @classmethod
     def around(cls, found: Estimate, seen: Callable[[], Any], unseen: Any) -> Self:
-        """Each score gets the interval of a share of so many yes/no answers as would be equally
-        precise (Korn and Graubard 1998). For a plain share of n items, that is n."""
+        """Agresti and Coull's interval at an effective sample size, after Korn and Graubard (1998).
+
+        That size is (p(1 − p) + 2w) / (variance + 2w²) × (z / t)², where w is how far one wrong
+        answer moves the score. The terms in w are our own: they keep it finite at p = 0 or 1.
+        """
         value, one_wrong = np.clip(found.value, 0, 1), np.sqrt(unseen.diagonal())
         n = ratio(value * (1 - value) + 2 * one_wrong, found.error**2 + 2 * one_wrong**2)
         widening = scipy.special.stdtrit(found.df, 0.975) / Z

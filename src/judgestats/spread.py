@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from judgestats.agreement import score_tails
-from judgestats.arrays import ROUNDING, Array, ratio
+from judgestats.arrays import ROUNDING, Array, check_unit_scale, ratio
 from judgestats.estimate import Estimate
 from judgestats.items import flattened, moments, only_paired, panel_size, split_variance
 from judgestats.means import mean
@@ -22,15 +22,18 @@ MOST_STEPS = 200
 
 
 def iai(scores: ArrayLike, item: ArrayLike | None = None, sample: Sample | None = None) -> Array:
-    """The item ambiguity index of Study 1: per item, 4 × the population variance of its scores.
+    """The item ambiguity index: per item, 4 × the population variance of its scores.
 
-    Scores run from 0 to 1, so Popoviciu's inequality keeps it within [0, 1]. It is undefined with
-    fewer than two answers. For 0, 0.5 and 1 it is 4 × (0.25 + 0 + 0.25) / 3.
+    It is from the first study that this project rebuilds (doi:10.5281/zenodo.22302106, seen through
+    its author's summary). Scores run from 0 to 1, so Popoviciu's inequality keeps it within [0, 1].
+    With m judges of variance σ² its mean is 4σ²(m − 1) / m, so compare only panels of one size. It
+    is undefined with fewer than two answers. For 0, 0.5 and 1 it is 4 × (0.25 + 0 + 0.25) / 3.
 
     >>> iai([[0.4, 0.5, 0.6], [0, 0.5, 1]]).round(4).tolist()
     [0.0267, 0.6667]
     """
     scores, item, sample = flattened(scores, item, sample)
+    check_unit_scale(scores)
     n, _, variance = moments(scores, item, len(sample))
     return np.where(n > 1, 4 * variance, np.nan)
 

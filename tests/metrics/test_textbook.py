@@ -84,3 +84,21 @@ def test_cohens_kappa():
     kappa = judgestats.cohen_kappa(STUDY_2)
     assert round(kappa.value, 3) == 0.261
     assert (kappa.low, kappa.high) == pytest.approx((0.18126, 0.34162), abs=0.004)
+
+
+def test_nan_among_words_is_no_label():
+    table = [["a", "a", np.nan], ["b", "b", np.nan], ["a", "b", "b"], ["a", "a", "a"]]
+    assert judgestats.fleiss_kappa(table).value == pytest.approx(0.65714, abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("statistic", "values", "cause"),
+    [
+        (judgestats.mean_iai, [[1, 3, 5], [2, 2, 3]], "from 0 to 1"),
+        (judgestats.corrected_mean, np.array([1, 3, np.nan]), "from 0 to 1"),
+        (judgestats.ordinal_alpha, [["low", "mid"], ["high", "high"]], "as numbers"),
+    ],
+)
+def test_values_that_would_give_a_wrong_number_are_refused(statistic, values, cause):
+    with pytest.raises(ValueError, match=cause):
+        statistic(values)

@@ -30,8 +30,8 @@ def axis_kappa(frame: pd.DataFrame, *, bins: int | None = None, **settings: Any)
     frame = core.with_settings(frame, bins=bins, **settings)
     task = core.need_panel(frame, "labels", "scores")
 
-    # A row per judge and unit, which is an item on one axis. Where exact matches are counted,
-    # fine-grained scores go into bins first.
+    # A row per judge and unit, which is an item on one axis. `labels` has fine-grained scores in
+    # bins, for counting exact matches. `by_axis(f, *columns)` is `groupby("axis")` with f.
     answers, labels = core.ratings_of(frame), core.labels_of(frame)
     n_items, n_clusters = labels.by_axis(with_two_answers, "unit")
     raw = labels.by_axis(judgestats.raw_agreement, "answer", "unit")

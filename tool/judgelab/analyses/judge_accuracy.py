@@ -27,14 +27,15 @@ def judge_accuracy(
 ) -> pd.DataFrame:
     """Per judge, and axis where there are several: `accuracy`, and `kappa` with the gold.
 
-    Both are over the `n` items with gold and a readable answer, with runs and orders averaged.
-    `baseline` is the accuracy of the best constant answer, `baseline_answer`.
-
-    The verdict rests on `agreement`: κ over all `n_asked` items, with credit for near misses on
-    ordered labels and scores. `n_missing` items lack an answer, and on `n_absent` of them the judge
-    has no row where another judge has. Those count against it; in `agreement_worst` as the worst
-    answer there is, and in `agreement_answered` not at all. `kappa_within` takes chance within each
-    category, and `n_unusual` items have gold that differs from their category's usual.
+    accuracy, kappa      over the `n` items with gold and a readable answer; runs and orders are
+                         averaged. `baseline` is the accuracy of the best constant answer
+    agreement            what the verdict rests on: κ over all `n_asked` items, with credit for near
+                         misses. A missing label agrees with nothing, and a missing score is a guess
+    agreement_worst      the same, with each missing answer as the worst there is
+    agreement_answered   the same, without the missing answers
+    kappa_within         as `agreement_worst`, with chance taken within each category. `n_unusual`
+                         items have gold that differs from their category's usual
+    n_missing            items that lack an answer; on `n_absent` only other judges have rows
 
     A score is right within `tolerance` of the scale, or by its `cut` if the gold is pass or fail.
     `r` shows whether it ranks as the gold does, and `bias` a steady offset on the scale.
@@ -44,7 +45,9 @@ def judge_accuracy(
     task = core.task_of(frame)
 
     # `asked` has a row per call on an item with gold: its `answer`, the gold as `reference`,
-    # whether it is `right`, and its `weight`. Its `group` is its judge's row in the table.
+    # whether it is `right`, and its `weight`. Its `group` is its judge's row in the table. A call
+    # that only other judges made is `absent`. Where the human raters tie, a call has a row for each
+    # tied answer, and `part` is that answer's fraction. `share` is the row's fraction of one item.
     table = core.graded_judges(frame)
     asked = core.graded_of(frame)
     answered = core.answered_of(frame)
@@ -75,7 +78,7 @@ def judge_accuracy(
 
 
 def _figures(frame: pd.DataFrame, asked: pd.DataFrame, answered: pd.DataFrame) -> pd.DataFrame:
-    """Accuracy and κ. A sample knows each call's cluster and group, so each gives every row."""
+    """Accuracy, κ and the rest. Each sample is grouped by judge and axis, as the table is."""
     task, table = core.task_of(frame), core.graded_judges(frame)
     has_gaps = len(answered) < len(asked)
     of_asked = core.sample_of(frame, asked, table)
@@ -138,7 +141,7 @@ def _constant_answers(frame: pd.DataFrame, table: pd.DataFrame) -> "pd.Series[st
     ends = core.calls_of(frame).groupby(["judge", "axis"])["answer"].agg(["min", "max"])
     only = table[["judge", "axis"]].join(ends, on=["judge", "axis"]).query("min == max")["min"]
     if len(task.systems) > 2:  # "the first system by name" is a different one from pair to pair
-        only = only[only > core.SECOND]
+        only = only[~only.isin([core.FIRST, core.SECOND, core.INCONSISTENT])]
     names = only.map(lambda x: f"{x:g}" if task.shape == "scores" else task.labels[int(x)])
     return names.astype("str").reindex(table.index, fill_value="")
 
@@ -149,9 +152,9 @@ def _count_unusual(frame: pd.DataFrame, asked: pd.DataFrame, table: pd.DataFrame
     _, gold, order = core.coded(frame, rows)
     stratum = core.numbered(rows["group"], core.category_of(rows), order)
     if core.task_of(frame).shape == "scores":
-        usual = pd.Series(gold).groupby(stratum).quantile(interpolation="lower").to_numpy()
+        usual = pd.Series(gold).groupby(stratum).quantile(0.5, "lower").to_numpy()
     else:
-        usual = core.commonest(stratum, gold, len(rows), 1, rows["share"].to_numpy())[0]
+        usual = core.commonest(stratum, gold, len(rows), most=1, weight=rows["share"].to_numpy())[0]
     differs = np.abs(gold - usual[stratum]) > core.tolerance_of(frame)[core.codes(rows["axis"])]
     return core.sum_by(rows["group"], rows["share"] * differs, len(table)).round().astype(int)
 
@@ -161,14 +164,15 @@ def _by_order(frame: pd.DataFrame, asked: pd.DataFrame, table: pd.DataFrame) -> 
     rows = asked[~asked["absent"]].drop_duplicates(["rating", "reference"])
     answers = core.answers_of(frame)[["in_order", "in_reverse"]].to_numpy()[rows["rating"]]
     (plain, mirrored), part = answers.T, rows["part"]
-    first, second = (answers == rows[["reference"]].to_numpy()).T
-    names_one_winner = (plain == mirrored) & (plain <= core.SECOND)
+    right_in_order, right_in_reverse = (answers == rows[["reference"]].to_numpy()).T
+    names_one_winner = (plain == mirrored) & np.isin(plain, (core.FIRST, core.SECOND))
     consistent = part * core.weights_of(frame)[0, rows["unit"]] * names_one_winner
     sample = core.sample_of(frame, rows, table)
-    counts = {"first_order": first, "swapped": second, "both": first & second}
+    counts = {"first_order": right_in_order, "swapped": right_in_reverse}
+    counts["both"] = right_in_order & right_in_reverse
     return pd.DataFrame(
         {f"n_right_{x}": sample.total(part * counts[x]).round().astype(int) for x in counts}
-        | core.share_of(first, consistent, sample).columns("accuracy_when_consistent")
+        | core.share_of(right_in_order, consistent, sample).columns("accuracy_when_consistent")
     )
 
 

@@ -34,6 +34,7 @@ NOT_CONNECTED = "no chain of comparisons connects them"
 def system_differences(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     """Per axis and pair of systems: the score of `system_a` minus that of `system_b`.
 
+    `difference` is the gold's where `corrected`. Otherwise it is the judges' opinion.
     It is taken on the prompts that both answered, if `paired`; a baseline is always `system_b`.
     Without gold it takes the `same_judges`: at least one that graded both. `detectable` means that
     `p_holm`, adjusted over the axis's pairs, is below 0.05. Where it is not, `n_more_prompts` (new
@@ -95,6 +96,7 @@ def gaps_by(frame: pd.DataFrame, basis: Basis) -> pd.DataFrame:
 @shared
 def means_by(frame: pd.DataFrame, basis: Basis) -> judgestats.Scores:
     """Each system's `judgestats.corrected_mean` on each axis, over all of its outputs."""
+    # An entrant is a system on one axis. Its `looks` at growing data share the interval's 5%.
     outputs, entrants = system_outputs(frame), entrants_of(frame)
     means = averaged(outputs, basis, outputs["entrant"], len(entrants), entrants["looks"])
     return with_enough_clusters(means, clusters_by(frame, basis)[entrants["axis_number"]])

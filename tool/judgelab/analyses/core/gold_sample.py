@@ -35,7 +35,9 @@ def gold_by_axis(frame: pd.DataFrame) -> pd.DataFrame:
         return np.bincount(axis[units.to_numpy()], minlength=len(task.axes))
 
     n_gold, n_stated = count(gold["has_gold"]), count(gold["is_stated"])
-    is_complete = n_gold == np.diff(axis.searchsorted(np.arange(len(task.axes) + 1, dtype=np.int16)))
+    is_complete = n_gold == np.diff(
+        axis.searchsorted(np.arange(len(task.axes) + 1, dtype=np.int16))
+    )
     sampling = np.where(is_complete, "complete", task.study.gold_sample or "unknown").astype(object)
     if "gold_chance" in frame:
         sampling[~is_complete | (count(gold["weight"] != 1) > 0)] = "queue"
