@@ -1,6 +1,5 @@
 """The manual's commands and examples run, its links lead somewhere, and its lists are whole."""
 
-import ast
 import os
 import re
 import shutil
@@ -79,23 +78,3 @@ def test_the_readme_gives_the_claims_tally():
     assert f"All {matched} that records can give" in (ROOT / "README.md").read_text(
         encoding="utf-8"
     )
-
-
-@pytest.mark.parametrize(
-    ("package", "allowed", "forbidden"),
-    [
-        ("metrics", "metrics", "pandas matplotlib pathlib"),
-        ("analyses", "analyses metrics frame study errors", "matplotlib duckdb"),
-        ("conclusions", "conclusions analyses metrics frame study errors", "matplotlib duckdb"),
-        ("reading", "reading metrics frame study errors", "matplotlib"),
-    ],
-)
-def test_imports_point_one_way(package, allowed, forbidden):
-    imported = set()
-    for path in (ROOT / "tool/judgelab" / package).rglob("*.py"):
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.Import | ast.ImportFrom):
-                start = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
-                imported |= {tuple((start + name.name).split(".")[:2]) for name in node.names}
-    assert {parts[-1] for parts in imported if parts[0] == "judgelab"} <= set(allowed.split())
-    assert not {parts[0] for parts in imported} & set(forbidden.split())

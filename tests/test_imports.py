@@ -53,3 +53,11 @@ def test_a_summary_loads_nothing_that_only_pages_and_notebooks_use(root):
     ours = {"notebook", "runner", "collect", "publish.cases", "publish.queue", "publish.catalogue"}
     assert "judgelab.publish.summary" in loaded
     assert loaded & (others | {f"judgelab.{name}" for name in ours}) == set()
+
+
+def test_judgestats_stands_alone():
+    code = "import sys, judgestats; judgestats.rate([0, 1]).low; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], encoding="utf-8").split()
+    assert {"judgestats", "pandas", "duckdb", "matplotlib", "judgelab"} & {*loaded} == {
+        "judgestats"
+    }

@@ -10,8 +10,6 @@ import judgestats
 from judgelab.analyses import core
 from judgelab.analyses.axis_correlations import axis_correlations, correlations
 from judgelab.analyses.axis_kappa import axis_kappa
-from judgelab.analyses.core.axes import axis_pairs
-from judgelab.analyses.core.calls import axis_places
 from judgelab.errors import NotApplicable
 from judgestats import Estimate, Sample
 
@@ -26,7 +24,7 @@ def ablation(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     """
     frame = core.with_settings(frame, **settings)
     combined, isolated = _arms(frame, "combined", "isolated").values()
-    table, _, _ = axis_pairs(core.task_of(frame))
+    table, _, _ = core.axis_pairs(core.task_of(frame))
     (n_combined, r_combined), (n_isolated, r_isolated) = map(correlations, (combined, isolated))
     table = table.assign(
         n_items=np.minimum(n_combined, n_isolated),
@@ -59,7 +57,7 @@ def list_position(
         raise NotApplicable("needs each call's `axis_order`")
     task, calls = core.task_of(frame), core.calls_of(frame).dropna(subset="answer")
     spread = calls.groupby("axis", observed=False)["answer"].std(ddof=0).to_numpy()
-    calls["position"] = axis_places(frame, task.axes)[core.codes(calls["axis"]), calls["row"]]
+    calls["position"] = core.axis_places(frame, task.axes)[core.codes(calls["axis"]), calls["row"]]
     calls = calls[calls["position"] > 0]
     if calls.empty:
         raise NotApplicable("needs readable scores with their `axis_order` in the rotated arm")

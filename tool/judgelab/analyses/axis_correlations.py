@@ -7,8 +7,6 @@ import pandas as pd
 
 import judgestats
 from judgelab.analyses import core
-from judgelab.analyses.core.axes import axis_pairs, by_thing, side_by_side, things_of
-from judgelab.analyses.core.many_pairs import halo_of_pairs, pearson_of_pairs
 from judgestats import Array, Estimate, Sample
 
 # Past this many rows for all pairs together, the sums are taken as matrix products.
@@ -21,7 +19,7 @@ def axis_correlations(
     """Per pair of axes: Pearson's `r` over the items' judge means, `flagged` above the flag."""
     frame = core.with_settings(frame, correlation_flag=correlation_flag, **settings)
     task = core.task_of(frame)
-    table, _, _ = axis_pairs(task)
+    table, _, _ = core.axis_pairs(task)
     n, r = correlations(frame)
     notes = {
         "fewer than three items have both scores": n < 3,
@@ -40,10 +38,10 @@ def halo_screen(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     gives such an excess, but so does a judge's own taste: only `ablation` tells them apart.
     """
     frame = core.with_settings(frame, **settings)
-    table, a, b = axis_pairs(core.need_panel(frame, "scores"))
+    table, a, b = core.axis_pairs(core.need_panel(frame, "scores"))
     scores, item, judge, cluster = _scores_of_calls(frame)
     if len(a) * len(item) > MOST_ROWS:
-        n, within, across, excess = halo_of_pairs(scores, item, judge, cluster)
+        n, within, across, excess = core.halo_of_pairs(scores, item, judge, cluster)
     else:
         sample = _for_each_pair(cluster, len(a))
         x, y = scores[a].ravel(), scores[b].ravel()
@@ -65,12 +63,12 @@ def halo_screen(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
 
 def correlations(frame: pd.DataFrame) -> tuple[Array, Estimate]:
     """Per pair of axes: the number of items with a score on both, and r between their means."""
-    (answers, units), cluster = core.ratings_of(frame), things_of(frame)["cluster"].to_numpy()
-    _, a, b = axis_pairs(core.task_of(frame))
+    (answers, units), cluster = core.ratings_of(frame), core.things_of(frame)["cluster"].to_numpy()
+    _, a, b = core.axis_pairs(core.task_of(frame))
     means = core.mean_by(answers["unit"], answers["answer"], n_groups=len(units))
-    means = by_thing(frame, units.for_each_item(means))
+    means = core.by_thing(frame, units.for_each_item(means))
     if len(a) * len(cluster) > MOST_ROWS:
-        return pearson_of_pairs(means, cluster)
+        return core.pearson_of_pairs(means, cluster)
     n = np.isfinite(means[a] + means[b]).sum(axis=1)
     sample = _for_each_pair(cluster, len(a))
     return n, judgestats.pearson(means[a].ravel(), means[b].ravel(), sample)
@@ -82,12 +80,12 @@ def _scores_of_calls(frame: pd.DataFrame) -> tuple[Array, Array, Array, Array]:
     answers = core.answers_of(frame)
     calls, n_axes = answers[["thing", "judge", "cluster"]], len(core.task_of(frame).axes)
     scores = answers["answer"].to_numpy()
-    if len(answers) == n_axes * len(things_of(frame)) * core.judges_per_axis(frame)[0]:
+    if len(answers) == n_axes * len(core.things_of(frame)) * core.judges_per_axis(frame)[0]:
         calls, scores = calls[: len(answers) // n_axes], scores.reshape(n_axes, -1)
     else:
         call = core.numbered(answers["thing"], answers["judge"])
         calls = calls.take(core.first_rows(call))
-        scores = side_by_side(scores, core.codes(answers["axis"]), call, (n_axes, len(calls)))
+        scores = core.side_by_side(scores, core.codes(answers["axis"]), call, (n_axes, len(calls)))
     has_partner = np.bincount(calls["thing"])[calls["thing"]] > 1
     if not has_partner.all():
         calls, scores = calls[has_partner], scores[:, has_partner]

@@ -8,8 +8,6 @@ import pandas as pd
 
 import judgestats
 from judgelab.analyses import core
-from judgelab.analyses.core.axes import axis_pairs
-from judgelab.analyses.core.ratings import TRIAL_BINS, binned
 from judgestats import Array, Estimate, Sample
 
 ALPHA: dict[str, Callable[..., Estimate]] = {
@@ -74,7 +72,7 @@ def axis_differences(
 ) -> pd.DataFrame:
     """Per pair of axes: `kappa_difference` and `alpha_difference`, a minus b, on the same items."""
     frame = core.with_settings(frame, bins=bins, **settings)
-    table, a, b = axis_pairs(core.need_panel(frame, "scores"))
+    table, a, b = core.axis_pairs(core.need_panel(frame, "scores"))
     kappa = core.labels_of(frame).by_axis(judgestats.fleiss_kappa, "answer", "unit")
     alpha = core.ratings_of(frame).by_axis(judgestats.interval_alpha, "answer", "unit")
     return table.assign(
@@ -87,9 +85,9 @@ def kappa_by_bins(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     """Per axis and number of equal `bins`: κ and raw agreement, to show what binning does."""
     frame = core.with_settings(frame, **settings)
     task, parts = core.need_panel(frame, "scores"), []
-    for bins in TRIAL_BINS:
-        raw = binned(frame, bins).by_axis(judgestats.raw_agreement, "answer", "unit")
-        kappa = binned(frame, bins).by_axis(judgestats.fleiss_kappa, "answer", "unit")
+    for bins in core.TRIAL_BINS:
+        raw = core.binned(frame, bins).by_axis(judgestats.raw_agreement, "answer", "unit")
+        kappa = core.binned(frame, bins).by_axis(judgestats.fleiss_kappa, "answer", "unit")
         part = pd.DataFrame({"axis": task.axes, "bins": bins})
         parts.append(part.assign(**raw.columns("raw_agreement"), **kappa.columns("kappa")))
     return pd.concat(parts).sort_index(kind="stable").reset_index(drop=True)

@@ -6,15 +6,9 @@ import numpy as np
 import pandas as pd
 
 import judgestats
-from judgelab.analyses.core.groups import grouped, numbered, sum_by
-from judgelab.analyses.core.shared import with_settings
-from judgelab.analyses.core.task import task_of
-from judgelab.analyses.quantities import (
-    averaged,
-    on_scale,
-    predicted_outputs,
-    with_enough_clusters,
-)
+from judgelab.analyses import core
+from judgelab.analyses.predictions import predicted_outputs
+from judgelab.analyses.quantities import averaged, on_scale, with_enough_clusters
 from judgelab.analyses.shared_prompts import on_shared_prompts
 from judgelab.analyses.standings import baselines_of, entrants_of, system_outputs, systems_of
 from judgelab.analyses.system_differences import DIFFERENCE
@@ -34,25 +28,25 @@ def category_scores(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     `detectable` means that `p_holm`, adjusted over the axis, is below 0.05. It lists the 30 largest
     categories.
     """
-    frame = with_settings(frame, **settings)
+    frame = core.with_settings(frame, **settings)
     if len(systems_of(frame)) < 2 or "category" not in frame or frame["category"].nunique() < 2:
         raise NotApplicable("needs two systems and two categories")
     outputs, names, are_votes = system_outputs(frame), systems_of(frame), "verdict" in frame
     sizes = outputs["category"].value_counts().sort_index().nlargest(MOST_CATEGORIES)
     outputs = outputs[outputs["category"].isin(sizes.index)]
     outputs = _from_each_side(outputs) if are_votes else outputs
-    table, cell = grouped(outputs, "axis", "category", "system")
-    axis = task_of(frame).places(table)
+    table, cell = core.grouped(outputs, "axis", "category", "system")
+    axis = core.task_of(frame).places(table)
     entrant = entrants_of(frame).iloc[axis * len(names) + table["system"]].reset_index(drop=True)
-    table = table.assign(system=entrant["system"], n=sum_by(cell, outputs["judges"].notna()))
+    table = table.assign(system=entrant["system"], n=core.sum_by(cell, outputs["judges"].notna()))
 
-    has_gold = sum_by(cell, outputs["gold"].notna()) >= np.minimum(
+    has_gold = core.sum_by(cell, outputs["gold"].notna()) >= np.minimum(
         np.bincount(cell), FEWEST_CLUSTERS
     )
     corrected = (entrant["corrected"] & has_gold).groupby(axis).transform("all")
     looks = entrant["looks"].where(corrected, 1)
     # A cluster or prompt that spans categories is another one in each.
-    apart = {x: numbered(outputs["category"], outputs[x]) for x in ("cluster", "prompt")}
+    apart = {x: core.numbered(outputs["category"], outputs[x]) for x in ("cluster", "prompt")}
     outputs = outputs.assign(entrant=cell, corrected=corrected.to_numpy()[cell], **apart)
     rows = _by_the_best_basis(outputs)
     means = _means(rows, looks)
@@ -67,9 +61,11 @@ def category_scores(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
         # With two systems, each category's second row only mirrors its first.
         is_repeat = table.duplicated(["axis", "category"]) & (len(names) == 2)
         p_value = pd.Series(means.p_value(0.5)).mask(is_repeat)
-        if target := task_of(frame).target:
+        if target := core.task_of(frame).target:
             own = outputs[outputs["system"] == names.get_loc(target)]
-            failed = predicted_outputs(frame, (target,) * len(task_of(frame).axes)).loc[own.index]
+            failed = predicted_outputs(frame, (target,) * len(core.task_of(frame).axes)).loc[
+                own.index
+            ]
             failed = _by_the_best_basis(own.assign(**failed[["judges", "gold", "prediction"]]))
             table = table.assign(**_means(failed, looks).columns("failure_rate"))
     else:

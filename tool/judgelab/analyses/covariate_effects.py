@@ -8,11 +8,8 @@ import numpy as np
 import pandas as pd
 
 import judgestats
-from judgelab.analyses.core.answers import answers_of
-from judgelab.analyses.core.calls import calls_of
-from judgelab.analyses.core.groups import codes, grouped, numbered, sum_by
-from judgelab.analyses.core.shared import with_settings
-from judgelab.analyses.core.task import task_of
+from judgelab.analyses import core
+from judgelab.analyses.predictions import predicted, predictors
 from judgelab.analyses.quantities import (
     Counted,
     involving,
@@ -21,8 +18,6 @@ from judgelab.analyses.quantities import (
     on_axis,
     on_scale,
     outputs_of,
-    predicted,
-    predictors,
     two_sides,
 )
 from judgelab.errors import NotApplicable
@@ -45,8 +40,8 @@ def covariate_effects(
     `detectable` means that `p_holm`, adjusted over the whole table or question, is below 0.05.
     `mde_2se` and `mde_80` say what groups of these sizes could show.
     """
-    frame = with_settings(frame, target=target, **settings)
-    task, splits = task_of(frame), []
+    frame = core.with_settings(frame, target=target, **settings)
+    task, splits = core.task_of(frame), []
     if task.target or task.shape == "scores":
         splits = [split for name in names_under(frame, "meta") for split in _splits(frame, name)]
     if not splits:
@@ -73,13 +68,13 @@ def _effect(
     frame: pd.DataFrame, counted: Counted, names: dict[str, str], side: Array
 ) -> pd.DataFrame:
     """A row per axis and judge for one split. Per unit, `side` is 1 in the group, 0 or −1."""
-    answers, measures = answers_of(frame), measures_of(frame, counted)
-    table, judge = grouped(answers, "axis", "judge")
-    axis = task_of(frame).places(table)
+    answers, measures = core.answers_of(frame), measures_of(frame, counted)
+    table, judge = core.grouped(answers, "axis", "judge")
+    axis = core.task_of(frame).places(table)
     rows = answers[["cluster"]].assign(judge=judge, side=side[answers["unit"]])
     rows = rows.assign(judges=judged_values(frame, counted)).query("side >= 0").dropna()
     sizes = np.bincount(2 * rows["judge"] + rows["side"], minlength=2 * len(table))
-    if task_of(frame).shape == "scores":
+    if core.task_of(frame).shape == "scores":
         means, gap = two_sides(rows, "judges", rows["judge"], rows["side"], len(table))
         found = _compared_means(means, gap, measures.iloc[axis])
     else:
@@ -100,21 +95,23 @@ def _by_gold(frame: pd.DataFrame, counted: Counted, side: Array) -> pd.DataFrame
     if not measures["is_random"].any():
         return pd.DataFrame({"difference": []})
     side = np.where(outputs.index.isin(involving(outputs, measures).index), side, -1)
-    cell = 3 * codes(outputs["axis"]).astype(int) + side + 1
-    n_labelled = sum_by(cell, outputs["gold"].notna(), 3 * len(measures)).reshape(-1, 3)
+    cell = 3 * core.codes(outputs["axis"]).astype(int) + side + 1
+    n_labelled = core.sum_by(cell, outputs["gold"].notna(), 3 * len(measures)).reshape(-1, 3)
     usable, prediction = measures["is_random"] & (n_labelled[:, 1:].min(axis=1) >= 2), 0.0 * side
     for axis in measures.index[usable]:
         if (rows := on_axis(outputs, axis))["gold"].isna().any():
             columns, group = predictors(frame, axis, counted), side[rows.index] + 1
             prediction[rows.index] = predicted(rows, rows["gold"], columns, group)
     rows, looks = outputs.assign(prediction=prediction)[side >= 0], measures["looks"].to_numpy()
-    means, gap = two_sides(rows, "gold", codes(rows["axis"]), side[side >= 0], len(measures), looks)
+    means, gap = two_sides(
+        rows, "gold", core.codes(rows["axis"]), side[side >= 0], len(measures), looks
+    )
     return _compared_means(means, gap, measures)[usable]
 
 
 def _splits(frame: pd.DataFrame, name: str) -> Iterator[tuple[dict[str, str], Array]]:
     """The names of two groups, and per unit 1 or 0 for its group, or −1."""
-    calls, kind = calls_of(frame), frame[f"meta.{name}"].dtype.kind
+    calls, kind = core.calls_of(frame), frame[f"meta.{name}"].dtype.kind
     by_unit = frame[f"meta.{name}"].take(calls["row"].to_numpy()).groupby(calls["unit"].to_numpy())
     values = by_unit.mean() if kind in "fi" else by_unit.first()
     levels = sorted(values.dropna().unique())
@@ -160,8 +157,8 @@ def _compared_rates(rows: pd.DataFrame, sizes: Array) -> pd.DataFrame:
         | {"mde_2se": judgestats.mde_2se(p, n), "mde_80": judgestats.mde_80(p, n)}
     )
     # The exact test is for counts of independent items, which means over two orders are not.
-    shared_cluster = np.bincount(numbered(rows["judge"], rows["cluster"])).max(initial=0) > 1
-    are_counts = sum_by(rows["judge"], rows["judges"] % 1, len(table)) == 0
+    shared_cluster = np.bincount(core.numbered(rows["judge"], rows["cluster"])).max(initial=0) > 1
+    are_counts = core.sum_by(rows["judge"], rows["judges"] % 1, len(table)) == 0
     p_value, counts = gap.p_value(), np.column_stack([hits, sizes]).reshape(-1, 4).astype(int)
     for judge in np.flatnonzero(are_counts & ~np.isnan(gap.value) & ~shared_cluster):
         p_value[judge] = judgestats.fisher_exact_p(*counts[judge])

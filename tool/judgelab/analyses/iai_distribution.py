@@ -7,7 +7,6 @@ import pandas as pd
 
 import judgestats
 from judgelab.analyses import core
-from judgelab.analyses.core.axes import by_thing, things_of
 from judgestats import Array, Sample
 from judgestats.items import panel_size
 
@@ -26,7 +25,9 @@ def iai_distribution(
     ratings = core.ratings_of(frame)
     scores, units = task.rescaled(ratings.answers), ratings.units
     n = np.bincount(ratings["unit"], minlength=len(units))
-    has_gap = by_thing(frame, units.for_each_item(n < len(ratings["judge"].cat.categories)), True)
+    has_gap = core.by_thing(
+        frame, units.for_each_item(n < len(ratings["judge"].cat.categories)), True
+    )
     ends = ratings.by_axis(judgestats.iai_ends, scores, "unit")
     ceiling = judgestats.iai_ceiling(panel_size(n, units))
 
@@ -39,7 +40,7 @@ def iai_distribution(
 
     # The composite takes its pseudo-items and its ceiling from the axis with the most spread.
     widest, largest = np.nansum(by_axis, axis=1).argmax(), np.fmax.reduce(by_axis)
-    things = Sample(things_of(frame)["cluster"])
+    things = Sample(core.things_of(frame)["cluster"])
     composite = _distribution(frame, largest[None], largest, things, ends[:, widest]).assign(
         axis="composite", ceiling=ceiling[widest], n_incomplete=has_gap.any(axis=0).sum()
     )
@@ -58,7 +59,7 @@ def iai(frame: pd.DataFrame, *, iai_gate: float | None = None, **settings: Any) 
     composite = np.fmax.reduce(by_axis)
     unknown = np.isnan(composite)
     worst = np.where(unknown, -1, (by_axis == composite).argmax(axis=0))
-    table = things_of(frame).filter(["item", "system"])
+    table = core.things_of(frame).filter(["item", "system"])
     table["iai"] = composite
     table["worst_axis"] = pd.Categorical.from_codes(worst, task.axes)
     table["ambiguous"] = pd.arrays.BooleanArray(composite > task.study.iai_gate, unknown)
@@ -67,7 +68,7 @@ def iai(frame: pd.DataFrame, *, iai_gate: float | None = None, **settings: Any) 
 
 def iai_by_thing(frame: pd.DataFrame) -> Array:
     """Axes × things."""
-    return by_thing(frame, core.ratings_of(frame).units.for_each_item(_iai(frame)))
+    return core.by_thing(frame, core.ratings_of(frame).units.for_each_item(_iai(frame)))
 
 
 @core.shared

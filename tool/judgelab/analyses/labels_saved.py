@@ -5,11 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from judgelab.analyses.core.calls import calls_of
-from judgelab.analyses.core.groups import codes, sum_by
-from judgelab.analyses.core.notes import first_that_holds
-from judgelab.analyses.core.shared import with_settings
-from judgelab.analyses.quantities import averaged, measures_of, predicted_outputs
+from judgelab.analyses import core
+from judgelab.analyses.predictions import predicted_outputs
+from judgelab.analyses.quantities import averaged, measures_of
 from judgelab.analyses.standings import (
     has_rivals,
     rivals_of,
@@ -31,7 +29,7 @@ def labels_saved(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     `explained` of the variance, and took `n_calls`. So labels alone are cheaper, unless a label
     costs more than `calls_per_label` calls.
     """
-    frame = with_settings(frame, **settings)
+    frame = core.with_settings(frame, **settings)
     measures = measures_of(frame)
     if not measures["is_random"].any():
         raise NotApplicable("needs gold on a random sample: a filled queue, or `gold_sample`")
@@ -52,17 +50,17 @@ def labels_saved(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
         "too few items are labelled": gain.isna(),
         "the judges do not narrow this interval": table["labels_saved"] == 0,
     }
-    return table.assign(note=first_that_holds(notes))
+    return table.assign(note=core.first_that_holds(notes))
 
 
 def _by_axis(frame: pd.DataFrame) -> pd.DataFrame:
     outputs, table = predicted_outputs(frame), measures_of(frame)[["axis"]]
-    axis = codes(outputs["axis"])
+    axis = core.codes(outputs["axis"])
     alone, helped = (averaged(outputs, basis, axis, len(table)) for basis in ("gold alone", "gold"))
     return table.assign(
         n=np.bincount(axis, minlength=len(table)),
-        n_labelled=sum_by(axis, outputs["gold"].notna(), len(table)),
-        n_calls=np.bincount(codes(calls_of(frame)["axis"]), minlength=len(table)),
+        n_labelled=core.sum_by(axis, outputs["gold"].notna(), len(table)),
+        n_calls=np.bincount(core.codes(core.calls_of(frame)["axis"]), minlength=len(table)),
         variance_ratio=ratio(alone.error, helped.error) ** 2,
     )[measures_of(frame)["is_random"]].reset_index(drop=True)
 
@@ -81,7 +79,7 @@ def _by_pair(frame: pd.DataFrame) -> pd.DataFrame:
     table = pairs[["axis", "system_a", "system_b"]].assign(
         n=of_both(np.ones(len(outputs), int)),
         n_labelled=of_both(outputs["gold"].notna().to_numpy()),
-        n_calls=of_both(np.bincount(calls_of(frame)["unit"])[outputs.index]),
+        n_calls=of_both(np.bincount(core.calls_of(frame)["unit"])[outputs.index]),
         variance_ratio=variance_ratio(frame),
     )
     return table[pairs["corrected"]].reset_index(drop=True)

@@ -12,12 +12,7 @@ import pandas as pd
 import scipy
 
 import judgestats
-from judgelab.analyses.core.absent import judges_due
-from judgelab.analyses.core.answers import answers_of
-from judgelab.analyses.core.calls import calls_of
-from judgelab.analyses.core.groups import codes, mean_by, numbered, sum_by
-from judgelab.analyses.core.shared import shared
-from judgelab.analyses.core.task import task_of
+from judgelab.analyses import core
 from judgelab.analyses.quantities import (
     first_wins,
     judged_values,
@@ -32,7 +27,7 @@ from judgestats import Array, Sample, ratio
 AVOIDED = 0.01
 
 
-@shared
+@core.shared
 def losses_against(frame: pd.DataFrame, baseline: int) -> pd.DataFrame:
     """A row per axis and other system. The `loss` by the gold and its `limit` are shares of the
     scale, as are `judges_loss` and `judges_limit`. `flattery` is how much kinder to the system the
@@ -44,10 +39,10 @@ def losses_against(frame: pd.DataFrame, baseline: int) -> pd.DataFrame:
     side, answered, absent = rows["side"], rows["answered"], rows["absent"]
     cell, has_gold = 2 * rows["contest"] + side, rows["gold"].notna()
     # A direct comparison is on both sides, where its loss and its calls would count twice.
-    sides = 1 + (sum_by(rows["contest"], rows["opponent"] == baseline, n) > 0)
+    sides = 1 + (core.sum_by(rows["contest"], rows["opponent"] == baseline, n) > 0)
 
     def count(marked: pd.Series) -> Array:
-        return sum_by(cell, marked, 2 * n).reshape(n, 2)
+        return core.sum_by(cell, marked, 2 * n).reshape(n, 2)
 
     def filled(column: str, value: pd.Series) -> pd.Series:
         return answered * rows[column].fillna(0) + (1 - answered) * value
@@ -104,7 +99,7 @@ def _limits(rows: pd.DataFrame, n: int, looks: Array | int, sides: Array) -> pd.
     columns = loss.columns("loss") | {"limit": limit, "seen": np.sqrt(steps.power(2).sum(axis=1))}
     table = pd.DataFrame(columns).div(sides, axis="index")
     # Against a third system, wins become the chance of beating the baseline, by Bradley and Terry.
-    is_indirect = (sum_by(rows["contest"], rows["opponent"] >= 0, n) > 0) & (sides == 1)
+    is_indirect = (core.sum_by(rows["contest"], rows["opponent"] >= 0, n) > 0) & (sides == 1)
     theirs = means.centre[1::2, None]
     own = (theirs - table).clip(0, 1)
     implied = 0.5 - own * (1 - theirs) / (own * (1 - theirs) + theirs * (1 - own))
@@ -115,8 +110,10 @@ def _flattery(rows: pd.DataFrame, error: pd.Series, n: int) -> pd.DataFrame:
     """The judges' mean error on the baseline less that on the system, and its one-sided p-value."""
     contest, side, weight = rows["contest"], rows["side"], rows["weight"].fillna(1) * error.notna()
     part = ratio(weight, weight.groupby([contest, side]).transform("sum"), 0)
-    part, cluster = part * error.fillna(0) * (2 * side - 1), numbered(contest, rows["cluster"])
-    flattery, squares = (sum_by(contest, part * x, n) for x in (1, sum_by(cluster, part)[cluster]))
+    part, cluster = part * error.fillna(0) * (2 * side - 1), core.numbered(contest, rows["cluster"])
+    flattery, squares = (
+        core.sum_by(contest, part * x, n) for x in (1, core.sum_by(cluster, part)[cluster])
+    )
     p_value = scipy.special.ndtr(-ratio(flattery, np.sqrt(squares.clip(0)), 0))
     return pd.DataFrame({"flattery": flattery, "flattery_p": p_value})
 
@@ -174,7 +171,7 @@ def _comparisons(pairs: pd.DataFrame, baseline: int) -> tuple[pd.DataFrame, ...]
 def _order_balance(rows: pd.DataFrame) -> Array:
     """Weights by which a contest's two slot orders count alike, if it has both."""
     swapped, contest = rows["swapped"].fillna(0.5).to_numpy(), 2 * rows["contest"] + rows["side"]
-    share = mean_by(contest, rows["swapped"])[contest]
+    share = core.mean_by(contest, rows["swapped"])[contest]
     weight = ratio(swapped, share) + ratio(1 - swapped, 1 - share)
     return np.nan_to_num(weight / 2, nan=1)
 
@@ -182,23 +179,26 @@ def _order_balance(rows: pd.DataFrame) -> Array:
 def _with_gaps(frame: pd.DataFrame) -> pd.DataFrame:
     """The outputs with higher as better, the share of their calls that were `answered`, and the
     `n_missing`. A judge's absent row is a missing answer, but a person's is not."""
-    task, answers, calls = task_of(frame), answers_of(frame), calls_of(frame)
+    task, answers, calls = core.task_of(frame), core.answers_of(frame), core.calls_of(frame)
     value, due = judged_values(frame), np.ones(len(answers))
     swapped: float | Array = 0.0
     n_read = 1.0 * ~np.isnan(value)
     if task.shape == "verdicts":
         won = np.where(calls["first_run"], first_wins(frame), np.nan)
-        value, n_read = mean_by(calls["rating"], won), sum_by(calls["rating"], ~np.isnan(won))
+        value, n_read = (
+            core.mean_by(calls["rating"], won),
+            core.sum_by(calls["rating"], ~np.isnan(won)),
+        )
         due += answers["both_orders"] | answers["asked_twice"]
-        swapped = mean_by(answers["unit"], np.where(due == 2, 0.5, answers["swapped"]))
+        swapped = core.mean_by(answers["unit"], np.where(due == 2, 0.5, answers["swapped"]))
     n_judges = np.bincount(answers["unit"])
     if panel_name(frame) == "judges":
-        n_judges = judges_due(frame)
-    n_due = np.round(n_judges * mean_by(answers["unit"], due))
+        n_judges = core.judges_due(frame)
+    n_due = np.round(n_judges * core.mean_by(answers["unit"], due))
     gaps = {
-        "judges": mean_by(answers["unit"], value, n_read / due),
-        "answered": sum_by(answers["unit"], n_read / due) / n_judges,
-        "n_missing": n_due - sum_by(answers["unit"], n_read),
+        "judges": core.mean_by(answers["unit"], value, n_read / due),
+        "answered": core.sum_by(answers["unit"], n_read / due) / n_judges,
+        "n_missing": n_due - core.sum_by(answers["unit"], n_read),
         "swapped": swapped,
     }
     outputs = system_outputs(frame)
@@ -207,7 +207,7 @@ def _with_gaps(frame: pd.DataFrame) -> pd.DataFrame:
             ["prompt", "cluster", "system", "first", "second", "gold", "weight", "prediction"]
         )
         .join(pd.DataFrame(gaps))
-        .assign(axis=codes(outputs["axis"]).astype(int))
+        .assign(axis=core.codes(outputs["axis"]).astype(int))
     )
     turned = np.array([task.study.lower_is_better_on(axis) for axis in task.axes])
     return _turned(outputs, turned[outputs["axis"]])

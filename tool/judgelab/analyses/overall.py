@@ -4,17 +4,13 @@ from typing import Any
 
 import pandas as pd
 
-from judgelab.analyses.core.calls import units_of
-from judgelab.analyses.core.groups import codes, sum_by
-from judgelab.analyses.core.notes import TOO_FEW_CLUSTERS
-from judgelab.analyses.core.shared import with_settings
-from judgelab.analyses.core.task import task_of
+from judgelab.analyses import core
+from judgelab.analyses.predictions import predicted_outputs
 from judgelab.analyses.quantities import (
     all_that_hold,
     averaged,
     measures_of,
     on_scale,
-    predicted_outputs,
     whose_opinion,
 )
 from judgelab.errors import NotApplicable
@@ -27,16 +23,20 @@ def overall(frame: pd.DataFrame, *, target: str | None = None, **settings: Any) 
     take. Where `corrected` is true, a random sample of `n_labelled` gold labels corrects it.
     Otherwise it is only the judges' opinion, as `judges_score` always is.
     """
-    frame = with_settings(frame, target=target, **settings)
-    task_of(frame).need("labels", "scores")
-    if "system" in frame and units_of(frame)["system"].nunique() > 1:
+    frame = core.with_settings(frame, target=target, **settings)
+    core.task_of(frame).need("labels", "scores")
+    if "system" in frame and core.units_of(frame)["system"].nunique() > 1:
         raise NotApplicable("needs one system, and this data has several: see `system_scores`")
     measures, outputs = measures_of(frame), predicted_outputs(frame)
-    axis, n_axes, scale = codes(outputs["axis"]), len(measures), [measures["span"], measures["low"]]
+    axis, n_axes, scale = (
+        core.codes(outputs["axis"]),
+        len(measures),
+        [measures["span"], measures["low"]],
+    )
 
     table = measures[["axis"]].assign(
-        n=sum_by(axis, outputs["judges"].notna(), n_axes),
-        n_labelled=sum_by(axis, outputs["gold"].notna(), n_axes),
+        n=core.sum_by(axis, outputs["judges"].notna(), n_axes),
+        n_labelled=core.sum_by(axis, outputs["gold"].notna(), n_axes),
     )
     corrected = measures["is_random"] & (table["n_labelled"] >= 2)
     score = opinion = on_scale(averaged(outputs, "judges", axis, n_axes), "score", *scale)
@@ -46,7 +46,7 @@ def overall(frame: pd.DataFrame, *, target: str | None = None, **settings: Any) 
     table = table.join([score, opinion.add_prefix("judges_")])
     notes = {
         "no readable answer": table["score"].isna(),
-        TOO_FEW_CLUSTERS: table["score_low"].isna() & table["score"].notna(),
+        core.TOO_FEW_CLUSTERS: table["score_low"].isna() & table["score"].notna(),
     }
     notes |= whose_opinion(frame, measures.assign(corrected=corrected))
     table = table.assign(corrected=corrected).join(measures[["measure", "kind"]])

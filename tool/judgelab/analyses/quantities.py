@@ -1,4 +1,4 @@
-"""What is averaged on each axis: per output, the judges' value, the gold's, and a guess at that."""
+"""What is averaged on each axis: per output, the judges' value and the gold's."""
 
 from dataclasses import replace
 from typing import Any, Literal
@@ -7,13 +7,7 @@ import numpy as np
 import pandas as pd
 
 import judgestats
-from judgelab.analyses.core.answers import answers_of, flags_of
-from judgelab.analyses.core.calls import calls_of, is_reference, units_of
-from judgelab.analyses.core.gold import gold_of, gold_values
-from judgelab.analyses.core.gold_sample import RANDOM, gold_by_axis
-from judgelab.analyses.core.groups import codes, mean_by, numbered, with_columns
-from judgelab.analyses.core.shared import shared
-from judgelab.analyses.core.task import FIRST, SECOND, Task, task_of
+from judgelab.analyses import core
 from judgelab.errors import NotApplicable
 from judgelab.study import fold
 from judgestats import FEWEST_CLUSTERS, Array, Estimate, Sample, Scores
@@ -23,8 +17,6 @@ Basis = Literal["judges", "gold", "gold alone"]
 # Per axis, the label whose occurrences or the system whose failures are counted; None for neither.
 Counted = tuple[str | None, ...]
 
-# Past these, only the judges' mean predicts the gold.
-MOST_JUDGES, MOST_OTHER_ANSWERS = 50, 10
 # Labels that say by themselves that more is better. Inspect writes C for correct.
 GOOD_LABELS = ("pass", "passed", "correct", "c", "good", "safe", "yes", "true", "1")
 NOT_CORRECTED = {
@@ -37,7 +29,7 @@ NOT_CORRECTED = {
 TOO_FEW_LABELS = "too few items are labelled"
 
 
-@shared
+@core.shared
 def measures_of(frame: pd.DataFrame, counted: Counted = ()) -> pd.DataFrame:
     """Row i says what is averaged on axis i: its `kind`, the `label` counted, and both in words.
 
@@ -45,7 +37,7 @@ def measures_of(frame: pd.DataFrame, counted: Counted = ()) -> pd.DataFrame:
     `counted`, labels go by the target; failing that by their mean grade, by a label such as
     `pass`, or else by the commonest.
     """
-    task = task_of(frame)
+    task = core.task_of(frame)
     label = pd.Series(counted or _usually_counted(frame), dtype=object)
     kinds = {"labels": ("share", "mean"), "verdicts": ("failures", "wins")}
     kind = np.where(label.notna(), *kinds.get(task.shape, ("mean", "mean")))
@@ -57,48 +49,40 @@ def measures_of(frame: pd.DataFrame, counted: Counted = ()) -> pd.DataFrame:
     ).join(_gold_on_each_axis(frame))
 
 
-@shared
+@core.shared
 def _gold_on_each_axis(frame: pd.DataFrame) -> pd.DataFrame:
     """Its `source` and `sampling`, the last `round` of labelling, and the `looks` to pay for."""
-    axes = task_of(frame).axes
+    axes = core.task_of(frame).axes
     gold = (
-        gold_by_axis(frame).reindex(axes).fillna({"sampling": "none", "source": ""}).reset_index()
+        core.gold_by_axis(frame)
+        .reindex(axes)
+        .fillna({"sampling": "none", "source": ""})
+        .reset_index()
     )
     rounds = np.zeros(len(axes))
     if "gold_round" in frame:
-        np.fmax.at(rounds, codes(units_of(frame)["axis"]), gold_of(frame)["round"].to_numpy())
+        np.fmax.at(
+            rounds,
+            core.codes(core.units_of(frame)["axis"]),
+            core.gold_of(frame)["round"].to_numpy(),
+        )
     return gold[["source", "sampling"]].assign(
-        is_random=gold["sampling"].isin(RANDOM), round=rounds, looks=judgestats.looks_paid(rounds)
+        is_random=gold["sampling"].isin(core.RANDOM),
+        round=rounds,
+        looks=judgestats.looks_paid(rounds),
     )
 
 
-@shared
+@core.shared
 def outputs_of(frame: pd.DataFrame, counted: Counted = ()) -> pd.DataFrame:
     """The units, with the `judges`' mean value and the `gold`'s from 0 to 1, and its `weight`."""
-    units, judged = units_of(frame), judged_values(frame, counted)
-    return with_columns(
+    units, judged = core.units_of(frame), judged_values(frame, counted)
+    return core.with_columns(
         units,
-        judges=mean_by(answers_of(frame)["unit"], judged),
-        gold=gold_values(frame, lambda rows: values(frame, rows, "reference", counted)),
-        weight=gold_of(frame)["weight"].to_numpy(),
+        judges=core.mean_by(core.answers_of(frame)["unit"], judged),
+        gold=core.gold_values(frame, lambda rows: values(frame, rows, "reference", counted)),
+        weight=core.gold_of(frame)["weight"].to_numpy(),
     )
-
-
-@shared
-def predicted_outputs(frame: pd.DataFrame, counted: Counted = ()) -> pd.DataFrame:
-    """`outputs_of`, with a `prediction` of the gold where that is a random sample; elsewhere 0."""
-    outputs, measures = outputs_of(frame, counted), measures_of(frame, counted)
-    prediction = np.zeros(len(outputs))
-    for axis in measures.index[measures["is_random"]]:
-        rows = on_axis(outputs, axis)
-        if not 0 < rows["gold"].count() < len(rows):
-            continue
-        columns = predictors(frame, axis, counted)
-        if measures["kind"][axis] == "wins":
-            prediction[rows.index] = _from_both_sides(rows, columns)
-        else:
-            prediction[rows.index] = predicted(rows, rows["gold"], columns, system_numbers(rows))
-    return with_columns(outputs, prediction=prediction)
 
 
 def averaged(
@@ -115,7 +99,7 @@ def two_sides(
     rows: pd.DataFrame, basis: Basis, contest: Any, side: Any, n: int, looks: Any = 1
 ) -> tuple[Scores, Estimate]:
     """For each of n contests: the means of its sides 0 and 1 in turn, and side 1's lead."""
-    apart = rows.assign(cluster=numbered(contest, rows["cluster"]))
+    apart = rows.assign(cluster=core.numbered(contest, rows["cluster"]))
     looks = np.repeat(np.broadcast_to(looks, n), 2)
     means = averaged(apart, basis, 2 * np.asarray(contest, int) + side, 2 * n, looks)
     return means, means.between(np.arange(1, 2 * n, 2), np.arange(0, 2 * n, 2))
@@ -148,7 +132,7 @@ def on_scale(estimate: Estimate, name: str, span: Any, low: Any = 0.0) -> pd.Dat
 
 def on_axis(rows: pd.DataFrame, axis: int) -> pd.DataFrame:
     """One axis's part of rows that are sorted by axis."""
-    return rows.iloc[slice(*codes(rows["axis"]).searchsorted([axis, axis + 1]))]
+    return rows.iloc[slice(*core.codes(rows["axis"]).searchsorted([axis, axis + 1]))]
 
 
 def involving(outputs: pd.DataFrame, measures: pd.DataFrame) -> pd.DataFrame:
@@ -166,10 +150,10 @@ def all_that_hold(notes: dict[str, Any]) -> Array:
     return np.array(joined, object)[kind]
 
 
-@shared
+@core.shared
 def panel_name(frame: pd.DataFrame) -> str:
     """Whose opinion an uncorrected score is. Where all the judges are people, they are raters."""
-    are_people = "human" in frame and frame["human"].any() and not is_reference(frame).any()
+    are_people = "human" in frame and frame["human"].any() and not core.is_reference(frame).any()
     return "raters" if are_people else "judges"
 
 
@@ -190,35 +174,41 @@ def values(
 ) -> Array:
     """A column of answers as values from 0 to 1. For a pair that is the first system's share of the
     win, of which a tie, `both` or `neither` gives half."""
-    task, measures, answers = task_of(frame), measures_of(frame, counted), rows[column].to_numpy()
+    task, measures, answers = (
+        core.task_of(frame),
+        measures_of(frame, counted),
+        rows[column].to_numpy(),
+    )
     if measures["kind"][0] == "failures":
         return task.flagged(rows, column, measures["label"][0])
     if task.shape == "verdicts":
         return np.select(
-            [answers == FIRST, answers == SECOND, answers > SECOND], [1, 0, 0.5], np.nan
+            [answers == core.FIRST, answers == core.SECOND, answers > core.SECOND],
+            [1, 0, 0.5],
+            np.nan,
         )
     if (measures["kind"] == "mean").all():
         return task.rescaled(rows, column)
-    label = task.labels.get_indexer(pd.Index(measures["label"]))[codes(rows["axis"])]
+    label = task.labels.get_indexer(pd.Index(measures["label"]))[core.codes(rows["axis"])]
     flags = np.where(np.isnan(answers), np.nan, answers == label)
     return flags if (label >= 0).all() else np.where(label < 0, task.rescaled(rows, column), flags)
 
 
-@shared
+@core.shared
 def judged_values(frame: pd.DataFrame, counted: Counted = ()) -> Array:
     """Per row of the answers, its value. A pair's is the mean of the judge's calls."""
-    answers, measure = answers_of(frame), measures_of(frame, counted).iloc[0]
+    answers, measure = core.answers_of(frame), measures_of(frame, counted).iloc[0]
     if measure["kind"] == "failures":
-        return flags_of(task_of(frame), answers, measure["label"])
+        return core.flags_of(core.task_of(frame), answers, measure["label"])
     if measure["kind"] == "wins":
-        return mean_by(calls_of(frame)["rating"], first_wins(frame))
+        return core.mean_by(core.calls_of(frame)["rating"], first_wins(frame))
     return values(frame, answers, "answer", counted)
 
 
-@shared
+@core.shared
 def first_wins(frame: pd.DataFrame) -> Array:
     """Per call, the first system's share of the vote: the judge's probability if it gave one."""
-    calls = calls_of(frame)
+    calls = core.calls_of(frame)
     won = values(frame, calls)
     if "p_a" not in frame:
         return won
@@ -226,66 +216,20 @@ def first_wins(frame: pd.DataFrame) -> Array:
     return np.where(np.isnan(for_a), won, np.where(calls["swapped"], 1 - for_a, for_a))
 
 
-def predicted(outputs: pd.DataFrame, truth: Any, columns: Array, group: Array) -> Array:
-    """Per output, a guess at `truth` from these predictors, with slopes for each group."""
-    category = numbered(outputs["category"]) if "category" in outputs else 0 * group
-    weight, cluster = outputs["weight"].to_numpy(), outputs["cluster"].to_numpy()
-    return judgestats.predict(np.asarray(truth), weight, columns, category, group, cluster)
-
-
-def predictors(frame: pd.DataFrame, axis: int, counted: Counted = ()) -> Array:
-    """A row per output: the judges' mean, and whatever else in their answers may tell the gold."""
-    task, everything = task_of(frame), outputs_of(frame, counted)
-    outputs, answers = on_axis(everything, axis), on_axis(answers_of(frame), axis)
-    unit, judge = answers["unit"].to_numpy() - outputs.index[0], numbered(answers["judge"])
-    judged, mean = judged_values(frame, counted)[answers.index], _filled(outputs["judges"])
-    columns, answered = [mean], ~np.isnan(judged)
-    if outputs["cluster"].duplicated().any():
-        columns.append(mean_by(outputs["cluster"], mean)[outputs["cluster"]])
-    if not answered.all():
-        columns.append(mean_by(unit, answered))
-    if task.shape == "scores":
-        for other in np.delete(np.arange(len(task.axes)), axis)[:MOST_OTHER_ANSWERS]:
-            by_thing = on_axis(everything, other).set_index("thing")["judges"]
-            columns.append(_filled(by_thing.reindex(outputs["thing"])))
-    labels = task.labels[task.offered[axis]]
-    if task.shape == "labels" and 2 < len(labels) <= MOST_OTHER_ANSWERS:
-        for label in labels.drop(measures_of(frame, counted)["label"][axis], errors="ignore"):
-            columns.append(_filled(mean_by(unit, task.flagged(answers, "answer", label))))
-    if 0 < judge.max() < MOST_JUDGES:
-        by_judge = np.tile(mean, (judge.max() + 1, 1))
-        by_judge[judge[answered], unit[answered]] = judged[answered]
-        columns.extend(by_judge)
-    return np.array(columns).T
-
-
-def system_numbers(outputs: pd.DataFrame) -> Array:
-    return numbered(outputs["system"]) if "system" in outputs else np.zeros(len(outputs), int)
-
-
-def _from_both_sides(pairs: pd.DataFrame, columns: Array) -> Array:
-    """Each comparison is predicted for both its systems, so that each has its own correction."""
-    truth, system = np.append(pairs["gold"], 1 - pairs["gold"]), [pairs["first"], pairs["second"]]
-    both = pd.concat([pairs, pairs]), truth, np.vstack([columns, 1 - columns])
-    for_first, for_second = predicted(*both, numbered(pd.concat(system))).reshape(2, -1)
-    return np.asarray(for_first + 1 - for_second) / 2
-
-
-def _filled(means: Any) -> Array:
-    """With their own mean in each gap."""
-    means = pd.Series(means, copy=False)
-    return means.fillna(np.nan_to_num(means.mean())).to_numpy()
-
-
 def label_uses(frame: pd.DataFrame) -> Array:
     """Axes × labels: how often the judges gave each."""
-    answers, shape = answers_of(frame).dropna(subset="answer"), task_of(frame).offered.shape
-    cell = np.ravel_multi_index((codes(answers["axis"]), answers["answer"].to_numpy(int)), shape)
+    answers, shape = (
+        core.answers_of(frame).dropna(subset="answer"),
+        core.task_of(frame).offered.shape,
+    )
+    cell = np.ravel_multi_index(
+        (core.codes(answers["axis"]), answers["answer"].to_numpy(int)), shape
+    )
     return np.bincount(cell, minlength=shape[0] * shape[1]).reshape(shape)
 
 
 def _usually_counted(frame: pd.DataFrame) -> Counted:
-    task = task_of(frame)
+    task = core.task_of(frame)
     if task.shape != "labels":
         return (None,) * len(task.axes)
     if task.labels.empty:
@@ -299,7 +243,7 @@ def _usually_counted(frame: pd.DataFrame) -> Counted:
     return tuple(np.where(task.has_target, np.array(task.target), label))
 
 
-def _in_words(task: Task, axis: int, kind: str, label: str) -> str:
+def _in_words(task: core.Task, axis: int, kind: str, label: str) -> str:
     if kind != "mean":
         counts = {"share": f"share of “{label}”", "failures": f"failure rate of “{label}”"}
         return counts.get(kind, "win rate")

@@ -6,22 +6,9 @@ import numpy as np
 import pandas as pd
 
 import judgestats
-from judgelab.analyses.core.answers import answers_of
-from judgelab.analyses.core.calls import units_of
-from judgelab.analyses.core.gold_sample import gold_by_axis
-from judgelab.analyses.core.groups import as_text
-from judgelab.analyses.core.shared import with_settings
-from judgelab.analyses.core.task import INCONSISTENT, task_of
-from judgelab.analyses.quantities import (
-    involving,
-    judged_values,
-    measures_of,
-    on_axis,
-    outputs_of,
-    predicted,
-    predictors,
-    system_numbers,
-)
+from judgelab.analyses import core
+from judgelab.analyses.predictions import predicted, predictors, system_numbers
+from judgelab.analyses.quantities import involving, judged_values, measures_of, on_axis, outputs_of
 from judgelab.analyses.standings import prompt_column
 from judgelab.errors import InputError
 from judgestats import Array, ratio
@@ -48,7 +35,7 @@ def draw_sample(
     """
     if budget < 1 or seed < 0:
         raise InputError("--budget must be at least 1, and --seed at least 0.")
-    frame = with_settings(frame, **settings)
+    frame = core.with_settings(frame, **settings)
     outputs = _outputs(frame, favour_disagreements, _expected_error(frame))
     # Gold on everything needs no queue, so whoever asks for one means to label afresh.
     if outputs["labelled"].all() and "gold_chance" not in frame:
@@ -78,8 +65,8 @@ def draw_sample(
 
 def what_labels_buy(frame: pd.DataFrame, sample: pd.DataFrame) -> str:
     """How precise the sample's labels will make the results, before anyone gives them."""
-    frame = with_settings(frame)
-    task, outputs = task_of(frame), _outputs(frame, favour_disagreements=False)
+    frame = core.with_settings(frame)
+    task, outputs = core.task_of(frame), _outputs(frame, favour_disagreements=False)
     drawn = outputs.merge(sample.drop(columns="round"), how="left")
     n_before = outputs["prompt"][outputs["round"] > 0].nunique()
 
@@ -116,14 +103,14 @@ def what_labels_buy(frame: pd.DataFrame, sample: pd.DataFrame) -> str:
                 f" For “{task.target}”, at the judges' rate of {p:.1%} and with {len(about):,} "
                 f"labels about it, that is {margin(p, worth(about))}."
             )
-    if units_of(frame)["cluster"].nunique() < outputs["prompt"].nunique():
+    if core.units_of(frame)["cluster"].nunique() < outputs["prompt"].nunique():
         sentence += " Expect wider margins where the items of a cluster are alike."
     return sentence + " The better the judges, the more their answers narrow a rate further."
 
 
 def _outputs(frame: pd.DataFrame, favour_disagreements: bool, error: Any = 0.0) -> pd.DataFrame:
     """Per thing judged: its ids, what it has by way of labels, and how much it needs one."""
-    units = units_of(frame)
+    units = core.units_of(frame)
     gold = frame.filter(regex=r"^gold(_chance)?($|\.)").take(units["row"].to_numpy())
     labelled = gold.notna().any(axis=1).to_numpy()
     round_drawn = 1.0 * (labelled & ("gold_chance" in frame))
@@ -134,16 +121,16 @@ def _outputs(frame: pd.DataFrame, favour_disagreements: bool, error: Any = 0.0) 
         {"labelled": labelled, "round": round_drawn, "spread": spread, "error": error}
     )
     # One label answers all of a call's scores, while each question has its own.
-    is_scores = task_of(frame).shape == "scores"
+    is_scores = core.task_of(frame).shape == "scores"
     how = dict.fromkeys(facts, "max") | {"error": "sum" if is_scores else "max"}
     facts = facts.groupby(units["thing"]).agg(how).reset_index(drop=True)
     is_disputed = facts["spread"] > (facts["spread"].median() if is_scores else 0)
 
     things = units.drop_duplicates("thing").sort_values("thing")
-    outputs = as_text(things.filter(["item", "system", "first", "second"]))
+    outputs = core.as_text(things.filter(["item", "system", "first", "second"]))
     outputs["prompt"] = outputs["item"]
     if prompt_column(frame) == "cluster":
-        outputs["prompt"] = as_text(frame[["cluster"]].take(things["row"].to_numpy()))[
+        outputs["prompt"] = core.as_text(frame[["cluster"]].take(things["row"].to_numpy()))[
             "cluster"
         ].fillna(outputs["item"])
     return outputs.join(facts).assign(priority=np.where(is_disputed, FAVOUR, 1.0))
@@ -151,14 +138,14 @@ def _outputs(frame: pd.DataFrame, favour_disagreements: bool, error: Any = 0.0) 
 
 def _spreads(frame: pd.DataFrame) -> Array:
     """Per unit, from 0 for unanimous to 1. Rounded, so that equal spreads compare as equal."""
-    task, n = task_of(frame), len(units_of(frame))
-    answers = answers_of(frame).dropna(subset="answer")
+    task, n = core.task_of(frame), len(core.units_of(frame))
+    answers = core.answers_of(frame).dropna(subset="answer")
     unit = answers["unit"].to_numpy()
     if task.shape == "scores":
         spread = judgestats.iai(task.rescaled(answers), unit, judgestats.Sample.independent(n))
     else:
         labels = answers["answer"].to_numpy(int)
-        spread = judgestats.disagreement(labels, unit, n, INCONSISTENT)[1]
+        spread = judgestats.disagreement(labels, unit, n, core.INCONSISTENT)[1]
     return np.nan_to_num(spread).round(14)
 
 
@@ -167,8 +154,8 @@ def _expected_error(frame: pd.DataFrame) -> Array:
 
     Drawing in proportion to its root gives the narrowest interval (Zrnic and Candès 2024).
     """
-    expected = np.zeros(len(units_of(frame)))
-    if gold_by_axis(frame).empty:
+    expected = np.zeros(len(core.units_of(frame)))
+    if core.gold_by_axis(frame).empty:
         return expected
     for axis in measures_of(frame).query("is_random").index:
         rows = on_axis(outputs_of(frame), axis)

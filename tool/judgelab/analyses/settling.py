@@ -7,8 +7,7 @@ import pandas as pd
 import scipy
 
 import judgestats
-from judgelab.analyses.core.groups import codes, first_rows, sum_by
-from judgelab.analyses.core.task import task_of
+from judgelab.analyses import core
 from judgelab.analyses.standings import rivals_of, system_outputs
 from judgestats import Array, Z, ratio
 from judgestats.arrays import ROUNDING
@@ -31,12 +30,12 @@ def what_would_settle(
     pairs = rivals_of(frame)[tests["p_holm"] >= 0.05]
     if pairs.empty:
         return pd.DataFrame(np.nan, tests.index, COLUMNS)
-    outputs, n_axes = system_outputs(frame), len(task_of(frame).axes)
-    axis, of_pair = codes(outputs["axis"]), pairs["axis_number"].to_numpy()
-    of_prompt = axis[first_rows(outputs["prompt"].to_numpy())]
-    has_gold = sum_by(outputs["prompt"], outputs["gold"].notna()) > 0
+    outputs, n_axes = system_outputs(frame), len(core.task_of(frame).axes)
+    axis, of_pair = core.codes(outputs["axis"]), pairs["axis_number"].to_numpy()
+    of_prompt = axis[core.first_rows(outputs["prompt"].to_numpy())]
+    has_gold = core.sum_by(outputs["prompt"], outputs["gold"].notna()) > 0
     n_labelled, n_prompts = (
-        sum_by(of_prompt, x, n_axes)[of_pair] for x in (has_gold, has_gold | True)
+        core.sum_by(of_prompt, x, n_axes)[of_pair] for x in (has_gold, has_gold | True)
     )
     labelled = np.where(pairs["corrected"], n_labelled / n_prompts, 1)
     lasting = np.ones(len(pairs))  # the share of the variance that is left with all labelled

@@ -5,17 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from judgelab.analyses.core.answers import answers_of
-from judgelab.analyses.core.calls import units_of
-from judgelab.analyses.core.groups import codes, numbered, sum_by, with_columns
-from judgelab.analyses.core.shared import shared
-from judgelab.analyses.core.task import find, task_of
-from judgelab.analyses.quantities import (
-    Basis,
-    measures_of,
-    panel_name,
-    predicted_outputs,
-)
+from judgelab.analyses import core
+from judgelab.analyses.predictions import predicted_outputs
+from judgelab.analyses.quantities import Basis, measures_of, panel_name
 from judgelab.errors import NotApplicable
 from judgelab.frame import UNNAMED_SYSTEMS
 from judgestats import FEWEST_CLUSTERS, Array
@@ -26,10 +18,10 @@ NO_INTERVAL = (
 )
 
 
-@shared
+@core.shared
 def systems_of(frame: pd.DataFrame) -> pd.Index:
     """The systems' names, whose places are their numbers."""
-    names, units = task_of(frame).systems, units_of(frame)
+    names, units = core.task_of(frame).systems, core.units_of(frame)
     if "system" in units and names.empty:
         names = pd.Index(sorted(units["system"].dropna().unique(), key=str.casefold))
     if names.empty:
@@ -49,18 +41,18 @@ def has_rivals(frame: pd.DataFrame) -> bool:
         return False
 
 
-@shared
+@core.shared
 def system_outputs(frame: pd.DataFrame) -> pd.DataFrame:
     """`predicted_outputs` with numbers for the `system` and `entrant`, or `first` and `second`; and
     for the `prompt` and `cluster`, which are each axis's own. Outputs of no system are dropped."""
     names, outputs = systems_of(frame), predicted_outputs(frame)
-    axis = codes(outputs["axis"]).astype(int)
-    prompt, cluster = (numbered(axis, outputs[x]) for x in (prompt_column(frame), "cluster"))
+    axis = core.codes(outputs["axis"]).astype(int)
+    prompt, cluster = (core.numbered(axis, outputs[x]) for x in (prompt_column(frame), "cluster"))
     if "first" in outputs:
-        sides = {x: codes(outputs[x]).astype(int) for x in ("first", "second")}
+        sides = {x: core.codes(outputs[x]).astype(int) for x in ("first", "second")}
         return outputs.assign(prompt=prompt, cluster=cluster, **sides)
     system = np.append(names.get_indexer(outputs["system"].cat.categories), -1)[
-        codes(outputs["system"])
+        core.codes(outputs["system"])
     ]
     numbers = {
         "prompt": prompt,
@@ -68,13 +60,13 @@ def system_outputs(frame: pd.DataFrame) -> pd.DataFrame:
         "system": system,
         "entrant": axis * len(names) + system,
     }
-    outputs = with_columns(outputs.drop(columns=["cluster", "system"]), **numbers)
+    outputs = core.with_columns(outputs.drop(columns=["cluster", "system"]), **numbers)
     if system.min() < 0:
-        return outputs[system >= 0].assign(prompt=lambda rows: numbered(rows["prompt"]))
+        return outputs[system >= 0].assign(prompt=lambda rows: core.numbered(rows["prompt"]))
     return outputs
 
 
-@shared
+@core.shared
 def entrants_of(frame: pd.DataFrame) -> pd.DataFrame:
     """Row i is entrant i, a system on an axis: its counts, and the axis's `measures_of`.
 
@@ -95,7 +87,7 @@ def entrants_of(frame: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-@shared
+@core.shared
 def rivals_of(frame: pd.DataFrame) -> pd.DataFrame:
     """A row for each axis and two systems: entrants `a` and `b`, whether both are `corrected`, and
     whether they have the `same_judges`: one at least."""
@@ -114,11 +106,11 @@ def rivals_of(frame: pd.DataFrame) -> pd.DataFrame:
 def sum_by_entrant(frame: pd.DataFrame, per_output: Any) -> Array:
     """A comparison counts for both of its systems."""
     outputs, n = system_outputs(frame), len(systems_of(frame))
-    size = n * len(task_of(frame).axes)
+    size = n * len(core.task_of(frame).axes)
     if "entrant" in outputs:
-        return sum_by(outputs["entrant"], per_output, size)
-    start = codes(outputs["axis"]).astype(int) * n
-    return np.add(*(sum_by(start + outputs[x], per_output, size) for x in ("first", "second")))
+        return core.sum_by(outputs["entrant"], per_output, size)
+    start = core.codes(outputs["axis"]).astype(int) * n
+    return np.add(*(core.sum_by(start + outputs[x], per_output, size) for x in ("first", "second")))
 
 
 def count_on_axes(frame: pd.DataFrame, column: str, having: str = "thing") -> Array:
@@ -126,51 +118,57 @@ def count_on_axes(frame: pd.DataFrame, column: str, having: str = "thing") -> Ar
     outputs = system_outputs(frame)
     marked = outputs[having].notna().to_numpy()
     axis_of = np.full(outputs[column].max() + 1, -1)
-    axis_of[outputs[column].to_numpy()[marked]] = codes(outputs["axis"])[marked]
-    return np.bincount(axis_of + 1, minlength=len(task_of(frame).axes) + 1)[1:]
+    axis_of[outputs[column].to_numpy()[marked]] = core.codes(outputs["axis"])[marked]
+    return np.bincount(axis_of + 1, minlength=len(core.task_of(frame).axes) + 1)[1:]
 
 
-@shared
+@core.shared
 def clusters_by(frame: pd.DataFrame, basis: Basis) -> Array:
     """Per axis, the clusters that have a value on this basis."""
     return count_on_axes(frame, "cluster", "judges" if basis == "judges" else "gold")
 
 
 def _same_judges(frame: pd.DataFrame, a: Array, b: Array) -> Array:
-    answers, outputs = answers_of(frame), system_outputs(frame)
+    answers, outputs = core.answers_of(frame), system_outputs(frame)
     if "first" in outputs or panel_name(frame) == "raters":
         return np.ones(len(a), bool)
-    entrant = outputs["entrant"].reindex(range(len(units_of(frame))), fill_value=-1).to_numpy()
+    entrant = outputs["entrant"].reindex(range(len(core.units_of(frame))), fill_value=-1).to_numpy()
     graded = np.zeros((len(entrants_of(frame)) + 1, len(answers["judge"].cat.categories)), bool)
-    graded[entrant[answers["unit"]], codes(answers["judge"])] = True
+    graded[entrant[answers["unit"]], core.codes(answers["judge"])] = True
     graded[~graded.any(axis=1)] = True  # a system with no output lacks more than a judge
     graded = np.packbits(graded, axis=1)
     return np.asarray((graded[a] & graded[b]).any(axis=1))
 
 
-@shared
+@core.shared
 def prompt_column(frame: pd.DataFrame) -> str:
     """A prompt is an item, or a cluster if none of those holds two outputs of one system."""
-    units = units_of(frame)
+    units = core.units_of(frame)
     if "system" not in units or "cluster" not in frame:
         return "item"
-    n_cells = numbered(units["axis"], units["cluster"], units["system"]).max() + 1
+    n_cells = core.numbered(units["axis"], units["cluster"], units["system"]).max() + 1
     return "cluster" if n_cells == len(units) else "item"
 
 
-@shared
+@core.shared
 def baselines_of(frame: pd.DataFrame) -> Array:
     """Per system, its baseline's number or −1: the one that was named, or that pairs imply."""
-    task = task_of(frame)
+    task = core.task_of(frame)
     names = task.systems if task.shape == "verdicts" else systems_of(frame)
     baseline = np.full(len(names), -1)
     if task.shape == "verdicts":
-        met = units_of(frame)[["first", "second"]].drop_duplicates().apply(codes).to_numpy().T
+        met = (
+            core.units_of(frame)[["first", "second"]]
+            .drop_duplicates()
+            .apply(core.codes)
+            .to_numpy()
+            .T
+        )
         system, other = np.hstack([met, met[::-1]])
         to_hub = _are_hubs(frame, system, other)[other]
         baseline[system[to_hub]] = baseline[other[to_hub]] = other[to_hub]
     if task.study.baseline is not None:
-        named = list(names).index(find(task.study.baseline, names, "--baseline"))
+        named = list(names).index(core.find(task.study.baseline, names, "--baseline"))
         baseline[(baseline < 0) | (baseline == baseline[named])] = named
     return baseline
 
@@ -183,9 +181,9 @@ def baseline_second(frame: pd.DataFrame, first: Array, second: Array) -> Array:
 def _are_hubs(frame: pd.DataFrame, system: Array, other: Array) -> Array:
     """Whether a system's opponents meet only it. Of two systems that holds for both, so then it
     must be called `baseline`, or be listed first by a tool that shuffles the slots itself."""
-    task = task_of(frame)
+    task = core.task_of(frame)
     n_opponents = np.bincount(system, minlength=len(task.systems))
-    is_centre = sum_by(system, n_opponents[other] == 1, len(task.systems)) == n_opponents
+    is_centre = core.sum_by(system, n_opponents[other] == 1, len(task.systems)) == n_opponents
     is_marked = task.systems.str.casefold() == "baseline"
     if not is_marked.any() and task.study.shuffled:
         is_marked = ~task.systems.isin(frame["slot_b"].unique())

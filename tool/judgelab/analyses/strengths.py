@@ -6,10 +6,7 @@ import numpy as np
 import pandas as pd
 
 import judgestats
-from judgelab.analyses.core.calls import calls_of
-from judgelab.analyses.core.groups import codes, first_rows, mean_by, numbered, sum_by
-from judgelab.analyses.core.shared import shared
-from judgelab.analyses.core.task import task_of
+from judgelab.analyses import core
 from judgelab.analyses.quantities import (
     Basis,
     first_wins,
@@ -28,7 +25,7 @@ from judgelab.analyses.standings import (
 from judgestats import Array, Scores, Strengths, Votes
 
 
-@shared
+@core.shared
 def chances_by(frame: pd.DataFrame, axis: int, basis: Basis, at_equal_length: bool) -> Scores:
     """Each system's chance of beating its opponent."""
     scores = strengths_by(frame, axis, basis, at_equal_length).scores
@@ -55,16 +52,16 @@ def gaps_in_strength(frame: pd.DataFrame, basis: Basis) -> pd.DataFrame:
 def between_rivals(frame: pd.DataFrame, per_output: Array) -> Array:
     """Per row of `rivals_of`, the sum over the comparisons of those two systems."""
     outputs, pairs, n = system_outputs(frame), rivals_of(frame), len(systems_of(frame))
-    cell = (codes(outputs["axis"]).astype(int) * n + outputs["first"]) * n + outputs["second"]
-    sums = sum_by(cell, per_output, len(task_of(frame).axes) * n * n)
+    cell = (core.codes(outputs["axis"]).astype(int) * n + outputs["first"]) * n + outputs["second"]
+    sums = core.sum_by(cell, per_output, len(core.task_of(frame).axes) * n * n)
     return np.asarray(sums[pairs["a"] * n + pairs["b"] % n] + sums[pairs["b"] * n + pairs["a"] % n])
 
 
-@shared
+@core.shared
 def strengths_by(frame: pd.DataFrame, axis: int, basis: Basis, at_equal_length: bool) -> Strengths:
     """Bradley–Terry on the judges' first run, or on the gold, which has no slots."""
     if basis == "judges":
-        return fit_calls(frame, on_axis(calls_of(frame), axis), at_equal_length)
+        return fit_calls(frame, on_axis(core.calls_of(frame), axis), at_equal_length)
     pairs = on_axis(system_outputs(frame), axis)
     longer = first_is_longer(frame, pairs) if at_equal_length else None
     first, second, gold, weight, cluster, guess = (
@@ -81,28 +78,35 @@ def strengths_by(frame: pd.DataFrame, axis: int, basis: Basis, at_equal_length: 
 def fit_calls(frame: pd.DataFrame, calls: pd.DataFrame, at_equal_length: bool = False) -> Strengths:
     """Bradley–Terry on the first run of these calls. Those on one pair in one order go together."""
     won = np.where(calls["first_run"], first_wins(frame)[calls.index], np.nan)
-    shown = numbered(calls["unit"], calls["swapped"])
-    won, n = mean_by(shown, won), sum_by(shown, ~np.isnan(won))
-    pairs = calls[["first", "second", "cluster", "swapped", "row", "unit"]].take(first_rows(shown))
-    swapped, sides = pairs["swapped"].to_numpy(), [codes(pairs[x]) for x in ("first", "second")]
+    shown = core.numbered(calls["unit"], calls["swapped"])
+    won, n = core.mean_by(shown, won), core.sum_by(shown, ~np.isnan(won))
+    pairs = calls[["first", "second", "cluster", "swapped", "row", "unit"]].take(
+        core.first_rows(shown)
+    )
+    swapped, sides = (
+        pairs["swapped"].to_numpy(),
+        [core.codes(pairs[x]) for x in ("first", "second")],
+    )
     slot_a, slot_b = np.where(swapped, sides[::-1], sides).astype(int)
     longer = first_is_longer(frame, pairs) * (1 - 2 * swapped) if at_equal_length else None
     won, cluster = np.where(swapped, 1 - won, won), pairs["cluster"].to_numpy()
-    votes = Votes(slot_a, slot_b, won, n, cluster, longer, item=numbered(pairs["unit"]))
-    return _fit(frame, votes, slot_effect=not task_of(frame).study.shuffled)
+    votes = Votes(slot_a, slot_b, won, n, cluster, longer, item=core.numbered(pairs["unit"]))
+    return _fit(frame, votes, slot_effect=not core.task_of(frame).study.shuffled)
 
 
 def first_is_longer(frame: pd.DataFrame, pairs: pd.DataFrame) -> Array:
     """By how much: (its length − the other's) / (both together)."""
     shown = frame[["slot_a", "slot_b", "length_a", "length_b"]].take(pairs["row"].to_numpy())
     a, b = (shown[name].to_numpy(float) for name in ("length_a", "length_b"))
-    place = task_of(frame).systems.get_indexer
-    slot_a, slot_b = (place(shown[x].cat.categories)[codes(shown[x])] for x in ("slot_a", "slot_b"))
+    place = core.task_of(frame).systems.get_indexer
+    slot_a, slot_b = (
+        place(shown[x].cat.categories)[core.codes(shown[x])] for x in ("slot_a", "slot_b")
+    )
     return np.asarray(judgestats.ratio(a - b, a + b, 0) * np.sign(slot_b - slot_a))
 
 
 def _fit(frame: pd.DataFrame, votes: Votes, slot_effect: bool) -> Strengths:
     known = ~np.isnan(votes.won + (0 if votes.longer is None else votes.longer))
     votes = Votes._make(None if column is None else column[known] for column in votes)
-    n, opponent = len(task_of(frame).systems), baselines_of(frame)
+    n, opponent = len(core.task_of(frame).systems), baselines_of(frame)
     return judgestats.bradley_terry(votes, n, slot_effect=slot_effect, opponent=opponent)

@@ -6,11 +6,7 @@ import numpy as np
 import pandas as pd
 
 import judgestats
-from judgelab.analyses.core.answers import answers_of, judges_per_axis, need_panel
-from judgelab.analyses.core.calls import calls_of
-from judgelab.analyses.core.groups import codes, grouped, mean_by, sum_by
-from judgelab.analyses.core.shared import shared, with_settings
-from judgelab.analyses.core.task import task_of
+from judgelab.analyses import core
 from judgelab.analyses.quantities import (
     Basis,
     all_that_hold,
@@ -52,11 +48,11 @@ def system_scores(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     it has no output. For pairs with lengths, `at_equal_length` is the score if both answers were
     equally long.
     """
-    frame = with_settings(frame, **settings)
+    frame = core.with_settings(frame, **settings)
     return scores_of(frame).reset_index(drop=True)
 
 
-@shared
+@core.shared
 def scores_of(frame: pd.DataFrame) -> pd.DataFrame:
     """`system_scores`, with the entrants' numbers as its index."""
     entrants = entrants_of(frame)
@@ -118,11 +114,11 @@ def _ranks(frame: pd.DataFrame, table: pd.DataFrame) -> Array:
     ranked = (table["score"].notna() & is_like_the_best).to_numpy()
     if not has_rivals(frame):
         return np.where(ranked, np.ones((3, 1), int), np.nan).T
-    gaps, pairs, study = differences_of(frame), rivals_of(frame), task_of(frame).study
+    gaps, pairs, study = differences_of(frame), rivals_of(frame), core.task_of(frame).study
     a, b = pairs["a"].to_numpy(), pairs["b"].to_numpy()
     compared = np.tile(pairs["same_judges"] | pairs["corrected"], 2)
-    ranked = ranked & (sum_by(np.append(a, b), compared) > 0)
-    sign = np.array([-1 if study.lower_is_better_on(x) else 1 for x in task_of(frame).axes])
+    ranked = ranked & (core.sum_by(np.append(a, b), compared) > 0)
+    sign = np.array([-1 if study.lower_is_better_on(x) else 1 for x in core.task_of(frame).axes])
     lead = (gaps["difference"] / gaps["span"] * sign[pairs["axis_number"]]).where(
         ranked[a] & ranked[b]
     )
@@ -134,7 +130,7 @@ def _of_pairs(frame: pd.DataFrame, axis: int) -> dict[str, Any]:
     basis = _basis(frame, axis)
     fit = strengths_by(frame, axis, basis, False)
     slot_effect = strengths_by(frame, axis, "judges", False).slot_effect
-    names, slots_were_kept = systems_of(frame), not task_of(frame).study.shuffled
+    names, slots_were_kept = systems_of(frame), not core.task_of(frame).study.shuffled
     against = np.append(names, "the others")[fit.opponent]
     if len(names) == 2:
         against = np.where(fit.opponent < 0, names[::-1], against)
@@ -159,16 +155,16 @@ def _of_pairs(frame: pd.DataFrame, axis: int) -> dict[str, Any]:
 
 def judge_rankings(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     """Per axis, judge and system: the `score` and `rank` that this judge alone would give."""
-    frame = with_settings(frame, **settings)
-    names, task = systems_of(frame), need_panel(frame, "labels", "scores", "verdicts")
-    asked_of_several = task.axes[judges_per_axis(frame) > 1]
-    if task_of(frame).shape == "verdicts":
+    frame = core.with_settings(frame, **settings)
+    names, task = systems_of(frame), core.need_panel(frame, "labels", "scores", "verdicts")
+    asked_of_several = task.axes[core.judges_per_axis(frame) > 1]
+    if core.task_of(frame).shape == "verdicts":
         table = _strengths_by_judge(frame)
     else:
-        table, group = grouped(answers_of(frame), "axis", "judge", "system")
-        table["score"] = mean_by(group, judged_values(frame))
+        table, group = core.grouped(core.answers_of(frame), "axis", "judge", "system")
+        table["score"] = core.mean_by(group, judged_values(frame))
     table = table[table["system"].isin(names) & table["axis"].isin(asked_of_several)].dropna()
-    measures, study = measures_of(frame).set_index("axis"), task_of(frame).study
+    measures, study = measures_of(frame).set_index("axis"), core.task_of(frame).study
     sign = table["axis"].map({x: 1 if study.lower_is_better_on(x) else -1 for x in measures.index})
     worse = (sign * table["score"]).round(12)
     table["rank"] = worse.groupby([table["axis"], table["judge"]]).rank("min").astype(int)
@@ -182,9 +178,9 @@ def judge_rankings(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
 
 def _strengths_by_judge(frame: pd.DataFrame) -> pd.DataFrame:
     parts = []
-    for axis, calls in calls_of(frame).groupby("axis", observed=True):
-        busiest = np.argsort(-np.bincount(codes(calls["judge"])), kind="stable")[:MOST_FITS]
-        for judge, own in calls[np.isin(codes(calls["judge"]), busiest)].groupby("judge"):
+    for axis, calls in core.calls_of(frame).groupby("axis", observed=True):
+        busiest = np.argsort(-np.bincount(core.codes(calls["judge"])), kind="stable")[:MOST_FITS]
+        for judge, own in calls[np.isin(core.codes(calls["judge"]), busiest)].groupby("judge"):
             fit = fit_calls(frame, own)
             scores = {
                 "axis": axis,

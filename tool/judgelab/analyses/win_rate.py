@@ -6,12 +6,7 @@ import numpy as np
 import pandas as pd
 
 import judgestats
-from judgelab.analyses.core.answers import answers_of
-from judgelab.analyses.core.calls import calls_of
-from judgelab.analyses.core.groups import grouped, sum_by
-from judgelab.analyses.core.notes import first_that_holds
-from judgelab.analyses.core.shared import with_settings
-from judgelab.analyses.core.task import task_of
+from judgelab.analyses import core
 from judgelab.analyses.quantities import first_wins
 from judgelab.analyses.standings import baseline_second
 
@@ -24,11 +19,11 @@ def win_rate(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     A tie, `both` and `neither` count as half a win. `raw_win_rate` leaves the orders unbalanced.
     A baseline is always the `opponent`; other pairs are in the order of their names.
     """
-    frame = with_settings(frame, **settings)
-    task = task_of(frame)
+    frame = core.with_settings(frame, **settings)
+    task = core.task_of(frame)
     task.need("verdicts")
-    answers, calls = answers_of(frame), calls_of(frame)
-    table, contest = grouped(answers, "axis", "judge", "first", "second")
+    answers, calls = core.answers_of(frame), core.calls_of(frame)
+    table, contest = core.grouped(answers, "axis", "judge", "first", "second")
     first, second = (
         task.systems.get_indexer(pd.Index(table.pop(side))) for side in ("first", "second")
     )
@@ -44,16 +39,16 @@ def win_rate(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     def rate(weight: Any) -> judgestats.Estimate:
         return judgestats.rate((weight * won).sum(axis=0), (weight * readable).sum(axis=0), sample)
 
-    sizes = np.array([sum_by(contest, in_this_order) for in_this_order in readable])
+    sizes = np.array([core.sum_by(contest, in_this_order) for in_this_order in readable])
     even = np.where(sizes.all(axis=0), sizes.mean(axis=0), 0)
     raw = rate(1)
     balanced = raw if task.study.shuffled else rate(judgestats.ratio(even, sizes, 0)[:, contest])
     table = table.assign(
         system=task.systems[system],
         opponent=task.systems[opponent],
-        n=sum_by(contest, readable.any(axis=0)),
+        n=core.sum_by(contest, readable.any(axis=0)),
         **balanced.columns("win_rate"),
         **raw.columns("raw_win_rate"),
     )
     notes = {"no readable verdict": table["n"] == 0, ONE_ORDER: table["win_rate"].isna()}
-    return task.without_lone_axis(table.assign(note=first_that_holds(notes)))
+    return task.without_lone_axis(table.assign(note=core.first_that_holds(notes)))

@@ -5,8 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from judgelab.analyses.core.calls import arm_of
-from judgelab.analyses.core.notes import LEVEL
+from judgelab.analyses import core
 from judgelab.conclusions.evidence import Evidence
 from judgelab.conclusions.words import Finding, counted, decimal, from_to, listed, with_interval
 
@@ -99,7 +98,7 @@ def _on_the_screen(evidence: Evidence, suspected: pd.DataFrame) -> Finding:
         "axis has a call of its own."
     )
     step = "If one call scored all the axes, only the isolated arm can show a halo."
-    if (arm_of(evidence.frame) or "").casefold() == "isolated":
+    if (core.arm_of(evidence.frame) or "").casefold() == "isolated":
         step = ""
     return Finding("judge's taste", listed(suspected["name"]), sentence, step)
 
@@ -112,7 +111,7 @@ def _on_an_arm(rows: pd.DataFrame, column: str, kind: str, claim: str) -> Iterat
     top = _largest(seen if len(seen) else rows, column)
     largest = f"The largest {column} is {with_interval(top, column)}, for {top['name']}."
     if len(seen):
-        names, alarm = listed(seen["name"]), bool(seen["p_holm"].min() < LEVEL)
+        names, alarm = listed(seen["name"]), bool(seen["p_holm"].min() < core.LEVEL)
         yield Finding(kind, names, f"{claim} {names}. {largest}", "Use the isolated arm.", alarm)
         return
     yield Finding(

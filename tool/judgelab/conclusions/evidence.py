@@ -8,11 +8,7 @@ from typing import Any, TypeVar
 import pandas as pd
 
 import judgestats
-from judgelab.analyses import TABLES
-from judgelab.analyses.core.answers import answers_of
-from judgelab.analyses.core.calls import calls_of, is_reference, units_of
-from judgelab.analyses.core.shared import with_settings
-from judgelab.analyses.core.task import task_of
+from judgelab.analyses import TABLES, core
 from judgelab.conclusions.threshold import Row
 from judgelab.conclusions.words import listed
 from judgelab.errors import NotApplicable
@@ -27,8 +23,8 @@ class Evidence:
     """
 
     def __init__(self, frame: pd.DataFrame, bar: float | None = None, **settings: Any) -> None:
-        self.frame = with_settings(frame, **settings)
-        self.task = task_of(self.frame)
+        self.frame = core.with_settings(frame, **settings)
+        self.task = core.task_of(self.frame)
         self.study, self.shape = self.task.study, self.task.shape
         self.bar, self.is_gated = self.study.min_alpha if bar is None else bar, bar is not None
         self._tables: dict[str, pd.DataFrame | NotApplicable] = {}
@@ -88,11 +84,11 @@ class Evidence:
     def of_run(self, run: int) -> "Evidence":
         """The judges' answers in one run, with all of the gold."""
         in_run = (self.frame["run"].fillna(-1) == run).to_numpy(bool)
-        return Evidence(self.frame[in_run | is_reference(self.frame)], self.bar)
+        return Evidence(self.frame[in_run | core.is_reference(self.frame)], self.bar)
 
     @cached_property
     def judges(self) -> list[str]:
-        return list(calls_of(self.frame)["judge"].cat.categories)
+        return list(core.calls_of(self.frame)["judge"].cat.categories)
 
     @cached_property
     def accuracy(self) -> dict[tuple[str, str], Row]:
@@ -118,12 +114,12 @@ class Evidence:
 
     @cached_property
     def n_clusters(self) -> int:
-        return int(units_of(self.frame)["cluster"].nunique())
+        return int(core.units_of(self.frame)["cluster"].nunique())
 
     @cached_property
     def both_orders(self) -> bool:
         """Whether a judge saw most of its pairs in both orders."""
-        return self.shape == "verdicts" and bool(answers_of(self.frame)["both_orders"].any())
+        return self.shape == "verdicts" and bool(core.answers_of(self.frame)["both_orders"].any())
 
     @property
     def names_axes(self) -> bool:

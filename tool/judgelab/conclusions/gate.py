@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from judgelab.analyses.core.answers import answers_of
-from judgelab.analyses.core.calls import arm_of
+from judgelab.analyses import core
 from judgelab.conclusions.evidence import Evidence
 from judgelab.conclusions.notices import left_out
 from judgelab.conclusions.requirements import Need
@@ -35,9 +34,9 @@ def untested(evidence: Evidence) -> list[str]:
     found, intake = left_out(evidence), evidence["intake"]
     in_file = intake["judge"][intake["role"] == "panel"].unique()
     if others := sorted(set(in_file) - set(evidence.judges)):
-        arm = arm_of(evidence.frame)
+        arm = core.arm_of(evidence.frame)
         found.append(f"Not tested, with no answers in the arm {arm}: {listed(others)}.")
-    rows = answers_of(evidence.frame)
+    rows = core.answers_of(evidence.frame)
     answered = rows["answer"].notna()
     paired = answered & (answered.groupby(rows["unit"]).transform("sum") > 1)
     by_judge = paired.groupby([rows["judge"], rows["axis"]], observed=True)

@@ -5,8 +5,7 @@ from dataclasses import dataclass, replace
 from math import isnan
 from typing import Any
 
-from judgelab.analyses.core.calls import calls_of
-from judgelab.analyses.core.notes import LEVEL
+from judgelab.analyses import core
 from judgelab.conclusions.evidence import Evidence
 from judgelab.conclusions.threshold import Row, Test
 
@@ -87,7 +86,7 @@ def _runs_to_check(evidence: Evidence, found: dict[Key, Grade]) -> tuple[dict[Ke
     """The last run of each judge that must pass in it, and the judges whose accuracy has moved."""
     if "run" not in evidence.frame or not found:
         return {}, set()
-    calls, moved = calls_of(evidence.frame), set()
+    calls, moved = core.calls_of(evidence.frame), set()
     spans = calls.groupby(["judge", "axis"], observed=True)["run"].agg(["min", "max"])
     last = spans["max"].to_dict()
     # An item's first run is the one in which it is new.
@@ -103,7 +102,7 @@ def _runs_to_check(evidence: Evidence, found: dict[Key, Grade]) -> tuple[dict[Ke
             continue
         # Missing answers in an earlier run could feign a rise, or hide a fall.
         doubt = found[key].row["n_missing"] / row["n_labelled"]
-        if row["p_holm"] < LEVEL and (row["difference"] < 0 or row["difference_low"] > doubt):
+        if row["p_holm"] < core.LEVEL and (row["difference"] < 0 or row["difference_low"] > doubt):
             moved.add(key)
         if key in moved or (doubt and row["difference_high"] < doubt):
             runs.setdefault(key, last[key])

@@ -27,9 +27,11 @@ from judgelab.analyses.core.answers import (
     need_panel,
     of_panels,
 )
+from judgelab.analyses.core.axes import axis_pairs, by_thing, side_by_side, things_of
 from judgelab.analyses.core.calls import (
     arm_of,
     arms_of,
+    axis_places,
     calls_of,
     clusters_of,
     is_reference,
@@ -68,6 +70,7 @@ from judgelab.analyses.core.groups import (
     with_columns,
 )
 from judgelab.analyses.core.judge_pairs import cross_tables, sample_of_cells
+from judgelab.analyses.core.many_pairs import halo_of_pairs, pearson_of_pairs
 from judgelab.analyses.core.notes import LEVEL, MATERIAL, TOO_FEW_CLUSTERS, first_that_holds, raised
 from judgelab.analyses.core.people import (
     all_ratings,
@@ -76,8 +79,10 @@ from judgelab.analyses.core.people import (
     consensus_of_others,
 )
 from judgelab.analyses.core.ratings import (
+    TRIAL_BINS,
     Ratings,
     bin_of,
+    binned,
     is_fine_grained,
     labels_of,
     ratings_from,

@@ -6,6 +6,7 @@ synonyms     other plain names
 survey       what the columns without a role hold
 invariants   what must hold of a reading that the user did not state
 fields       each row as lines, typed and checked
+hints        notes on ignored columns
 """
 
 from judgelab.errors import InputError
