@@ -8,6 +8,7 @@ import sys
 from dataclasses import fields
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -43,16 +44,39 @@ def test_the_readme_shows_real_output(capsys, monkeypatch):
     monkeypatch.chdir(ROOT)
     readme = (ROOT / "README.md").read_text(encoding="utf-8")
     shown = re.findall(r"```sh\njudgelab ([^\n]*)\n```\n\n```text\n(.*?)```", readme, re.DOTALL)
-    assert len(shown) == 3
+    assert len(shown) == 2
     for command, output in shown:
         assert main(command.split()) == 0
         assert output in capsys.readouterr().out
 
 
+def test_the_guide_leads_from_a_file_to_a_gate_that_can_pass_and_fail(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rng, header = np.random.default_rng(0), blocks("docs/guide.md", "csv")[0].splitlines()[0]
+    runs, truth = pd.DataFrame({"id": [f"q{n}" for n in range(1000)]}), {}
+    runs["question"] = "What about " + runs["id"] + "?"
+    for number, (system, rate) in enumerate({"old": 0.6, "new": 0.75}.items()):
+        runs[f"{system}_answer"] = f"Answer {number} to " + runs["id"]
+        passes = rng.random(1000) < rate
+        truth |= zip(runs[f"{system}_answer"], np.where(passes, "pass", "fail"), strict=True)
+        runs[f"{system}_grade"] = np.where(passes ^ (rng.random(1000) < 0.03), "pass", "fail")
+    runs[header.split(",")].to_csv("runs.csv", index=False)
+
+    *steps, gate = (x.split()[1:] for x in "".join(blocks("docs/guide.md", "sh")).splitlines())
+    for step in steps:
+        assert main(step) == 0
+        if step[0] == "queue":
+            assert main(gate) == 1
+            queue = pd.read_csv("queue.csv", dtype=str)
+            queue.assign(gold=queue["output"].map(truth)).to_csv("queue.csv", index=False)
+    assert main(gate) == 0
+    assert main([*gate, "--baseline", "new"]) == 1
+
+
 def test_the_analysis_on_the_architecture_page_works(monkeypatch):
     module = {}
     exec(blocks("docs/architecture.md", "python")[0], module)
-    analysis = Analysis("16_usual_label", "The usual label", (module["usual_label"],))
+    analysis = Analysis("18_usual_label", "The usual label", (module["usual_label"],))
     monkeypatch.setitem(TABLES, "usual_label", module["usual_label"])
     monkeypatch.setattr("judgelab.publish.summary.ANALYSES", (*ANALYSES, analysis))
     records = {"item": [1, 2, 1, 2], "judge": list("aabb"), "label": ["x", "x", "x", "y"]}
