@@ -81,7 +81,7 @@ def as_arrays(frame: pd.DataFrame) -> dict[str, tuple[np.ndarray, np.ndarray]]:
         frame = frame.assign(**{"score.label": flags["label"], "gold.label": flags["gold"]})
     means = frame.filter(regex=r"^(score|gold)\.").groupby([frame["item"], frame["system"]]).mean()
     wide = means.unstack().sort_index(axis="columns", key=lambda names: names.str.casefold())
-    axes = judgelab.frame.names_under(frame, "score")
+    axes = sorted(judgelab.frame.names_under(frame, "score"))  # as in the tables
     return {
         axis: (wide[f"score.{axis}"].to_numpy(), wide[f"gold.{axis}"].to_numpy()) for axis in axes
     }
