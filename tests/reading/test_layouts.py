@@ -54,14 +54,22 @@ def test_a_swapped_verdict_names_the_slot_as_it_was_shown(file, cells):
     assert cells(read(path), "slot_a", "verdict", "gold") == [("x", "A", "y"), ("y", "B", "y")]
 
 
-def test_a_failed_call_is_missing_whatever_was_written_for_it(file, cells, pasted):
-    lines = [
-        f"q{n},j,{0 if n < 8 else 0.7 + n % 2 / 5},{'timeout' if n < 8 else ''}\n"
-        for n in range(30)
-    ]
-    file("a.csv", "item,judge,score,problem\n" + "".join(lines))
-    frame, message = pasted("a.csv", "failed=problem")
-    assert "may stand for a call that failed" in message
+@pytest.mark.parametrize(
+    ("column", "if_failed", "otherwise", "field"),
+    [
+        ("problem", "timeout", "", "failed"),
+        ("note", "Error {}: try again", "", "failed"),
+        ("status", "dropped", "ok", "failed"),
+        ("parsed", "False", "True", "succeeded"),
+    ],
+)
+def test_a_failed_call_is_missing_whatever_was_written_for_it(
+    file, pasted, column, if_failed, otherwise, field
+):
+    lines = [f"q{n},j,0,{if_failed.format(n)}\n" for n in range(8)]
+    lines += [f"q{n},j,{0.7 + n % 2 / 5},{otherwise}\n" for n in range(8, 30)]
+    file("a.csv", f"item,judge,score,{column}\n" + "".join(lines))
+    frame = pasted("a.csv", f"{field}={column}")[0]
     assert (frame["n_missing"].sum(), frame["score.score"].mean()) == (8, pytest.approx(0.8))
 
 
@@ -94,6 +102,16 @@ def test_what_no_judge_changes_is_not_taken_for_their_answer(jsonl, refusal):
         for judge in ("big", "tiny")
     ]
     assert "'label' is the same for every judge" in refusal(jsonl(records))
+
+
+def test_a_parents_name_does_not_excuse_a_column_like_the_answers(jsonl, refusal):
+    records = [{"id": n, "label": n % 2, "runs": [{"ok": n % 3 == 0}]} for n in range(12)]
+    assert "'label', 'runs.0.ok'" in refusal(jsonl(records))
+
+
+def test_results_beside_a_config_need_not_be_promptfoos(file):
+    document = {"config": {"model": "x"}, "results": [{"id": 1, "grade": "ok"}]}
+    assert read(file("a.json", json.dumps(document)))["label"].tolist() == ["ok"]
 
 
 def test_answers_nested_beside_a_label_stop_the_reading(file, pasted, cells):

@@ -23,7 +23,8 @@ FIELDS = (
     *("item", "judge", "label", "axis", "score", "verdict", "slot_a", "slot_b"),
     *("system", "cluster", "category", "judge_kind", "run", "arm", "axis_order", "reason"),
     *("text", "output", "answers", "answer_a", "answer_b", "reply"),
-    *("length", "length_a", "length_b", "p_a", "swapped", "failed", *NESTED_FIELDS),
+    *("length", "length_a", "length_b", "p_a", "swapped", "failed", "succeeded"),
+    *NESTED_FIELDS,
 )
 ANSWER_FIELDS = frozenset({"label", "verdict", "score", "scores"})
 

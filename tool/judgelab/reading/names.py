@@ -169,3 +169,5 @@ BOOKKEEPING = Names(
     r"|weight|version|cached?|retrie|stream|stored|status|note|remark|comment|split|finish_reason)s?"
     r"|(n|num|cost|price|latency|time|prob|len|usage)_.*"
 )
+ABOUT_THE_CALL = BOOKKEEPING | ANY_ID | ANY_REPLY | MODEL | RUN
+NO_ANSWER = ABOUT_THE_CALL | CATEGORY | SYSTEM | TEXT | FAILURE

@@ -126,6 +126,10 @@ def as_failures(cells: pd.Categorical) -> np.ndarray:
     return looked_up(cells, [fold(x) not in _SUCCESS for x in cells.categories.tolist()], False)
 
 
+def as_false(cells: pd.Categorical) -> np.ndarray:
+    return looked_up(cells, [fold(x) in NO for x in cells.categories.tolist()], False)
+
+
 def counts(values: pd.Categorical) -> dict[str, int]:
     """How often each value occurs, the most usual first."""
     times = np.bincount(values.codes.astype(int) + 1, minlength=len(values.categories) + 1)[1:]

@@ -40,4 +40,5 @@ def importer_for(first: Record) -> Importer | None:
     """The tool that wrote a file, by the keys of its first object or row."""
     if "item" in map(fold, first):
         return None
-    return next((x for x in IMPORTERS if x.recognises(set(map(x.key, first)))), None)
+    inner = {f"{key}.{x}" for key, value in first.items() if isinstance(value, dict) for x in value}
+    return next((x for x in IMPORTERS if x.recognises({*map(x.key, first), *inner})), None)

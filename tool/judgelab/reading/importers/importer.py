@@ -80,7 +80,7 @@ class LeftOut:
 @dataclass(frozen=True, eq=False)
 class Importer:
     tool: str
-    recognises: Callable[[set[str]], bool]  # by the keys of a file's first object
+    recognises: Callable[[set[str]], bool]  # by its first object's keys, and `key.inner`
     # The records in one entry of an object, given that entry and the whole object.
     parse: Callable[[Record, Record], Iterator[Record | LeftOut]]
     # Where one object holds many judgments: its samples or results.

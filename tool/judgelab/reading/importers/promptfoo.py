@@ -197,7 +197,9 @@ def _make_own_item(record: Record, criterion: str) -> None:
 
 PROMPTFOO = Importer(
     "promptfoo",
-    recognises=lambda keys: {"results", "config"} <= keys or {"testIdx", "promptIdx"} <= keys,
+    recognises=lambda keys: (
+        {"results.results", "config"} <= keys or {"testIdx", "promptIdx"} <= keys
+    ),
     entries=_results,
     parse=_parse,
     finish=_finish,

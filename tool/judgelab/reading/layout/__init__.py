@@ -5,6 +5,8 @@ stack        the columns that become rows
 synonyms     other plain names
 survey       what the columns without a role hold
 invariants   what must hold of a reading that the user did not state
+failures     one of them: that no answer stands for a failed call
+repeats      what may tell two rows about one call apart
 fields       each row as lines, typed and checked
 hints        notes on ignored columns
 """

@@ -25,6 +25,7 @@ from judgelab.reading.values import (
     Spellings,
     answers,
     as_failures,
+    as_false,
     categorical,
     constant,
     counts,
@@ -60,6 +61,8 @@ class _Reader:
         self.has_failed = np.zeros(len(self.cells), bool)
         if "failed" in self.paths:
             self.has_failed = as_failures(self.cells.ids(self.paths["failed"]))
+        if "succeeded" in self.paths:
+            self.has_failed |= as_false(self.cells.ids(self.paths["succeeded"]))
         self.kind = self._kind_of_answer()
 
         self._read_ids()
@@ -329,7 +332,7 @@ class _Reader:
         if not self.has_failed.any():
             return given
         kept = categorical(np.where(self.has_failed, -1, given.codes), given.categories)
-        is_unasked = "failed" not in self.roles.stated and not self.cells.is_ours
+        is_unasked = "failed" in self.paths.keys() - self.roles.stated and not self.cells.is_ours
         if is_unasked and len(counts(kept)) == 1 < len(counts(given)):
             raise self.roles.stop(
                 f"without the rows that {self.paths['failed']!r} marks, one answer is left. If it "

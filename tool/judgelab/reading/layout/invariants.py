@@ -12,19 +12,17 @@ from judgelab.frame import CALL
 from judgelab.reading import names
 from judgelab.reading.cells import FILE, ROW
 from judgelab.reading.column import is_prose
+from judgelab.reading.layout.failures import no_answer_stands_for_a_failure
 from judgelab.reading.layout.repeats import ways_to_tell_apart
 from judgelab.reading.layout.roles import Roles, Unsure
 from judgelab.reading.layout.survey import Leaf, differing, leaf, leaves
 from judgelab.reading.layout.synonyms import FEW_ROWS, inside_holders, is_unique, possible_ids
 from judgelab.reading.limits import LARGE_SHARE, MOST
-from judgelab.reading.values import as_failures, grouped, n_distinct, one_per_group, shown, varies
+from judgelab.reading.values import grouped, n_distinct, one_per_group, varies
 from judgelab.study import quoted
 
-ABOUT_THE_CALL = names.BOOKKEEPING | names.ANY_ID | names.ANY_REPLY | names.MODEL | names.RUN
-NO_ANSWER = ABOUT_THE_CALL | names.CATEGORY | names.SYSTEM | names.TEXT | names.FAILURE
 _AN_ANSWER = names.PREDICTION | names.GOLD | names.VERDICT
 _MOST_TEXTS = 20  # columns that are compared between files
-_CHANCE = 1e-4  # below which a coincidence is not believed
 
 
 def check(found: list[Roles], is_offer: bool) -> None:
@@ -44,7 +42,7 @@ def check(found: list[Roles], is_offer: bool) -> None:
     _the_answers_are_the_judges_own(checked)
     for roles in checked:
         _the_judge_is_certain(roles)
-        _no_answer_stands_for_a_failure(roles)
+        no_answer_stands_for_a_failure(roles)
         _only_exact_repeats_are_duplicates(roles)
         _judges_share_a_system(roles)
     _judges_share_an_output(checked)
@@ -110,7 +108,7 @@ def _no_ignored_column_is_like_the_answers(roles: Roles, found: list[Roles]) -> 
     def is_rival(other: Leaf) -> bool:
         if roles.has_judge_column and len(other.words) == 1 < other.words.total() / FEW_ROWS:
             return False  # a setting, which no judge and no item changes
-        is_lifted = other.path in NO_ANSWER and other.path not in _AN_ANSWER
+        is_lifted = other.name in names.NO_ANSWER and other.path not in _AN_ANSWER
         is_alike = other.lies_within(ends.min(), ends.max()) if is_score else other.uses(words)
         if is_alike or (roles.answer == "verdict" and other.names_slots and other.numbers is None):
             return not (is_lifted and are_names_lifting)
@@ -161,7 +159,9 @@ def possible_slots(roles: Roles) -> dict[str, str]:
 def _the_answers_are_the_judges_own(found: list[Roles]) -> None:
     """What is the same for every judge on every item, while something else differs, is the gold."""
     found = [roles for roles in found if roles.answer]
-    paths = dict.fromkeys(x for roles in found for x in roles.spare if x not in ABOUT_THE_CALL)
+    paths = dict.fromkeys(
+        x for roles in found for x in roles.spare if x not in names.ABOUT_THE_CALL
+    )
     if not paths:
         return
     n_differ, n_shared = differing({roles: roles.columns[roles.answer] for roles in found})
@@ -227,38 +227,13 @@ def _the_judge_is_certain(roles: Roles) -> None:
             )
 
 
-def _no_answer_stands_for_a_failure(roles: Roles) -> None:
-    """Scripts write 0 or `fail` where a call failed, and say so in another column."""
-    cells = roles.cells
-    if "failed" in roles.stated or "failed" in roles.columns or not roles.answer or not roles.spare:
-        return
-    answers = cells.ids(roles.columns[roles.answer]).codes
-    for path in [x for x in list(roles.spare)[: MOST["axes"]] if x not in names.DERIVED]:
-        is_named, column = path in names.FAILURE, cells[path]
-        if not is_named and (len(column.sample) > 2 or path in NO_ANSWER):
-            continue
-        failed = as_failures(column.ids)
-        if failed.all() and len(column.sample) == 2:  # in words that we do not know
-            failed = np.asarray(column.ids == column.sample.most_common()[1][0])
-        own, others = answers[failed & (answers >= 0)], answers[~failed & (answers >= 0)]
-        if len(own) and len(others) and (own == own[0]).all():
-            is_odd = np.mean(np.append(others == own[0], True)) ** len(own) < _CHANCE
-            if is_named or (is_odd and len(np.unique(others)) > 1):
-                row = int(np.argmax(failed & (answers >= 0)))
-                raise roles.stop(
-                    f"the {len(own):,} rows where {path!r} is like {shown(str(column.ids[row]))} "
-                    "all have one answer, so it may stand for a call that failed. If so, give "
-                    "--column failed=NAME. If not, give --column failed= instead.",
-                    *[{"failed": path}] * bool(as_failures(column.ids)[~failed].sum() == 0),
-                    *[{"failed": ""}] * (not is_named),
-                )
-
-
 def _only_exact_repeats_are_duplicates(roles: Roles) -> None:
     """Two rows with one answer to one call are two calls, if anything else tells them apart."""
     cells = roles.cells
     paths = [
-        x for x in list(roles.spare)[: MOST["axes"]] if x not in ABOUT_THE_CALL | names.FAILURE
+        x
+        for x in list(roles.spare)[: MOST["axes"]]
+        if x not in names.ABOUT_THE_CALL | names.FAILURE
     ]
     paths += roles.called(names.RUN | names.MODEL)
     paths += [roles.columns[x] for x in ("text", "output") if x in roles.columns]
@@ -291,11 +266,14 @@ def _judges_share_an_output(found: list[Roles]) -> None:
         if n_differ > LARGE_SHARE * n_shared:
             roles, path = next(iter(paths.items()))
             ways = [{"reply": path}, {"item": f"{roles.columns['item']}+{path}"}]
+            if roles in by_file:  # one gold is most often about one output
+                n_differ, n_shared = differing({x: x.columns.get("gold", "") for x in by_file})
+                ways = [ways[0], {"system": FILE}][:: 1 if n_shared and not n_differ else -1]
             raise roles.stop(
                 f"{path!r} differs between the judges of an item. If it holds their own words, "
                 "give --column reply=NAME. If they are systems, give --column "
                 f"system={roles.columns['judge']}.",
-                *([{"system": FILE}, ways[0]] if roles in by_file else ways),
+                *ways,
             )
     is_stated = any("judge" in roles.stated for roles in by_file)
     if files[1:] and not (n_compared or is_stated) and all(x in names.VERSION for x in files):
@@ -314,7 +292,9 @@ def _possible_outputs(found: list[Roles], by_file: list[Roles]) -> Iterator[dict
         x: path for x, path in named.items() if path and (x in by_file or x.cells[path].has_words)
     }
     texts = (path for x in by_file for path in x.spare if x.cells[path].has_words)
-    for path in list(dict.fromkeys(x for x in texts if x not in ABOUT_THE_CALL))[:_MOST_TEXTS]:
+    for path in list(dict.fromkeys(x for x in texts if x not in names.ABOUT_THE_CALL))[
+        :_MOST_TEXTS
+    ]:
         yield dict.fromkeys([x for x in by_file if x.cells.find(path)], path)
 
 

@@ -201,6 +201,8 @@ class Roles:
         if field == "gold" and not self.study.labels:  # a reference answer seldom repeats
             is_varied = len(column.sample) > max(column.sample.total() / 2, 5)
             return not (is_varied and column.has_words) or column.holds_objects
+        if field == "succeeded":  # it may be the task that did
+            return False
         if field == "swapped":  # a flag, where the slots already say the order
             return "slot_a" not in beside or column.share(lambda x: x.lower() in YES + NO) < 1
         if field == "score":

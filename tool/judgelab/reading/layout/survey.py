@@ -1,5 +1,6 @@
 """What the columns without a role hold, at any depth, going by a sample of their cells."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -39,6 +40,7 @@ class Leaf:
 
     def __init__(self, path: str, sample: Counter[str], cells: Cells) -> None:
         self.path, self.sample, self.study = path, sample, cells.study
+        self.name = re.sub(r"(\.(\d+|\*))+$", "", path).rpartition(".")[2]  # without its parents
 
     @cached_property
     def words(self) -> Counter[str]:

@@ -7,7 +7,6 @@ from itertools import islice
 from judgelab.reading import names
 from judgelab.reading.cells import FILE, ROW
 from judgelab.reading.layout.invariants import (
-    NO_ANSWER,
     answer_leaves,
     ignored_leaves,
     possible_slots,
@@ -55,7 +54,9 @@ def _candidates(roles: Roles, slots: dict[str, str]) -> tuple[list[Leaf], dict[s
     own = [] if roles.is_answer_stated else answer_leaves(roles)
     found = [x for x in [*own, *ignored_leaves(roles)] if x.path not in roles.study.humans]
     found = [x for x in found if x.path not in slots.values() or len(found) < 3]
-    likely = [x for x in found if x in own or x.path not in NO_ANSWER or x.path in names.VERDICT]
+    likely = [
+        x for x in found if x in own or x.name not in names.NO_ANSWER or x.path in names.VERDICT
+    ]
     likely = [x for x in likely if x.path not in names.DERIVED] or likely or found
     if roles.has_judge_column and "judge" not in roles.stated:
         judge = leaf(roles.cells, roles.columns["judge"])
