@@ -222,3 +222,16 @@ def test_labels_saved(systems):
 )
 def test_it_says_where_labels_alone_are_cheaper(r, cost, words):
     assert words in said(with_a_sample(r, ["a", "b"], label_cost=cost), "labels saved")
+
+
+def test_beside_pass_or_fail_gold_a_score_is_the_share_that_passes():
+    rng = np.random.default_rng(0)
+    passes = rng.random(400) < np.tile([0.5, 0.8], 200)
+    rows = pd.DataFrame({"item": np.arange(400) // 2, "system": ["old", "new"] * 200, "judge": "j"})
+    rows["score"] = np.where(passes, rng.uniform(4.5, 5, 400), rng.uniform(3, 4, 400))
+    rows["gold"] = np.where(passes, "pass", "fail")
+    table = judgelab.system_scores(judgelab.read(rows, scale=(1, 5))).set_index("system")
+    shares = [passes[::2].mean(), passes[1::2].mean()]
+    assert set(table["measure"]) == {"share of “pass”"}
+    assert list(table["score"][["old", "new"]]) == approx(shares)
+    assert list(table["judges_score"][["old", "new"]]) == approx(shares)

@@ -35,12 +35,12 @@ def measures_of(frame: pd.DataFrame, counted: Counted = ()) -> pd.DataFrame:
 
     A value from 0 to 1 is `low` + value × `span` on the user's scale. Unless told what is
     `counted`, labels go by the target; failing that by their mean grade, by a label such as
-    `pass`, or else by the commonest.
+    `pass`, or else by the commonest. Scores beside gold in two words go by the higher word.
     """
     task = core.task_of(frame)
     label = pd.Series(counted or _usually_counted(frame), dtype=object)
-    kinds = {"labels": ("share", "mean"), "verdicts": ("failures", "wins")}
-    kind = np.where(label.notna(), *kinds.get(task.shape, ("mean", "mean")))
+    kinds = ("failures", "wins") if task.shape == "verdicts" else ("share", "mean")
+    kind = np.where(label.notna(), *kinds)
     axes = pd.DataFrame({"axis": task.axes, "kind": kind, "label": label.fillna("")})
     return axes.assign(
         measure=[_in_words(task, *row) for row in axes[["kind", "label"]].itertuples()],
@@ -189,6 +189,11 @@ def values(
         )
     if (measures["kind"] == "mean").all():
         return task.rescaled(rows, column)
+    if task.shape == "scores":
+        is_cut = (measures["kind"] == "share").to_numpy()[core.codes(rows["axis"])]
+        amounts = task.rescaled(rows, column)
+        is_high = amounts if column == "reference" else core.is_above_the_cut(frame, rows)
+        return np.where(is_cut, is_high, amounts)
     label = task.labels.get_indexer(pd.Index(measures["label"]))[core.codes(rows["axis"])]
     flags = np.where(np.isnan(answers), np.nan, answers == label)
     return flags if (label >= 0).all() else np.where(label < 0, task.rescaled(rows, column), flags)
@@ -230,6 +235,9 @@ def label_uses(frame: pd.DataFrame) -> Array:
 
 def _usually_counted(frame: pd.DataFrame) -> Counted:
     task = core.task_of(frame)
+    if task.shape == "scores" and not frame.filter(like="gold.").select_dtypes("category").empty:
+        words = core.two_valued(frame).query("in_words")["high_name"]
+        return tuple(map(words.get, range(len(task.axes))))
     if task.shape != "labels":
         return (None,) * len(task.axes)
     if task.labels.empty:

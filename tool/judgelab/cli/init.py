@@ -8,7 +8,7 @@ from pathlib import Path
 from judgelab.cli.options import add_data_options, settings_in
 from judgelab.errors import InputError, Offer, printable
 from judgelab.frame import source_of
-from judgelab.reading import read
+from judgelab.reading import ASK_ONCE, read
 from judgelab.study import Settings, overlaid
 
 _NOT_WRITTEN = "Nothing was written."
@@ -59,7 +59,11 @@ def run(options: argparse.Namespace) -> int:
 def _chosen_reading(stop: InputError) -> Settings:
     offers: dict[str, Offer] = {str(n): offer for n, offer in enumerate(stop.offers, 1)}
     choices = "\n".join(f"  {n}. {offer.description}" for n, offer in offers.items())
-    print(printable("\n\n".join(filter(None, [stop.message, stop.columns, choices]))))
+    print(
+        printable(
+            "\n\n".join(filter(None, [stop.message.removesuffix(ASK_ONCE), stop.columns, choices]))
+        )
+    )
     question = "the number of the reading that you mean, or " if offers else ""
     while True:
         answer = _answer(f"\nType {question}options such as --column item=id: ")

@@ -42,9 +42,9 @@ __all__ = ["read"]
 Sources = list[Location | pd.DataFrame]
 _HOW = (
     "Name the answer with --column label=NAME (or score, or verdict); columns with --axes NAME…, "
-    "--judges NAME… or --systems NAME…; and the gold with --column gold=NAME. "
-    "`judgelab init` asks, and keeps what you say."
+    "--judges NAME… or --systems NAME…; and the gold with --column gold=NAME."
 )
+ASK_ONCE = " `judgelab init` asks, and keeps what you say."
 
 
 def read(
@@ -128,7 +128,7 @@ class _Reader:
         from judgelab.reading.stop.describing import columns_of
 
         is_unsure = isinstance(stop, Unsure)
-        shown = InputError(f"{stop.message}\n{_HOW}" if is_unsure else stop.message)
+        shown = InputError(f"{stop.message}\n{_HOW}{ASK_ONCE}" if is_unsure else stop.message)
         tables = [stop.roles.cells] if isinstance(stop, Unsure) else self.tables
         is_of_layout = any(x.keys() - {"skip_bad_lines", "gold"} for x in stop.remedies)
         if is_unsure or is_of_layout or "--column" in stop.message or "--stack" in stop.message:

@@ -94,14 +94,15 @@ def two_valued(frame: pd.DataFrame) -> pd.DataFrame:
     values = values[(values["nunique"] == 2) & (task.shape == "scores")]
     ends = values.set_axis(["low", "high", "n"], axis=1).drop(columns="n")
     if ends.empty:
-        return ends.assign(low_name="", high_name="", is_pass_fail=False)
+        return ends.assign(low_name="", high_name="", is_pass_fail=False, in_words=False)
     low, high, axis, calls = ends["low"], ends["high"], ends.index, calls_of(frame)
     at_ends = ((low == 0) & (high == 1)) | ((low == task.low[axis]) & (high == task.high[axis]))
     is_finer = calls["answer"].groupby(codes(calls["axis"])).nunique().reindex(axis) > 2
     words = _words(frame)
     names = [words.get(n, [f"{low[n]:g}", f"{high[n]:g}"]) for n in axis]
     ends[["low_name", "high_name"]] = names
-    return ends.assign(is_pass_fail=axis.isin(words) | (at_ends & is_finer))
+    in_words = axis.isin(words)
+    return ends.assign(is_pass_fail=in_words | (at_ends & is_finer), in_words=in_words)
 
 
 def _by_majority(frame: pd.DataFrame, rated: pd.DataFrame) -> pd.DataFrame:
