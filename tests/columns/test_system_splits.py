@@ -1,5 +1,7 @@
 """Categories, equal length, one system's score and the judges' worth, each worked out apart."""
 
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -235,3 +237,9 @@ def test_beside_pass_or_fail_gold_a_score_is_the_share_that_passes():
     assert set(table["measure"]) == {"share of “pass”"}
     assert list(table["score"][["old", "new"]]) == approx(shares)
     assert list(table["judges_score"][["old", "new"]]) == approx(shares)
+
+
+def test_a_judge_that_no_cut_helps_has_none():
+    rows = pd.DataFrame({"item": range(40), "judge": "j", "score": 3, "gold": ["yes", "no"] * 20})
+    summary = judgelab.summarise(judgelab.read(rows, scale=(1, 5)))
+    assert json.loads(summary.to_json())["judge_accuracy"][0]["cut"] is None

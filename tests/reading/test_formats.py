@@ -224,3 +224,11 @@ def test_thousands_separators_in_meta(file, cells, rows):
 def test_a_long_table_that_lists_its_axes(file, intake):
     rows = 'item,judge,axis_order,axis,score\n1,a,"R,D,C",R,1\n1,a,"R,D,C",D,0\n'
     assert intake(read(file("a.csv", rows))) == (2, 1, 0, 0)
+
+
+def test_gold_in_words_in_a_long_table(file, cells):
+    rows = "item,judge,axis,score,gold\n1,a,R,1,pass\n1,a,D,0.2,fail\n2,a,R,0,fail\n2,a,D,1,\n"
+    assert cells(read(file("a.csv", rows)), "gold.R", "gold.D") == [
+        ("pass", "fail"),
+        ("fail", None),
+    ]

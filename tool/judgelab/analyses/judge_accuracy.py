@@ -69,7 +69,7 @@ def judge_accuracy(
         table["n_unusual"] = _count_unusual(frame, asked, table)
     if core.is_cut(frame).any():
         cuts = table.join(core.cuts_of(frame)["all"], on=["axis", "judge"])["all"]
-        table["cut"] = cuts.where(core.is_cut(frame)[task.places(table)])
+        table["cut"] = cuts.where(np.isfinite(cuts) & core.is_cut(frame)[task.places(table)])
     if task.shape == "verdicts" and core.answers_of(frame)["both_orders"].any():
         table = table.join(_by_order(frame, asked, table))
     table = table.join(core.gold_by_axis(frame).rename(columns={"source": "reference"}), on="axis")

@@ -2,6 +2,7 @@
 
 from math import isfinite, isnan, nan
 
+from judgelab.analyses import core
 from judgelab.analyses.core.notes import MATERIAL
 from judgelab.conclusions import steps
 from judgelab.conclusions.grades import Grade
@@ -57,7 +58,9 @@ def remedy(grade: Grade) -> str:
 
 def ranks(grade: Grade) -> bool:
     """Whether its answers have an order, and were not cut in two to meet pass-or-fail gold."""
-    return grade.evidence.task.level != "nominal" and isnan(grade.row.get("cut", nan))
+    task = grade.evidence.task
+    is_cut = grade.row["axis"] in task.axes[core.is_cut(grade.evidence.frame)]
+    return task.level != "nominal" and not is_cut
 
 
 def with_its_cut(grade: Grade) -> str:

@@ -233,7 +233,7 @@ class _Reader:
             for axis, inner in self._nested("gold").items():
                 self._put("gold", axis, "axis", self._gold_scores(inner))
         elif self.roles.has("axis") and not axes:
-            self.columns["gold"] = self._scores(path, is_gold=True)
+            self.columns["gold"] = self._gold_scores(path)
         elif len(axes) <= 1:
             self._put("gold", next(iter(axes), "score"), "axis", self._gold_scores(path))
         elif gold.sample:

@@ -30,9 +30,9 @@ class Axis(NamedTuple):
     def on_all(self, size: int) -> np.ndarray:
         if isinstance(self.lines, slice):
             return self.scores
-        scores = np.full(size, np.nan)
-        scores[self.lines] = self.scores
-        return scores
+        places = np.full(size, -1)
+        places[self.lines] = np.arange(len(self.lines))
+        return pd.api.extensions.take(self.scores, places, allow_fill=True)
 
 
 def by_axis(lines: Lines) -> tuple[dict[str, Axis], dict[str, Axis]]:
@@ -48,7 +48,7 @@ def by_axis(lines: Lines) -> tuple[dict[str, Axis], dict[str, Axis]]:
                 part = Axis(own, long[own])
                 if axis in found:
                     part = Axis(slice(None), np.fmax(found[axis].scores, part.on_all(len(lines))))
-                if not np.isnan(part.scores).all():
+                if not pd.isna(part.scores).all():
                     found[axis] = part
         return found
 
