@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from judgelab.publish.queue.markdown import markdown_tree
-from judgelab.publish.queue.seal import as_cell
+from judgelab.publish.queue.seal import as_cells
 from judgelab.publish.queue.sheet import SHOWN_TEXTS, Sheet
 from judgelab.publish.templates import templates_of
 from judgelab.reading.digests import digest
@@ -56,7 +56,7 @@ def _content(sheet: Sheet) -> dict[str, Any]:
 
     Browsers keep people's work under the digest of this, so its form must never change.
     """
-    download = sheet.table.drop(columns=SHOWN_TEXTS, errors="ignore").map(as_cell)
+    download = as_cells(sheet.table.drop(columns=SHOWN_TEXTS, errors="ignore"))
     gold_columns = sheet.gold_columns
     levels = {column: _levels(*scale) for column, scale in sheet.scales.items()}
     items: list[dict[str, Any]] = []

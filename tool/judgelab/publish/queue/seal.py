@@ -1,6 +1,7 @@
 """Whether anything was typed in a queue. Its keys end in a digest of all its cells as written."""
 
 import re
+from functools import cache
 from pathlib import Path
 
 import pandas as pd
@@ -28,8 +29,13 @@ def as_cell(value: object) -> str:
     return units[: 2 * (CELL_LENGTH - len(_CUT))].decode("utf-16-le", "ignore") + _CUT
 
 
+def as_cells(table: pd.DataFrame) -> pd.DataFrame:
+    """Most columns repeat a few values, each of which is converted once."""
+    return table.apply(lambda column: column.map(cache(as_cell)))
+
+
 def sealed(table: pd.DataFrame, is_renamed: bool) -> pd.DataFrame:
-    rows = [list(table.columns), *table.map(as_cell).to_numpy().tolist()]
+    rows = [list(table.columns), *as_cells(table).to_numpy().tolist()]
     mark = RENAMED if is_renamed else ""
     return table.assign(key=table["key"] + f".{_seal(rows)}{mark}")
 

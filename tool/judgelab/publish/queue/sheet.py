@@ -167,5 +167,6 @@ def _blind_ids(rows: pd.DataFrame, frame: pd.DataFrame) -> pd.Series:
     ]
     if patterns:
         names = re.compile("|".join(patterns), re.IGNORECASE)
-        ids = [names.sub("…", item) for item in ids]
+        blind = {item: names.sub("…", item) for item in set(ids)}
+        ids = [blind[item] for item in ids]
     return pd.Series(ids, rows.index, dtype=str)

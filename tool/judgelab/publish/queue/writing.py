@@ -5,7 +5,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from judgelab.errors import InputError
-from judgelab.publish.queue.seal import as_cell, is_untouched
+from judgelab.publish.queue.seal import as_cells, is_untouched
 from judgelab.publish.queue.sheet import Sheet
 from judgelab.publish.spreadsheet import write_csv
 
@@ -47,7 +47,7 @@ def _write(sheet: Sheet, path: Path) -> None:
 
         path.write_text(render_page(sheet), encoding="utf-8")
     else:
-        write_csv(sheet.table.map(as_cell), path, encoding="utf-8-sig")
+        write_csv(as_cells(sheet.table), path, encoding="utf-8-sig")
 
 
 def _reason_to_keep(path: Path, draft: Path) -> str | None:
