@@ -25,9 +25,9 @@ class Axis(NamedTuple):
     """One axis's scores. In a long table it has few of the lines, and takes no room for others."""
 
     lines: Any  # their positions, or a slice of all
-    scores: np.ndarray
+    scores: Any  # numbers, or for gold perhaps two words
 
-    def on_all(self, size: int) -> np.ndarray:
+    def on_all(self, size: int) -> Any:
         if isinstance(self.lines, slice):
             return self.scores
         places = np.full(size, -1)
