@@ -157,8 +157,10 @@ def test_iai_stays_under_its_ceiling_and_splits_in_two(table):
     assert (values <= judgestats.iai_ceiling(n[n > 1]) + 1e-12).all()
     item, judge = np.nonzero(np.isfinite(table))
     scores, sample = table[item, judge], Sample.independent(len(table))
-    rest = judgestats.iai(scores - judgestats.judge_offsets(scores, item, judge, sample), item)
-    assert judgestats.offset_iai(table) + np.nanmean(rest) == pytest.approx(values.mean(), abs=1e-6)
+    left = table.copy()
+    left[item, judge] -= judgestats.judge_offsets(scores, item, judge, sample)
+    rest = 4 * np.nanvar(left[n > 1], axis=1)
+    assert judgestats.offset_iai(table) + rest.mean() == pytest.approx(values.mean(), abs=1e-6)
 
 
 @pytest.mark.parametrize(("judges", "expected"), [(2, 1), (3, 0.89), (4, 0.75), (5, 0.64)])
