@@ -17,7 +17,10 @@ def category_scores(table: pd.DataFrame, ax: Axes | None = None) -> Figure:
     """Each system's score in each category."""
     canvas = Canvas(ax, "The systems, category by category")
     is_mean = (table["kind"] == "mean").any()
-    score = Measure("Score", {"score": ""}, "number" if is_mean else "percent")
+    whose = "by the gold" if table["corrected"].all() else "in the judges’ opinion"
+    if table["corrected"].nunique() > 1:
+        whose = "by the gold where there is enough"
+    score = Measure(f"Score, {whose}", {"score": ""}, "number" if is_mean else "percent")
     draw_rows(canvas, table, ["category", "system"], score, kept="the first")
     return canvas.finish()
 
