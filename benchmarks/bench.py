@@ -17,7 +17,7 @@ import shapes
 from harness import JUDGELAB, Run, run, scores, side_by_side, target, uniform, write
 
 HERE = Path(__file__).parent
-AXES = list("RDCA")
+AXES = list("ACDR")
 RATIONALE = "repeat(md5(n::TEXT), 7)[:200] AS rationale"
 
 

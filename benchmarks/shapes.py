@@ -9,7 +9,7 @@ from pathlib import Path
 from harness import JUDGELAB, run, scores, seen, uniform, write
 
 LINES = 300_000
-AXES = list("RDCA")
+AXES = list("ACDR")
 LABEL = f"['no', 'unsure', 'yes'][1 + ({seen()} > 0.45)::INT + ({seen()} > 0.55)::INT]"
 PAIR = f"""CASE WHEN ({seen()} > 0.5) = (j % 2 = 0) THEN 'A' ELSE 'B' END AS verdict,
     ['x', 'y'][1 + j % 2] AS slot_a, ['y', 'x'][1 + j % 2] AS slot_b"""

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from irrCAC.raw import CAC
 
-AXES = "RDCA"
+AXES = "ACDR"
 SCORES = f"STRUCT({', '.join(f'{axis} DOUBLE' for axis in AXES)})"
 
 columns = {"item": "VARCHAR", "judge": "VARCHAR", "scores": SCORES}

@@ -14,7 +14,7 @@ import pandas as pd
 from irrCAC.raw import CAC
 from statsmodels.regression.linear_model import OLS
 
-AXES = "RDCA"
+AXES = "ACDR"
 SCORES = f"STRUCT({', '.join(f'{axis} DOUBLE' for axis in AXES)})"
 IDS = ("item", "system", "judge", "cluster")
 
