@@ -47,7 +47,8 @@ def corrected_mean(
     def seen() -> Array:
         if sample.n_groups <= MOST_DENSE_GROUPS or found.influence is None:
             return found.covariance()
-        return found.influence() @ found.influence().T
+        influence = found.influence()
+        return influence @ influence.T
 
     is_few = sample.n_groups <= MOST_DENSE_GROUPS
     unseen = np.diag(one_wrong**2) if is_few else scipy.sparse.diags_array(one_wrong**2).tocsr()

@@ -13,7 +13,7 @@ each a cluster of its own. It is what Agresti and Coull (1998) do for a rate.
 """
 
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -84,7 +84,7 @@ def jackknife(
     no_interval = np.isnan(value) | (shares_clusters & (n_clusters < sample.fewest_clusters))
     df[no_interval] = design_effect[no_interval] = np.nan
 
-    influence = cache(lambda: sample.as_matrix(of_clusters))
+    influence = partial(sample.as_matrix, of_clusters)
     return sample.result(Estimate(value, centre, error, df, bounds, design_effect, influence))
 
 

@@ -144,7 +144,8 @@ class Sample:
         group = self.group[rows] if self.is_grouped else None
         merged = Sample(rows, group, self.n_groups, self.fewest_clusters)
         merged.count, merged.is_clustered = np.bincount(kind, self.count), self.is_clustered
-        merged._cluster, merged._row, merged._cell = self._cluster, kind[self._row], self._cell
+        merged._cluster, merged._cell = self._cluster, self._cell
+        merged._row = kind.astype(np.min_scalar_type(-len(rows)))[self._row]
         if self.is_clustered:
             merged._cell_sizes, merged._groups_of_cells = self._cell_sizes, self._groups_of_cells
         return rows, merged

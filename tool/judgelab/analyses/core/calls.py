@@ -254,7 +254,7 @@ def _beside(units: pd.DataFrame, calls: pd.DataFrame) -> pd.DataFrame:
     unit, run = calls["unit"].to_numpy(), calls["run"].to_numpy()
     starts = _changes(unit) | _changes(codes(calls["judge"]))
     if starts.all():
-        rating, first_run = np.arange(len(calls)), starts
+        rating, first_run = np.arange(len(calls), dtype=np.int32), starts
     elif "swapped" in calls:  # each order has its own first run
         rating, first_run = starts.cumsum() - 1, np.zeros(len(calls), bool)
         first_run[first_rows(numbered(rating, calls["swapped"]))] = True

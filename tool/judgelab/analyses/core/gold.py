@@ -25,15 +25,18 @@ def gold_of(frame: pd.DataFrame) -> pd.DataFrame:
     false where the gold is the raters', and `round` is that of the queue that drew it.
     """
     gold, row = gold_answers(frame), units_of(frame)["row"]
-    reference, has_gold = np.full(len(row), np.nan), np.zeros(len(row), bool)
-    reference[gold["unit"]] = gold["reference"].where(gold["part"] == 1)
+    reference, has_gold = _blank(frame), np.zeros(len(row), bool)
+    if len(gold):
+        reference = reference.copy()
+        reference[gold["unit"]] = gold["reference"].where(gold["part"] == 1)
     has_gold[gold["unit"]] = True
+    rounds = frame["gold_round"].to_numpy(float)[row] if "gold_round" in frame else _blank(frame)
     columns = {
         "reference": reference,
         "weight": unit_weights(frame),
         "has_gold": has_gold,
         "is_stated": has_gold & ~np.isnan(_stated(frame)),
-        "round": frame["gold_round"].to_numpy(float)[row] if "gold_round" in frame else np.nan,
+        "round": rounds,
     }
     return pd.DataFrame(columns, copy=False)
 
@@ -72,7 +75,7 @@ def unit_weights(frame: pd.DataFrame) -> Array:
     """
     units = units_of(frame)
     if "gold_chance" not in frame:
-        return np.ones(len(units))
+        return _blank(frame, 1.0)
     weight, axis = 1 / frame["gold_chance"].to_numpy(float)[units["row"]], codes(units["axis"])
     is_stated = ~np.isnan(_stated(frame))
     is_rated = np.isin(np.arange(len(units)), careful_ratings(frame)["unit"])
@@ -105,6 +108,11 @@ def two_valued(frame: pd.DataFrame) -> pd.DataFrame:
     return ends.assign(is_pass_fail=in_words | (at_ends & is_finer), in_words=in_words)
 
 
+def _blank(frame: pd.DataFrame, value: float = np.nan) -> Array:
+    """One value for every unit, which takes no memory."""
+    return np.broadcast_to(value, len(units_of(frame)))
+
+
 def _by_majority(frame: pd.DataFrame, rated: pd.DataFrame) -> pd.DataFrame:
     """The raters' mean of pass and fail is neither: it goes to the nearer, or half to each."""
     if task_of(frame).shape != "scores" or rated.empty:
@@ -126,7 +134,7 @@ def _stated(frame: pd.DataFrame) -> Array:
     task, units = task_of(frame), units_of(frame)
     row = units["row"].to_numpy()
     if frame.filter(regex=r"^gold($|\.)").empty:
-        return np.full(len(units), np.nan)
+        return _blank(frame)
     if task.shape == "scores":
         gold = frame.reindex(columns=[f"gold.{axis}" for axis in task.axes])
         for n, words in _words(frame).items():

@@ -6,7 +6,6 @@ the estimates come in the order of `np.triu_indices`.
 """
 
 from collections.abc import Callable
-from itertools import pairwise
 
 import numpy as np
 
@@ -28,11 +27,14 @@ def pearson_of_pairs(scores: Array, cluster: Array) -> tuple[Array, Estimate]:
     [0.8]
     """
     block, sample = _blocks(cluster, len(scores))
-    order = np.argsort(block, kind="stable")
-    known, x = _standardised(scores.take(order, axis=1), np.zeros(len(order), int))
-    sums, xx = _summing(block[order], len(scores)), x * x
-    factors = (known, known), (x, known), (known, x), (xx, known), (known, xx), (x, x)
-    terms = [sums(a, b) for a, b in factors]
+    standardised = _standardising(scores, np.zeros(len(block), int))
+
+    def sums(items: Array) -> list[Array]:
+        known, x = standardised(items)
+        of_x, squares = x @ known.T, (x * x) @ known.T
+        return [known @ known.T, of_x, of_x.T, squares, squares.T, x @ x.T]
+
+    terms = _by_pair_and_block(sums, block, len(scores))
     n, of_a, of_b, squares_a, squares_b, _ = map(sample.total, terms)
     varies = np.minimum(n * squares_a - of_a**2, n * squares_b - of_b**2) > 1e-9 * n**2
     pseudo = [[1, 0, 0, 1, 1, sign] for sign in (1, -1)]
@@ -49,31 +51,28 @@ def halo_of_pairs(
     and not over those with both scores.
     """
     block, sample = _blocks(cluster, len(scores))
-    calls = np.argsort(block[item], kind="stable")
-    item, block = item[calls], block[item[calls]]
-    known, x = _standardised(scores.take(calls, axis=1), judge[calls])
-    starts = np.flatnonzero(np.diff(item, prepend=-1))
-    n = np.diff(starts, append=len(item))
+    standardised = _standardising(scores, judge)
 
-    over_calls, over_items = (_summing(x, len(scores)) for x in (block, block[starts]))
-    items, per_call, per_pair = (
-        Sets(np.arange(len(n)).repeat(n)),
-        (1 / n).repeat(n),
-        1 / (n * (n - 1)),
-    )
+    def sums(calls: Array) -> list[Array]:
+        known, x = standardised(calls)
+        starts = np.flatnonzero(np.diff(item[calls], prepend=-1))
+        n = np.diff(starts, append=len(calls))
+        per_call, per_pair = (1 / n).repeat(n), 1 / (n * (n - 1))
 
-    def within_and_across(values: Array) -> tuple[Array, Array]:
-        """Products of one judge's two values, and of two judges'; each item's count as one."""
-        totals = np.array([items.total(row) for row in values])
-        with_itself = over_calls(values * items.spread(per_pair), values)
-        across = over_items(totals * per_pair, totals) - with_itself
-        return over_calls(values * per_call, values), across
+        def within_and_across(values: Array) -> list[Array]:
+            """Products of one judge's two values, and of two judges'; each item's count as one."""
+            totals = np.add.reduceat(values, starts, axis=1)
+            with_itself = (values * per_pair.repeat(n)) @ values.T
+            return [(values * per_call) @ values.T, (totals * per_pair) @ totals.T - with_itself]
 
-    xx = x * x * per_call
-    squares = over_calls(xx, known), over_calls(known, xx)
-    (within, across), (n_within, n_across) = within_and_across(x), within_and_across(known)
+        squares = (x * x * per_call) @ known.T
+        paired = 1.0 * (np.add.reduceat(known, starts, axis=1) > 1)
+        counts = [*within_and_across(known), paired @ paired.T]
+        return [*within_and_across(x), *counts, squares, squares.T]
+
+    terms = _by_pair_and_block(sums, block[item], len(scores))
+    within, across, n_within, n_across, n_paired, *squares = terms
     across *= sample.per_row(ratio(sample.total(n_within), sample.total(n_across)))
-    paired = np.array([items.total(row) > 1 for row in known], float)
 
     def correlation(products: Array, limit: float) -> Estimate:
         return jackknife(
@@ -85,7 +84,7 @@ def halo_of_pairs(
         )
 
     found = correlation(within, 1), correlation(across, 1), correlation(within - across, 2)
-    return sample.total(over_items(paired, paired)).astype(int), *found
+    return sample.total(n_paired).astype(int), *found
 
 
 def _blocks(cluster: Array, n_axes: int) -> tuple[Array, Sample]:
@@ -100,26 +99,33 @@ def _blocks(cluster: Array, n_axes: int) -> tuple[Array, Sample]:
     return block.astype(np.int16), Sample(np.tile(of_block.astype(int), n_pairs), pair)
 
 
-def _standardised(scores: Array, judge: Array) -> tuple[Array, Array]:
-    """Whether each score is known, and how many SD it lies from its judge's mean on that axis.
+def _standardising(scores: Array, judge: Array) -> Callable[[Array], tuple[Array, Array]]:
+    """Gives, for some columns, whether each score is known and how many SD it lies from its judge's
+    mean on that axis. If all are known, one row says so for every axis."""
+    judges = Sets(judge)
+    mean = np.array([judges.mean(row) for row in scores])
+    squares = ((row - judges.spread(own)) ** 2 for row, own in zip(scores, mean, strict=True))
+    variance = np.array(list(map(judges.mean, squares)))
+    scale = ratio(variance > ROUNDING**2, np.sqrt(variance), 0)
 
-    If all are known, one row says so for every axis.
-    """
-    missing, judges = np.isnan(scores), Sets(judge.astype(int))
-    for row in scores:
-        row -= judges.spread(judges.mean(row))
-        variance = judges.mean(row * row)
-        row *= judges.spread(ratio(variance > ROUNDING**2, np.sqrt(variance), 0))
-    scores[missing] = 0
-    return 1.0 - (missing if missing.any() else missing[:1]), scores
+    def standardised(columns: Array) -> tuple[Array, Array]:
+        x, own = scores.take(columns, axis=1), judge[columns]
+        missing = np.isnan(x)
+        x = (x - mean.take(own, axis=1)) * scale.take(own, axis=1)
+        x[missing] = 0
+        return 1.0 - (missing if missing.any() else missing[:1]), x
+
+    return standardised
 
 
-def _summing(block: Array, n_axes: int) -> Callable[[Array, Array], Array]:
-    """Gives, per pair and block, Σ the first axis's a × the second axis's b."""
-    edges, upper = block.searchsorted(np.arange(block[-1] + 2)), np.triu_indices(n_axes, 1)
-
-    def sums(a: Array, b: Array) -> Array:
-        products = np.array([a[:, start:end] @ b[:, start:end].T for start, end in pairwise(edges)])
-        return np.broadcast_to(products, (len(products), n_axes, n_axes))[:, *upper].T.ravel()
-
-    return sums
+def _by_pair_and_block(
+    sums: Callable[[Array], list[Array]], block: Array, n_axes: int
+) -> list[Array]:
+    """`sums` gives tables of axes by axes for one block's columns, which fit in the cache."""
+    columns = np.split(np.argsort(block, kind="stable"), np.bincount(block).cumsum()[:-1])
+    upper = np.ravel_multi_index(np.triu_indices(n_axes, 1), (n_axes, n_axes))
+    tables = [
+        [np.broadcast_to(table, (n_axes, n_axes)).take(upper) for table in sums(own)]
+        for own in columns
+    ]
+    return [np.transpose(term).ravel() for term in zip(*tables, strict=True)]

@@ -18,10 +18,10 @@ import scipy
 
 from judgelab.analyses.core.answers import answers_of
 from judgelab.analyses.core.calls import units_of
-from judgelab.analyses.core.groups import codes
+from judgelab.analyses.core.groups import codes, with_columns
 from judgelab.analyses.core.shared import shared
 from judgelab.analyses.core.task import task_of
-from judgestats import Array, Estimate, Sample, Sets
+from judgestats import Array, Estimate, Sample
 
 # More distinct scores than this go into bins before exact matches are counted.
 MOST_LEVELS = 11
@@ -144,8 +144,8 @@ def ratings_from(
 
     The `unit` of the result is a row of its own sample. Units that differ in `apart` stay apart.
     """
-    answers = answers[["axis", "unit", "judge", "answer"]]
-    answers = answers if values is None else answers.assign(answer=np.asarray(values, float))
+    values = np.asarray(answers["answer"] if values is None else values, float)
+    answers = with_columns(answers[["axis", "unit", "judge"]], answer=values)
     kind = _kinds(answers, len(units))
     if kind is not None:
         kept, units = units.merged(kind if apart is None else kind * (apart.max() + 1) + apart)
@@ -161,8 +161,8 @@ def _rounded_down(frame: pd.DataFrame, bins: tuple[int, ...]) -> Ratings:
     """Each score as the nearest of these bins' cuts below it, in steps of 1 / their lcm."""
     (answers, units), steps = ratings_of(frame), math.lcm(*bins)
     cut_below = np.max([np.arange(steps) // (steps // n) * (steps // n) for n in bins], axis=0)
-    step = bin_of(task_of(frame).rescaled(answers), steps).astype(int)
-    return ratings_from(answers, units, cut_below[step])
+    step = bin_of(task_of(frame).rescaled(answers), steps).astype(np.int16)
+    return ratings_from(answers, units, cut_below.astype(float)[step])
 
 
 def _kinds(answers: pd.DataFrame, n_units: int) -> Array | None:
@@ -170,13 +170,16 @@ def _kinds(answers: pd.DataFrame, n_units: int) -> Array | None:
     values, judges = answers["answer"].to_numpy(), len(answers["judge"].cat.categories)
     if len(pd.unique(values[:10_000])) > MOST_LEVELS_MERGED:
         return None
-    digits, levels = pd.factorize(values, size_hint=64)
+    levels = pd.Index(pd.unique(values))
     if (len(levels) + 1) ** judges > 2**50:
         return None
-    place_values = (len(levels) + 1.0) ** np.arange(judges)
-    digits += 1  # so that a missing answer has the digit 0
-    parts = digits * Sets(codes(answers["judge"]), judges).spread(place_values)
-    return Sets(answers["unit"].to_numpy(), n_units).total(parts).astype(int)
+    unit, judge = answers["unit"].to_numpy(), codes(answers["judge"])
+    kind, place_values = np.zeros(n_units, int), (len(levels) + 1) ** np.arange(judges)
+    for start in range(0, len(values), LARGE_AXIS):  # so that nothing large is allocated
+        rows = slice(start, start + LARGE_AXIS)
+        digits = levels.get_indexer(values[rows]) + 1  # an absent answer has the digit 0
+        np.add.at(kind, unit[rows], digits * place_values.take(judge[rows]))
+    return kind
 
 
 def _joined(parts: list[Any]) -> Any:
