@@ -60,6 +60,9 @@ def test_a_swapped_verdict_names_the_slot_as_it_was_shown(file, cells):
         ("problem", "timeout", "", "failed"),
         ("note", "Error {}: try again", "", "failed"),
         ("status", "dropped", "ok", "failed"),
+        ("http_code", "503", "200", "failed"),
+        ("finish_reason", "content_filter", "stop", "failed"),
+        ("reasoning", "Error: timed out", "It has an error of tone only", "failed"),
         ("parsed", "False", "True", "succeeded"),
     ],
 )

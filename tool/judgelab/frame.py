@@ -72,6 +72,8 @@ class Source:
     notes: list[str] = field(default_factory=list)  # sentences on what was left out or assumed
     judges_left_out: list[str] = field(default_factory=list)  # without the user asking
     texts: list[dict[str, Any]] = field(default_factory=list)  # where `load_texts` looks
+    are_runs_in_order: bool = True  # false if their names did not say which came last
+    question: str = ""  # the name of the axis, where labels answer just one
 
 
 def stamped(frame: pd.DataFrame, study: Study, source: Source) -> pd.DataFrame:
@@ -114,6 +116,8 @@ def source_of(frame: pd.DataFrame) -> Source:
         [note for part in parts for note in part.notes],
         [judge for part in parts for judge in part.judges_left_out],
         [shelf for part in parts for shelf in part.texts],
+        all(part.are_runs_in_order for part in parts),
+        next((part.question for part in parts), ""),
     )
 
 

@@ -118,8 +118,10 @@ class _Reader:
             frame, shelf = with_items(frame, self.loader.db, study)
             shelves.append(shelf)
         n_skipped = len(lines.skipped) + sum(cells.n_skipped for cells in self.tables)
-        return frame, Source(
-            [], n_skipped, rows, list(dict.fromkeys(lines.notes)), left_out, shelves
+        notes = list(dict.fromkeys(lines.notes))
+        source = Source([], n_skipped, rows, notes, left_out, shelves)
+        return frame, replace(
+            source, are_runs_in_order=lines.are_runs_in_order, question=lines.question
         )
 
     def explained(self, stop: InputError) -> InputError:

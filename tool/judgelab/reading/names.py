@@ -46,13 +46,13 @@ def own_field(header: str) -> str:
 
 def halves(paths: list[str]) -> tuple[list[str], list[str], str] | None:
     """If the names are every start with every end, as in `old_tone`: those, and what joins them."""
-    for mark in "_./ -":
-        for split in (str.partition, str.rpartition):
-            starts, marks, ends = map(
-                dict.fromkeys, zip(*(split(x, mark) for x in paths), strict=True)
-            )
-            if "" not in marks and 1 < len(starts) == len(paths) / len(ends) < len(paths):
-                return list(starts), list(ends), mark
+    for place, mark in enumerate(paths[0]):
+        if mark in "_./ -":
+            start, end = paths[0][: place + 1], paths[0][place:]
+            starts = [x.removesuffix(end) for x in paths if x.endswith(end)]
+            ends = [x.removeprefix(start) for x in paths if x.startswith(start)]
+            if starts[1:] and ends[1:] and {x + mark + y for x in starts for y in ends} == {*paths}:
+                return starts, ends, mark
     return None
 
 
@@ -157,6 +157,7 @@ RUN = _with_word("run|repeat|repetition|rep|trial|epoch|seed|round|iteration|att
 ARM = Names(r"(judge_)?(prompt|template|condition)_?(name|version|variant|\d*)")
 SWAPPED = Names(r"(?!.*false).*(swap|revers|flip).*|(.*_)?(ba|(game|g|order)_?2)(_.*)?")
 FAILURE = _with_word("error|err|errored|exception|failed|failure|timeout|timed_out|skipped|status")
+DATA_SET = CATEGORY | Names(r"(data_?set|benchmark|suite|split|source)(_name)?")
 # Worked out from the answers.
 DERIVED = _with_word(
     "majority|consensus|mean|average|avg|median|total|sum|std|agree|agreement|disagreement|match"

@@ -16,7 +16,7 @@ from judgelab.reading.layout.roles import Roles
 from judgelab.reading.layout.synonyms import item_file_columns
 from judgelab.reading.load import Loader
 from judgelab.reading.load.database import Database, database
-from judgelab.reading.tidy import numbered_runs
+from judgelab.reading.tidy.runs import numbered_runs
 from judgelab.reading.tidy.verdicts import pair_suffix
 from judgelab.reading.values import as_object, recoded
 from judgelab.study import Study, fold, quoted

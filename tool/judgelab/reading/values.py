@@ -24,8 +24,9 @@ _VERDICTS = {
     "both": r"both( ?(good|ok))?|tie \(both ?good\)",
     "neither": r"neither|both ?bad|tie \(both ?bad\)",
 }
-_SUCCESS = {*NO, *_NO_NUMBER, "[]", "{}", "200", "ok", "stop", "done", "finished", "valid"}
-_SUCCESS |= {"success", "successful", "succeeded", "complete", "completed", "graded", "scored"}
+_SUCCESS = {"200", "ok", "stop", "end_turn", "done", "finished", "valid", "graded", "scored"}
+_SUCCESS |= {"success", "successful", "succeeded", "complete", "completed"}
+_NO_FAILURE = {*_SUCCESS, *NO, *_NO_NUMBER, "[]", "{}"}
 _EMPHASIS = re.compile(r"(\*{1,3}|_{1,3}|`)([^*_`\s](?:.*[^*_`\s])?)\1\.?")
 
 
@@ -121,9 +122,13 @@ def slot_named(cell: str) -> str | None:
     return next((x for x, pattern in _VERDICTS.items() if re.fullmatch(pattern, text)), None)
 
 
+def says_success(cell: str) -> bool:
+    return fold(cell) in _SUCCESS
+
+
 def as_failures(cells: pd.Categorical) -> np.ndarray:
     """The rows that are true or hold an error: all but blanks, `false`, `ok` and the like."""
-    return looked_up(cells, [fold(x) not in _SUCCESS for x in cells.categories.tolist()], False)
+    return looked_up(cells, [fold(x) not in _NO_FAILURE for x in cells.categories.tolist()], False)
 
 
 def as_false(cells: pd.Categorical) -> np.ndarray:
@@ -165,11 +170,6 @@ def shown(value: str | float) -> str:
     if not isinstance(value, str):
         return str(value)
     return repr(value if len(value) <= 60 else value[:60] + "…")
-
-
-def natural(name: str) -> list[str | int]:
-    """A sort key that puts `run2` before `run10`."""
-    return [int(part) if n % 2 else part for n, part in enumerate(re.split(r"(\d+)", name))]
 
 
 def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from judgelab.frame import VERDICTS, names_under, shape_of
 from judgelab.reading.garbage import gc_paused
 from judgelab.reading.gold.answers import (
     as_labels,
+    as_two_words,
     as_winners,
     check_scores,
     labels_by_axis,
@@ -132,6 +133,8 @@ def _winners(cells: pd.DataFrame, frame: pd.DataFrame) -> pd.Series:
 
 def _scores(cells: pd.DataFrame, study: Study) -> pd.Series:
     gold = without_skips(pd.Categorical(cells["answer"]))
+    if (words := as_two_words(gold)) is not None:
+        return pd.Series(words, cells.index).astype(object)
     scale = study.scale_of(cells["axis"].iloc[0])
     scores = _numbers(cells, gold, fold(cells["column"].iloc[0]), in_points=scale[1] > 1)
     check_scores(scores, scale, partial(_refuse, cells))

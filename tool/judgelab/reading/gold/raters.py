@@ -3,12 +3,14 @@
 import re
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from judgelab.errors import InputError
 from judgelab.frame import names_under, shape_of, source_of, stamped, with_slots_swapped
+from judgelab.reading.gold.answers import as_two_words
 from judgelab.reading.gold.cells import DRAW_COLUMNS, is_gold, read_cells
 from judgelab.reading.gold.downloads import without_outdated
 from judgelab.reading.gold.gold_file import read_gold_file
@@ -90,8 +92,23 @@ def _side_by_side(frame: pd.DataFrame, labels: pd.DataFrame, index: list[str]) -
         gold = pd.Categorical(labels["answer"], _answers_in_order(frame, labels))
         return labels.assign(gold=gold).set_index(index)[["gold"]]
     index = [name for name in index if name != "axis"]
-    scores = labels.pivot(index=index, columns="axis", values="answer").astype(float)
-    return scores.filter(names_under(frame, "score")).add_prefix("gold.")
+    scores = labels.pivot(index=index, columns="axis", values="answer")
+    scores = scores.filter(names_under(frame, "score"))
+    typed = {axis: _numbers_or_words(scores[axis], "judge" in index) for axis in scores.columns}
+    return pd.DataFrame(typed, scores.index).add_prefix("gold.")
+
+
+def _numbers_or_words(gold: pd.Series, are_ratings: bool) -> Any:
+    """One axis's gold. Beside scores it may be two words, but raters' answers must be scores."""
+    if not any(isinstance(answer, str) for answer in gold.unique()):
+        return gold.astype(float)
+    words = as_two_words(pd.Categorical(gold.astype("str").to_numpy()))
+    if words is None or are_ratings:
+        raise InputError(
+            f"The gold files hold {quoted(gold.dropna().astype(str).unique())}, beside scores. "
+            "Say which score each word stands for, as in --values pass=1 fail=0."
+        )
+    return words
 
 
 def _with_columns(frame: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Hashable, Iterator
 from functools import lru_cache
 
+from judgelab.reading import names
 from judgelab.reading.importers.fields import (
     by_system,
     groups,
@@ -30,6 +31,8 @@ _COLUMNS = {
     "text": ("prompt", "question"),
 }
 _ONE_HOT = {"winner_model_a": "A", "winner_model_b": "B", "winner_tie": "tie"}
+_READ = {column for columns in _COLUMNS.values() for column in columns}
+_NOT_ARENAS = names.JUDGE | names.PERSON | names.SWAPPED | names.FAILURE
 _PERSON = re.compile(r"(arena_user|expert|author)_\w+")
 
 
@@ -39,13 +42,14 @@ def _recognises(keys: set[str]) -> bool:
     # Arena's own battles may have no id, and each is then a question of its own.
     has_items = bool(keys & {*_COLUMNS["item"], *_COLUMNS["cluster"], "tstamp"})
     others = keys - {"winner", *_ONE_HOT}
-    return has_slots and has_winner and has_items and not has_more_to_read(others)
+    is_somebodys_own = has_more_to_read(others) or any(x in _NOT_ARENAS for x in others - _READ)
+    return has_slots and has_winner and has_items and not is_somebodys_own
 
 
 @lru_cache
 def _columns(keys: tuple[str, ...]) -> dict[str, str]:
     """The column that holds each field."""
-    return {ours: x for ours, names in _COLUMNS.items() for x in reversed(names) if x in keys}
+    return {ours: x for ours, usual in _COLUMNS.items() for x in reversed(usual) if x in keys}
 
 
 def _parse(row: Record, _: Record) -> Iterator[Record]:

@@ -12,6 +12,7 @@ from judgelab.reading import names
 from judgelab.reading.cells import located
 from judgelab.reading.column import is_prose
 from judgelab.reading.gold.answers import as_two_words, without_skips
+from judgelab.reading.layout.failures import failed_rows
 from judgelab.reading.layout.hints import hints
 from judgelab.reading.layout.roles import Roles
 from judgelab.reading.limits import check_limit
@@ -24,7 +25,6 @@ from judgelab.reading.values import (
     BOOLEANS,
     Spellings,
     answers,
-    as_failures,
     as_false,
     categorical,
     constant,
@@ -60,7 +60,7 @@ class _Reader:
         self.is_summary = self._summary_rows()
         self.has_failed = np.zeros(len(self.cells), bool)
         if "failed" in self.paths:
-            self.has_failed = as_failures(self.cells.ids(self.paths["failed"]))
+            self.has_failed = failed_rows(self.cells, self.paths["failed"])
         if "succeeded" in self.paths:
             self.has_failed |= as_false(self.cells.ids(self.paths["succeeded"]))
         self.kind = self._kind_of_answer()

@@ -19,10 +19,11 @@ from judgelab.reading.layout.survey import Leaf, differing, leaf, leaves
 from judgelab.reading.layout.synonyms import FEW_ROWS, inside_holders, is_unique, possible_ids
 from judgelab.reading.limits import LARGE_SHARE, MOST
 from judgelab.reading.values import grouped, n_distinct, one_per_group, varies
-from judgelab.study import quoted
+from judgelab.study import fold, quoted
 
 _AN_ANSWER = names.PREDICTION | names.GOLD | names.VERDICT
 _MOST_TEXTS = 20  # columns that are compared between files
+_FIRST_ROWS = 500  # in which replies are searched
 
 
 def check(found: list[Roles], is_offer: bool) -> None:
@@ -45,6 +46,7 @@ def check(found: list[Roles], is_offer: bool) -> None:
         no_answer_stands_for_a_failure(roles)
         _only_exact_repeats_are_duplicates(roles)
         _judges_share_a_system(roles)
+    _judges_share_a_text(checked)
     _judges_share_an_output(checked)
     _people_are_marked(found)
 
@@ -58,15 +60,14 @@ def _every_sheet_is_accounted_for(roles: Roles) -> None:
             roles,
             f"there are other tables, on the sheets {quoted(others)}. Name those to read with "
             "--sheet NAME.",
+            {"sheet": [*cells.sheets, *others]},
             *({"sheet": [name]} for name in others[:3]),
             {"sheet": cells.sheets},
         )
 
 
 def answer_leaves(roles: Roles) -> list[Leaf]:
-    answers = ("label", "verdict", "score", "scores")
-    paths = [x for field, x in roles.columns.items() if field.partition(".")[0] in answers]
-    return list(leaves(roles.cells, [*paths, *roles.stacked][: MOST["axes"]]))
+    return list(leaves(roles.cells, roles.answer_paths[: MOST["axes"]]))
 
 
 def ignored_leaves(roles: Roles) -> list[Leaf]:
@@ -133,10 +134,28 @@ def _a_pair_is_read_as_one(roles: Roles) -> None:
     if roles.answer == "verdict":
         if roles.lacks("slot_a") and (sides := possible_slots(roles)):
             raise Unsure(roles, f"{quoted(sides.values())} may name the system in each slot.")
+        _the_slots_are_as_shown(roles)
     elif roles.answer and (roles.is_pair or possible_slots(roles)):
         answers = leaf(roles.cells, path := roles.columns[roles.answer])
         if answers.names_slots or answers.uses("012", 0.9):
             raise Unsure(roles, f"there are two outputs in a row, so {path!r} may be a verdict.")
+
+
+def _the_slots_are_as_shown(roles: Roles) -> None:
+    """A flag says that some pairs were swapped, while the slots never change places."""
+    flags = [x for x in roles.called(names.SWAPPED) if leaf(roles.cells, x).uses("01", 0.9)]
+    if not flags or roles.study.shuffled:
+        return
+    slots = roles.ids("slot_a", "slot_b")
+    shown = set(zip(*slots, strict=True))
+    is_explained = shown & {pair[::-1] for pair in shown}
+    if not is_explained and n_distinct(roles.cells.ids(flags[0])) > 1:
+        raise InputError(
+            f"{roles.cells.name}: {flags[0]!r} says that some pairs were swapped. If the verdicts "
+            "name the slots as shown, give the system shown in each as slot_a and slot_b. If they "
+            "were turned back, add --shuffled.",
+            {"shuffled": True},
+        )
 
 
 def possible_slots(roles: Roles) -> dict[str, str]:
@@ -159,19 +178,32 @@ def possible_slots(roles: Roles) -> dict[str, str]:
 def _the_answers_are_the_judges_own(found: list[Roles]) -> None:
     """What is the same for every judge on every item, while something else differs, is the gold."""
     found = [roles for roles in found if roles.answer]
-    paths = dict.fromkeys(
-        x for roles in found for x in roles.spare if x not in names.ABOUT_THE_CALL
-    )
+    paths = [x for roles in found for x in roles.spare if x not in names.ABOUT_THE_CALL]
+    paths += [x for roles in found for x in _replies_with_other_labels(roles)]
     if not paths:
         return
     n_differ, n_shared = differing({roles: roles.columns[roles.answer] for roles in found})
-    for path in list(paths)[: MOST["axes"]] if n_shared > 2 and not n_differ else ():
+    for path in list(dict.fromkeys(paths))[: MOST["axes"]] if n_shared > 2 and not n_differ else ():
         if differing(dict.fromkeys(found, path))[0]:
             answer = found[0].columns[found[0].answer]
             raise Unsure(
                 found[0],
                 f"{answer!r} is the same for every judge, as gold is, while {path!r} differs.",
             )
+
+
+def _replies_with_other_labels(roles: Roles) -> Iterator[str]:
+    """Columns of the judges' own words that often name a label, and not the one in their row."""
+    paths = [*roles.called(names.ANY_REPLY), *filter(None, [roles.columns.get("reply")])]
+    if roles.answer != "label" or not paths:
+        return
+    first = np.arange(len(roles.cells)) < _FIRST_ROWS
+    labels = [fold(x or "") for x in roles.cells[roles.columns["label"]].written(first)]
+    for path in paths:
+        said = [names.words(x or "") & {*labels} for x in roles.cells[path].written(first)]
+        n_others = sum(bool(x) and label not in x for x, label in zip(said, labels, strict=True))
+        if n_others > LARGE_SHARE / 2 * len(labels):
+            yield path
 
 
 def _the_item_is_certain(roles: Roles) -> None:
@@ -213,6 +245,15 @@ def _the_judge_is_certain(roles: Roles) -> None:
     if roles.has_judge_column or roles.stacked or "judge" in roles.stated:
         return
     files = cells.ids(FILE)
+    for field, usual in (("axis", names.AXIS), ("system", names.MODEL | names.SYSTEM)):
+        for path in roles.called(usual) if roles.lacks(field) and roles.has("judge") else ():
+            if n_distinct(cells.ids(path)) > 1 and not varies(cells.ids(path), files):
+                raise roles.stop(
+                    f"each file has its own {path!r}, so the files may not be judges. Say which it "
+                    f"names, with --column {field}=NAME or --column judge=NAME.",
+                    {field: path},
+                    {"judge": path},
+                )
     in_meta = inside_holders(cells) if len(files.categories) == 1 else []
     for path in [*roles.called(names.MODEL), *(x for x in in_meta if x in names.MODEL)][:1]:
         if path not in roles.columns.values() and varies(cells.ids(path), files):
@@ -251,6 +292,22 @@ def _only_exact_repeats_are_duplicates(roles: Roles) -> None:
                 "Say what tells them apart: --column item=NAME+NAME, system=NAME or run=NAME.",
                 *ways_to_tell_apart(roles, *clash),
             )
+
+
+def _judges_share_a_text(found: list[Roles]) -> None:
+    """Otherwise the id only numbers the rows of each file, or of each data set."""
+    found = [x for x in found if "item" not in x.stated and x.columns.get("item", "item") != "item"]
+    paths = {x: x.columns["text"] for x in found if "text" in x.columns.keys() - x.stated}
+    n_differ, n_shared = differing(paths)
+    if n_differ > LARGE_SHARE * n_shared:
+        roles, path = next(iter(paths.items()))
+        item = roles.columns["item"]
+        raise roles.stop(
+            f"{path!r} differs between the judges of one {item!r}. Say which is the item, with "
+            "--column item=NAME.",
+            {"item": path},
+            {"item": item},
+        )
 
 
 def _judges_share_an_output(found: list[Roles]) -> None:

@@ -53,7 +53,7 @@ def ways_to_use(path: str, roles: Roles) -> list[Settings]:
         and path not in names.SYSTEM | names.ANY_ID,
         "axis": all(hint in names.AXIS for hint in hints),
         "item": roles.columns.get("item", "") in names.CLUSTER_ID
-        or (path in names.ANY_ID and not path.startswith("@")),
+        or (path in names.ANY_ID | names.DATA_SET and not path.startswith("@")),
         "arm": all(hint in names.ARM for hint in hints),
     }
     fields = ["system", "judge", "run", "axis", "item", *["arm"] * is_hinted["arm"]]

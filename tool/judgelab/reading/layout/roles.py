@@ -48,6 +48,11 @@ class Roles:
         return next((x for x in ("label", "verdict", "scores", "score") if x in self.columns), "")
 
     @property
+    def answer_paths(self) -> list[str]:
+        own = [x for field, x in self.columns.items() if field.partition(".")[0] in ANSWER_FIELDS]
+        return [*own, *self.stacked]
+
+    @property
     def has_answer(self) -> bool:
         is_by_people = self.stacked and {*self.stacked} <= {*self.study.humans}
         return bool(self.stacked and not is_by_people) or any(map(self.has, ANSWER_FIELDS))
@@ -203,8 +208,8 @@ class Roles:
             return not (is_varied and column.has_words) or column.holds_objects
         if field == "succeeded":  # it may be the task that did
             return False
-        if field == "swapped":  # a flag, where the slots already say the order
-            return "slot_a" not in beside or column.share(lambda x: x.lower() in YES + NO) < 1
+        if field == "swapped":  # it may be a flag, and no verdict
+            return column.share(lambda x: x.lower() in YES + NO) < 1
         if field == "score":
             has_scores = "scores" in own and "axis" not in beside
             if beside & {"label", "verdict"} or (

@@ -1,12 +1,14 @@
 """Rows that are not a file's lines: those that `--rows` names, and those of pandas' documents."""
 
+from ast import literal_eval
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain, islice
 from typing import Any
 
 from judgelab.reading import names
-from judgelab.reading.cells import KEY, ROW, VALUE
+from judgelab.reading.cells import ROW, VALUE
 from judgelab.reading.text import Record, Records, field_key
 from judgelab.reading.values import decoded
 
@@ -78,9 +80,18 @@ def table_in(document: Record) -> list[Record] | None:
 def _split(columns: Any, data: Any, index: Any = None) -> list[Record] | None:
     try:
         rows = [dict(zip(map(str, columns), row, strict=True)) for row in data]
-        return [{KEY: key} | row for key, row in zip(index, rows, strict=True)] if index else rows
+        return [_index(key) | row for key, row in zip(index, rows, strict=True)] if index else rows
     except (TypeError, ValueError):
         return None
+
+
+def _index(key: Any) -> Record:
+    """A row's index as columns. pandas writes several levels as a list, or as a tuple's text."""
+    if isinstance(key, str) and key.startswith("("):
+        with suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+            key = levels if isinstance(levels := literal_eval(key), tuple) else key
+    levels = key if isinstance(key, list | tuple) else [key]
+    return {f"@{n}": level for n, level in enumerate(levels, 1)}
 
 
 def _keyed(document: dict[str, Record]) -> list[Record]:
@@ -92,5 +103,5 @@ def _keyed(document: dict[str, Record]) -> list[Record]:
         return has_name, not all(map(str.isdecimal, keys)), -len(keys)
 
     if like_columns(inner) >= like_columns(list(document)):
-        return [{KEY: key} | row for key, row in document.items()]
-    return [{KEY: key} | {x: cells.get(key) for x, cells in document.items()} for key in inner]
+        return [_index(key) | row for key, row in document.items()]
+    return [_index(key) | {x: cells.get(key) for x, cells in document.items()} for key in inner]

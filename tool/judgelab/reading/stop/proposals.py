@@ -68,11 +68,17 @@ def _candidates(roles: Roles, slots: dict[str, str]) -> tuple[list[Leaf], dict[s
 def _rows(roles: Roles, found: list[Leaf]) -> Iterator[Settings]:
     """A row for each place in a list. Objects around lists that are alike are run over too."""
     found = sorted(found, key=lambda x: x.path not in LIKE_AN_ANSWER)
-    paths = [x.path.rpartition(".*")[0].split(".") for x in found]
+    inside: dict[tuple[str, ...], set[str]] = {}  # each list's fields
+    for path, _, field in (x.path.rpartition(".*") for x in found):
+        inside.setdefault(tuple(path.split(".")), set()).add(field)
     outer = f"{roles.study.rows}." if roles.study.rows else ""
-    for steps in paths[:3]:
-        ends = (len(steps), steps[0], steps[-1])
-        alike = [x for x in paths if (len(x), x[0], x[-1]) == ends]
+    for steps in list(inside)[:3]:
+        alike = [
+            x
+            for x in inside
+            if len(x) == len(steps)
+            and ((x[0], x[-1]) == (steps[0], steps[-1]) or inside[x] == inside[steps] != {""})
+        ]
         general = [each[0] if len({*each}) == 1 else "*" for each in zip(*alike, strict=True)]
         yield {"rows": outer + ".".join([*general, "*"])}
 
@@ -104,6 +110,8 @@ def _ways(roles: Roles, family: Family, has_judges: bool) -> Iterator[Settings]:
     apart: Settings = {"columns": {"gold": gold} if gold else {}}
     apart |= {"humans": humans} if humans else {}
 
+    if humans and names.halves(paths):  # the people are among the parts of the names
+        yield from _several(roles, kind, paths, has_judges)
     if kind == "verdict" and (orders := _both_orders(family, rest)):
         yield overlaid(apart, {"columns": orders})
     elif rest[1:]:
@@ -183,15 +191,22 @@ def _two_parts(
     starts: list[str], ends: list[str], mark: str, is_free: dict[str, bool]
 ) -> Iterator[Settings]:
     """Patterns for names such as `old_tone`."""
-    is_axis_first = any(x in names.A_CRITERION for x in starts)
-    is_axis_first |= any(x in names.VERSION | _A_RATER for x in ends)
+    hints = {"system": names.VERSION, "judge": _A_RATER, "axis": names.A_CRITERION}
+
+    def n_hints(pair: tuple[str, ...]) -> int:
+        sides = zip(pair, (starts, ends), strict=True)
+        return sum(any(x in hints[part] for x in side) for part, side in sides)
+
     pairs = [("system", "axis"), ("judge", "axis"), ("system", "judge"), ("judge", "system")]
-    if any(x in _A_RATER for x in (ends if is_axis_first else starts)):
-        pairs[:2] = pairs[1], pairs[0]
-    for pair in pairs:
-        if all(map(is_free.get, pair)):
-            first, second = pair[::-1] if is_axis_first else pair
-            yield {"stack": f"{{{first}}}{mark}{{{second}}}"}
+    pairs += [("axis", "system"), ("axis", "judge")]
+    for first, second in sorted(pairs, key=n_hints, reverse=True):
+        if is_free[first] and is_free[second]:
+            sides = {first: starts, second: ends}
+            way: Settings = {"stack": f"{{{first}}}{mark}{{{second}}}"}
+            if any(mark in x for x in starts) and any(mark in x for x in ends):
+                way[names.LISTS[second]] = ends  # which settles where a name splits
+            humans = [x for x in sides.get("judge", ()) if x in names.HUMAN]
+            yield way | {"humans": humans if len(humans) < len(sides.get("judge", ())) else []}
 
 
 def _for_every_table(roles: Roles, way: Settings) -> Settings:

@@ -13,6 +13,7 @@ from judgelab.reading.tidy.calls import one_row_per_call
 from judgelab.reading.tidy.ids import match_respelt_items, refuse_respelt_judges
 from judgelab.reading.tidy.labels import tidy_labels
 from judgelab.reading.tidy.lines import Lines
+from judgelab.reading.tidy.runs import in_time_order, numbered_runs
 from judgelab.reading.tidy.scores import by_axis, tidy_scores
 from judgelab.reading.tidy.verdicts import tidy_verdicts
 from judgelab.reading.values import (
@@ -21,7 +22,6 @@ from judgelab.reading.values import (
     grouped,
     in_order,
     looked_up,
-    natural,
     one_per_group,
     recoded,
     shown,
@@ -115,7 +115,7 @@ def _spread(lines: Lines, name: str, *over: str) -> None:
 def _tidy_context(lines: Lines) -> None:
     columns = lines.columns
     if "axis" in columns and len(used(columns["axis"]).categories) < 2:
-        del columns["axis"]
+        lines.question = "".join(used(columns.pop("axis")).categories)
     if "system" in columns and columns["system"].isna().any():
         _fill_systems(lines)
     if "axis" in columns:
@@ -138,7 +138,9 @@ def _tidy_context(lines: Lines) -> None:
     for name in {"system", "axis", "cluster", "category", "arm", "axis_order"} & {*columns}:
         columns[name] = in_order(columns[name])
     if "run" in columns:
-        columns["run"] = numbered_runs(used(columns["run"]))
+        runs = used(columns["run"])
+        columns["run"] = numbered_runs(runs)
+        lines.are_runs_in_order = in_time_order(runs.categories.tolist()) is not None
     for name, values in columns.items():
         if name.startswith("meta.") and isinstance(values, pd.Categorical):
             values = in_order(recoded(values, Spellings()))
@@ -157,17 +159,6 @@ def _fill_systems(lines: Lines) -> None:
         lambda _: "there is no system, as others have. Add it, or ignore them: --column system=.",
     )
     lines.columns["system"] = systems.fillna(by_item.transform("first")).array
-
-
-def numbered_runs(runs: pd.Categorical) -> np.ndarray:
-    """Whole numbers as they are, and names in natural order. A line with none is the first run."""
-    names = runs.categories.tolist()
-    if all(name.isdecimal() and len(name) < 19 for name in names):
-        numbers = [int(name) for name in names]
-        return looked_up(runs, numbers, min([1, *numbers]))
-    first = 2 if runs.isna().any() else 1
-    ranks = {name: n for n, name in enumerate(sorted(names, key=natural), first)}
-    return looked_up(runs, [ranks[name] for name in names], 1)
 
 
 def _share_lengths(columns: dict[str, Any]) -> None:

@@ -30,6 +30,8 @@ class Lines:
     columns: dict[str, Any] = field(default_factory=dict)  # named as in the frame
     skipped: set[int] = field(default_factory=set)  # the rows that have a bad line
     notes: list[str] = field(default_factory=list)
+    are_runs_in_order: bool = True
+    question: str = ""
 
     def __len__(self) -> int:
         return len(self.rows)
