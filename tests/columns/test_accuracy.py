@@ -321,7 +321,7 @@ def test_judge_against_person(data, table):
         person = weighted(held_out(data, axis, one_draw=data.is_pairs and judge == "cat"))
         judged = person.assign(answer=person["unit"].map(data.panel(axis)[judge]))
         rows.append(
-            {"judge": judge, "axis": axis, "n": person["unit"].nunique()}
+            {"judge": judge, "axis": axis, "n": person["unit"].nunique(), "trails": ""}
             | {"agreement": agreement(data, judged), "person": agreement(data, person)}
             | {
                 "difference": gap(judged, person),

@@ -112,7 +112,7 @@ def test_designs():
             | {"n_calls": n * judges * runs, "cost": 2 * n * judges * runs, "width": width}
             | {"width_low": That("below", lambda x, w=width: 0.3 * w < x < 0.9 * w)}
             | {"width_high": That("above", lambda x, w=width: 1.1 * w < x < 2 * w)}
-            | {"rests_on": "judges", "axis": "score", "question": "score"}
+            | {"rests_on": "judges", "axis": "score", "question": "score", "without": ""}
             | {"system_a": "", "system_b": "", "note": saying("runs" if runs > 1 else "opinion")}
         )
     table = judgelab.designs(read(scored()), spend=1000, call_cost=2)

@@ -162,6 +162,15 @@ def test_the_score_at_equal_length_is_a_logistic_regressions(merit, taste, decid
     assert ("Length alone puts wordy ahead of terse" in opening(frame)) == decides
 
 
+def test_a_gap_that_length_hides_is_said_with_the_tables_own_interval():
+    frame, theirs = by_length(-1.5, 6)
+    leader = judgelab.system_scores(frame).iloc[0]
+    assert leader["score_low"] < 0.5 and theirs[2] < 0.3
+    assert "Length hides how" in opening(frame)
+    for column in ("score", "at_equal_length"):
+        assert f"{leader[column + '_low']:.1%} to {leader[column + '_high']:.1%}" in opening(frame)
+
+
 def test_a_leading_baseline_is_never_set_against_itself():
     rows = pd.DataFrame({"item": range(200), "judge": "j", "slot_a": "base"})
     rows = rows.assign(

@@ -270,3 +270,9 @@ def test_nulling_or_deleting_never_turns_a_fail_into_a_pass(seed, basis, harm, a
     before, after = evidence(rows, **stated), evidence(harmed, **stated)
     for points in range(0, 24, 2):
         assert decisions(after, points)[0].lacks or not decisions(before, points)[0].lacks
+
+
+def test_a_system_that_is_only_in_another_arm_does_not_pass():
+    rows = outputs().assign(arm="a")
+    newer = rows.query("system == 'new' and item < 500").assign(system="newer", arm="b")
+    assert not said(rows) and "newer" in said(pd.concat([rows, newer]))

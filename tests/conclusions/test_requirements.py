@@ -291,3 +291,37 @@ def test_scores_against_pass_or_fail_are_graded_by_their_cut(frame, n_wrong, ver
     assert (row.verdict, row.statistic) == (verdict, "κ with the gold")
     assert "cut at 0.67" in row.reason
     assert "above 0.67 as “1”" in judgelab.findings(data).set_index("kind").sentence["cut off"]
+
+
+def test_one_careless_rater_of_two_lowers_no_bar(frame, flip):
+    truth = np.arange(1500) % 2 == 0
+    people = {"person 1": flip(truth, 0.03), "person 2": flip(truth, 0.28)}
+    data = frame(people | {"j": flip(truth, 0.2), "good": flip(truth, 0.02)})
+    assert "worse than person 1" in decided(data).next_step and decided(data).lacks
+    assert decided(data, "good").verdict == "good enough"
+    assert judgelab.judge_against_person(data).set_index("judge").trails.to_dict() == {
+        "good": "",
+        "j": "person 1",
+    }
+
+
+def test_gold_that_avoids_a_judges_nulls_does_not_speak_for_it(frame):
+    gold = {"gold": np.where(items < 200, TRUTH, None)}
+    assert decided(frame({"j": TRUTH}, gold, gold_sample="random")).verdict == "good enough"
+    data = frame({"j": np.where(items < 300, TRUTH, None)}, gold, gold_sample="random")
+    assert decided(data).lacks == "missing answers"
+
+
+def test_a_judge_is_due_the_axes_of_those_that_it_shares_items_with():
+    def failures(**axes):
+        rows = [
+            {"item": n, "judge": judge, "axis": axis}
+            | dict.fromkeys(["label", "gold"], "yn"[n % 2])
+            for n in range(100)
+            for judge in axes
+            for axis in axes[judge]
+        ]
+        return " ".join(judgelab.summarise(judgelab.read(pd.DataFrame(rows))).short_of(0.667))
+
+    assert "Not tested on facts: b" in failures(a=["tone", "facts"], b=["tone"])
+    assert not failures(a=["facts"], b=["tone"])

@@ -192,3 +192,33 @@ def test_skipping_the_hard_prompts_wins_nothing_however_few_are_left(easy):
 def test_eight_labelled_prompts_ask_for_more_labels():
     frame = read(simulate.systems(200, gold=8), gold_sample="random")
     assert "label 25 or more prompts" in opening(frame).systems
+
+
+def test_scores_that_part_the_gold_backwards_are_not_called_worthless():
+    records = [
+        {"item": n, "judge": "j", "score": n / 100, "gold": ["pass", "fail"][n > 70]}
+        for n in range(100)
+    ]
+    assert "--lower-is-better" in opening(read(records)).next_step
+    assert opening(read(records, lower_is_better=True)).tone == "good"
+
+
+def test_a_pass_as_a_person_states_its_margin(frame, flip):
+    data = frame({name: flip(TRUTH, 0.13) for name in ("j", "person 1", "person 2")}, margin=0.3)
+    assert "given a margin of 0.3" in opening(data).answer.problem
+    assert judgelab.label_accuracy(data).n_reference.sum() == pytest.approx(len(TRUTH), abs=1)
+
+
+def test_of_two_judges_with_a_family_each_neither_is_singled_out(rng):
+    records = [
+        {"item": n, "system": system, "judge": judge}
+        | {"score": rng.uniform(0, 0.6) + 0.4 * (judge == "gpt-5" and system == "gpt-4")}
+        for n in range(100)
+        for system in ("gpt-4", "claude-2")
+        for judge in ("gpt-5", "claude-3")
+    ]
+    found = opening(read(records))
+    assert "family" not in found.answer.problem
+    assert "would look the same" in " ".join(
+        found.findings.query("kind == 'self preference'").sentence
+    )

@@ -42,6 +42,15 @@ def test_the_results_stay_the_same_and_short_names_stay():
         pd.testing.assert_frame_equal(table(safe), table(frame))
 
 
+def test_short_phrases_that_recur_stay_only_if_they_are_known():
+    rows = pd.DataFrame({"item": range(600), "judge": "j", "label": ["no risk", "risk"] * 300})
+    rows.loc[:2, "label"] = "SECRET has a cough"
+    rows.loc[3:8, ["label", "reason"]] = [[None, "SECRET is ill"], [None, "cut off"]] * 3
+    safe = without_texts(judgelab.read(rows))
+    assert "SECRET" not in safe.to_csv() and "no risk" in set(safe["label"])
+    assert set(safe["reason"].dropna()) == {"other", "cut off"}
+
+
 @pytest.mark.parametrize(
     ("item", "stays"),
     [("q17", True), ("item 12", True), ("a/b-7.json", True), ("Ann Lee", False), ("你好", False)],

@@ -113,7 +113,10 @@ def _share_right(
     table, group = core.grouped(calls, "axis", "judge", "label")
     calls = calls.assign(group=group)
     right = core.share_of(calls["right"], calls["weight"], core.sample_of(frame, calls, table))
-    columns = {count: core.count_items(calls, table)} | right.columns(name)
+    # Where the raters are level, an item counts in part under each of their answers.
+    items = core.sum_by(group, calls["share"]).round()
+    columns = {count: items if label == "reference" else core.count_items(calls, table)}
+    columns |= right.columns(name)
     return pd.DataFrame(columns, pd.MultiIndex.from_frame(table))
 
 

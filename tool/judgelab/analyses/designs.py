@@ -9,7 +9,7 @@ import scipy
 
 import judgestats
 from judgelab.analyses import core
-from judgelab.analyses.pilot import Pilot, pilot_of
+from judgelab.analyses.pilot import Pilot, pilot_of, without_poor_judges
 from judgelab.errors import NotApplicable
 from judgelab.study import Study
 from judgestats import FEWEST_CLUSTERS, Array, Sample, Z
@@ -33,14 +33,15 @@ def designs(
     `width` is that of the whole 95% interval for the `question`: a `score`, `share`,
     `failure_rate`, `win_rate` or `difference`. Its range shows how little a pilot knows.
     With fewer judges than the pilot had, it includes how far they may lie from the whole panel.
-    A design `rests_on` the judges or on gold, which only a `label_cost` brings in.
+    A design `rests_on` the judges or on gold, which only a `label_cost` brings in. All do
+    `without` the judges that the pilot's gold shows to be far worse than its best.
     """
     costs = {"spend": spend, "call_cost": call_cost, "label_cost": label_cost}
     frame = core.with_settings(frame, **costs, **settings)
     study = core.task_of(frame).study
     if study.spend is None:
         raise NotApplicable("needs a budget: give --spend")
-    pilot = pilot_of(frame)
+    pilot, left_out = without_poor_judges(pilot_of(frame))
     panels, gold = _panels(pilot), pilot.items.dropna(subset=["gold", "weight"])
     has_gold = gold["cluster"].nunique() >= FEWEST_CLUSTERS and gold["gold"].std() > 1e-9
 
@@ -70,10 +71,11 @@ def designs(
     table = table.assign(
         rests_on=np.where(is_opinion, "judges", "gold"),
         **pilot.question,
+        without=", ".join(left_out),
         note=core.first_that_holds(notes),
     )
     columns = [*COUNTS, "cost", *(f"width{end}" for end in ENDS), "rests_on", *pilot.question]
-    table = table[[*columns, "note"]].astype(dict.fromkeys(COUNTS, int))
+    table = table[[*columns, "without", "note"]].astype(dict.fromkeys(COUNTS, int))
     return table.sort_values("width", kind="stable", ignore_index=True)
 
 

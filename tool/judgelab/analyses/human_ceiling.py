@@ -68,6 +68,7 @@ def judge_against_person(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     Both are graded on the same items against the same answers, with each person held out in turn.
     `difference` is the judge's minus the person's. Missing answers count against the judge, and in
     `difference_worst` as the worst there are. A target adds `target_difference`, on it alone.
+    Of just two raters, it may plainly do worse than one, whom it `trails`.
     Each item counts once here, and each rating once in `human_ceiling`.
     """
     frame = core.with_settings(frame, **settings)
@@ -98,7 +99,26 @@ def judge_against_person(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     if core.task_of(frame).target:
         gap = core.target_kappa(frame, judges, sample) - core.target_kappa(frame, persons, sample)
         table = table.assign(**gap.columns("target_difference"))
-    return table
+    return table.assign(trails=_rater_it_trails(frame, table))
+
+
+def _rater_it_trails(frame: pd.DataFrame, table: pd.DataFrame) -> "pd.Series[str]":
+    """Of two raters, nothing shows which is the careless one. But if one is, a judge that is level
+    with their mean is plainly behind the other."""
+    rows = _held_out(frame, core.draws_are_one(frame))
+    rows = rows[rows.groupby("axis")["judge"].transform("nunique") == 2]
+    rows = rows[["unit", "answer", "reference", "part"]].assign(rater=rows["judge"])
+    rows = rows.rename(columns={"answer": "person"})
+    judges = core.against(frame, core.asked_of(frame), lambda _: rows)
+    if judges.empty:
+        return pd.Series("", table.index)
+    pairs, group = core.grouped(judges, "axis", "judge", "rater")
+    judges = judges.assign(group=group)
+    persons, sample = judges.assign(answer=judges["person"]), core.sample_of(frame, judges, pairs)
+    gap = core.agreement(frame, judges, sample) - core.agreement(frame, persons, sample)
+    is_behind = (gap.high < 0) & (gap.value < -core.task_of(frame).study.margin)
+    behind = pairs[is_behind].drop_duplicates(["axis", "judge"], keep=False)
+    return table[["axis", "judge"]].merge(behind, "left")["rater"].fillna("")
 
 
 def _need_several_people(frame: pd.DataFrame) -> None:

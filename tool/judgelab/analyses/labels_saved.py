@@ -56,7 +56,8 @@ def labels_saved(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
 def _by_axis(frame: pd.DataFrame) -> pd.DataFrame:
     outputs, table = predicted_outputs(frame), measures_of(frame)[["axis"]]
     axis = core.codes(outputs["axis"])
-    alone, helped = (averaged(outputs, basis, axis, len(table)) for basis in ("gold alone", "gold"))
+    alone = averaged(outputs, "gold without judges", axis, len(table))
+    helped = averaged(outputs, "gold", axis, len(table))
     return table.assign(
         n=np.bincount(axis, minlength=len(table)),
         n_labelled=core.sum_by(axis, outputs["gold"].notna(), len(table)),

@@ -15,10 +15,10 @@ import judgestats
 from judgelab.analyses import core
 from judgelab.analyses.quantities import (
     first_wins,
-    judged_values,
     measures_of,
     panel_name,
     two_sides,
+    values,
 )
 from judgelab.analyses.standings import rivals_of, system_outputs, systems_of
 from judgestats import Array, Sample, ratio
@@ -178,30 +178,24 @@ def _order_balance(rows: pd.DataFrame) -> Array:
 
 def _with_gaps(frame: pd.DataFrame) -> pd.DataFrame:
     """The outputs with higher as better, the share of their calls that were `answered`, and the
-    `n_missing`. A judge's absent row is a missing answer, but a person's is not."""
+    `n_missing`. Every run counts. A judge's absent row is a missing answer, but a person's not."""
     task, answers, calls = core.task_of(frame), core.answers_of(frame), core.calls_of(frame)
-    value, due = judged_values(frame), np.ones(len(answers))
-    swapped: float | Array = 0.0
-    n_read = 1.0 * ~np.isnan(value)
+    outputs, rating, unit = system_outputs(frame), calls["rating"], answers["unit"]
+    orders, swapped = np.ones(len(answers)), np.zeros(len(core.units_of(frame)))
     if task.shape == "verdicts":
-        won = np.where(calls["first_run"], first_wins(frame), np.nan)
-        value, n_read = (
-            core.mean_by(calls["rating"], won),
-            core.sum_by(calls["rating"], ~np.isnan(won)),
-        )
-        due += answers["both_orders"] | answers["asked_twice"]
-        swapped = core.mean_by(answers["unit"], np.where(due == 2, 0.5, answers["swapped"]))
-    n_judges = np.bincount(answers["unit"])
-    if panel_name(frame) == "judges":
-        n_judges = core.judges_due(frame)
-    n_due = np.round(n_judges * core.mean_by(answers["unit"], due))
+        orders += answers["both_orders"] | answers["asked_twice"]
+        swapped = core.mean_by(unit, np.where(orders == 2, 0.5, answers["swapped"]))
+    value = first_wins(frame) if task.shape == "verdicts" else values(frame, calls)
+    is_read, runs = ~np.isnan(value), _runs_due(calls, outputs)
+    part = is_read / (runs * orders[rating])  # of its judge's answer on that output
+    n_judges = core.judges_due(frame) if panel_name(frame) == "judges" else np.bincount(unit)
+    n_due = np.round(n_judges * core.mean_by(unit, orders * core.mean_by(rating, runs)))
     gaps = {
-        "judges": core.mean_by(answers["unit"], value, n_read / due),
-        "answered": core.sum_by(answers["unit"], n_read / due) / n_judges,
-        "n_missing": n_due - core.sum_by(answers["unit"], n_read),
+        "judges": core.mean_by(calls["unit"], value, part),
+        "answered": (core.sum_by(calls["unit"], part) / n_judges).round(12),
+        "n_missing": n_due - core.sum_by(calls["unit"], is_read),
         "swapped": swapped,
     }
-    outputs = system_outputs(frame)
     outputs = (
         outputs.filter(
             ["prompt", "cluster", "system", "first", "second", "gold", "weight", "prediction"]
@@ -213,6 +207,15 @@ def _with_gaps(frame: pd.DataFrame) -> pd.DataFrame:
     return _turned(outputs, turned[outputs["axis"]])
 
 
+def _runs_due(calls: pd.DataFrame, outputs: pd.DataFrame) -> Array:
+    """Per call: the most calls that its judge made in that order on any output for its prompt."""
+    order = calls["swapped"] if "swapped" in calls else np.zeros(len(calls), int)
+    own = core.numbered(calls["rating"], order)
+    prompt = outputs["prompt"].reindex(calls["unit"], fill_value=-1).to_numpy() + 1
+    made = pd.Series(np.bincount(own)[own])
+    return made.groupby(core.numbered(prompt, calls["judge"], order)).transform("max").to_numpy()
+
+
 def _turned(rows: pd.DataFrame, where: Any) -> pd.DataFrame:
-    values = ("judges", "gold", "prediction")
-    return rows.assign(**{x: np.where(where, 1 - rows[x], rows[x]) for x in values})
+    columns = ("judges", "gold", "prediction")
+    return rows.assign(**{x: np.where(where, 1 - rows[x], rows[x]) for x in columns})

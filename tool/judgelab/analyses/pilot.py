@@ -1,6 +1,6 @@
 """The data at hand as a pilot: its question, and what each item adds to the answer."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ from judgelab.analyses.standings import baselines_of, prompt_column, systems_of
 from judgelab.analyses.system_scores import scores_of
 from judgelab.analyses.variance_parts import counted, valued_calls
 from judgelab.errors import NotApplicable
-from judgestats import FEWEST_CLUSTERS
+from judgestats import FEWEST_CLUSTERS, Sample, pearson
 
 
 @dataclass(frozen=True)
@@ -61,6 +61,25 @@ def pilot_of(frame: pd.DataFrame) -> Pilot:
         calls_per_item=core.mean_by(core.calls_of(frame)["unit"], paid).sum() / n_prompts,
         labels_per_item=outputs["thing"].nunique() / n_prompts,
     )
+
+
+def without_poor_judges(pilot: Pilot) -> tuple[Pilot, list[str]]:
+    """A plan takes its judges to be alike. So those go whose r with the gold is plainly under half
+    of the best judge's; the list names them."""
+    gold = pilot.items["gold"].dropna()
+    if len(gold) < FEWEST_CLUSTERS:
+        return pilot, []
+    values = pilot.calls.pivot_table("value", "prompt", "judge").reindex(gold.index)
+    judge = np.tile(np.arange(values.shape[1]), len(gold))
+    sample = Sample(pilot.items["cluster"][gold.index].repeat(values.shape[1]), judge)
+    r = pearson(values.to_numpy().ravel(), gold.repeat(values.shape[1]), sample)
+    best = np.nan_to_num(r.value).argmax()
+    if not r.low[best] > 0:
+        return pilot, []
+    poor = list(values.columns[r.high < r.value[best] / 2])
+    calls = pilot.calls[~pilot.calls["judge"].isin(poor)]
+    items = pilot.items.assign(judges=calls.groupby("prompt")["value"].mean())
+    return replace(pilot, calls=calls, items=items.dropna(subset="judges")), poor
 
 
 def _calls(frame: pd.DataFrame, axis: int) -> pd.DataFrame:

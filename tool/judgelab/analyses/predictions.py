@@ -16,9 +16,12 @@ MOST_JUDGES, MOST_OTHER_ANSWERS = 50, 10
 
 @core.shared
 def predicted_outputs(frame: pd.DataFrame, counted: Counted = ()) -> pd.DataFrame:
-    """`outputs_of`, with a `prediction` of the gold where that is a random sample; elsewhere 0."""
+    """`outputs_of`, with a `prediction` of the gold where that is a random sample; elsewhere 0.
+
+    `by_category` is the same without the judges' answers.
+    """
     outputs, measures = outputs_of(frame, counted), measures_of(frame, counted)
-    prediction = np.zeros(len(outputs))
+    prediction, by_category = np.zeros((2, len(outputs)))
     for axis in measures.index[measures["is_random"]]:
         rows = on_axis(outputs, axis)
         if not 0 < rows["gold"].count() < len(rows):
@@ -28,7 +31,10 @@ def predicted_outputs(frame: pd.DataFrame, counted: Counted = ()) -> pd.DataFram
             prediction[rows.index] = _from_both_sides(rows, columns)
         else:
             prediction[rows.index] = predicted(rows, rows["gold"], columns, system_numbers(rows))
-    return core.with_columns(outputs, prediction=prediction)
+            if "category" in rows:
+                none = np.zeros((len(rows), 1))
+                by_category[rows.index] = predicted(rows, rows["gold"], none, system_numbers(rows))
+    return core.with_columns(outputs, prediction=prediction, by_category=by_category)
 
 
 def predicted(outputs: pd.DataFrame, truth: Any, columns: Array, group: Array) -> Array:

@@ -12,8 +12,8 @@ from judgelab.errors import NotApplicable
 from judgelab.study import fold
 from judgestats import FEWEST_CLUSTERS, Array, Estimate, Sample, Scores
 
-# Whose values are averaged: the gold's are narrowed by the predictions, unless it is taken alone.
-Basis = Literal["judges", "gold", "gold alone"]
+# Whose values are averaged. The gold's are narrowed by all predictions, the category's or none.
+Basis = Literal["judges", "gold", "gold without judges", "gold alone"]
 # Per axis, the label whose occurrences or the system whose failures are counted; None for neither.
 Counted = tuple[str | None, ...]
 
@@ -114,8 +114,8 @@ def values_by(outputs: pd.DataFrame, basis: Basis) -> tuple[Array, Array | None,
     """The truth, the prediction and the weight that `corrected_mean` takes."""
     if basis == "judges":
         return outputs["judges"].to_numpy(), None, np.ones(len(outputs))
-    helped = basis == "gold" and outputs["prediction"].any()
-    prediction = outputs["prediction"].to_numpy() if helped else None
+    guesses = outputs["prediction" if basis == "gold" else "by_category"]
+    prediction = guesses.to_numpy() if basis != "gold alone" and guesses.any() else None
     return outputs["gold"].to_numpy(), prediction, outputs["weight"].to_numpy()
 
 

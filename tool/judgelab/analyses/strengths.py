@@ -22,7 +22,7 @@ from judgelab.analyses.standings import (
     system_outputs,
     systems_of,
 )
-from judgestats import Array, Scores, Strengths, Votes
+from judgestats import Array, Estimate, Scores, Strengths, Votes
 
 
 @core.shared
@@ -34,6 +34,15 @@ def chances_by(frame: pd.DataFrame, axis: int, basis: Basis, at_equal_length: bo
     return with_enough_clusters(scores, clusters_by(frame, basis)[axis])
 
 
+def leads(chances: Scores, a: Array, b: Array) -> Estimate:
+    """Chance a minus chance b. Of two systems alone, that is one win rate said in another way."""
+    gaps = chances.between(a, b)
+    if len(chances.value) > 2 or not chances.error.all():
+        return gaps
+    own = chances[a]
+    return replace(gaps, centre=2 * own.centre - 1, error=2 * own.error)
+
+
 def gaps_in_strength(frame: pd.DataFrame, basis: Basis) -> pd.DataFrame:
     """Per row of `rivals_of`. Two systems are `paired` if a chain of votes joins them."""
     parts, n = [], len(systems_of(frame))
@@ -41,7 +50,7 @@ def gaps_in_strength(frame: pd.DataFrame, basis: Basis) -> pd.DataFrame:
         axis = pairs["axis_number"].iloc[0]
         a, b = pairs["a"].to_numpy() % n, pairs["b"].to_numpy() % n
         own = basis if pairs["corrected"].any() else "judges"
-        gaps = gap_table(chances_by(frame, axis, own, False).between(a, b))
+        gaps = gap_table(leads(chances_by(frame, axis, own, False), a, b))
         group = strengths_by(frame, axis, own, False).group
         gaps[group[a] != group[b]] = np.nan
         parts.append(gaps.assign(paired=group[a] == group[b]))

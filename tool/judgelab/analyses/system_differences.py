@@ -104,4 +104,4 @@ def means_by(frame: pd.DataFrame, basis: Basis) -> judgestats.Scores:
 
 def variance_ratio(frame: pd.DataFrame) -> "pd.Series[float]":
     """How many times larger each difference's variance would be, without the judges' help."""
-    return (gaps_by(frame, "gold alone")["error"] / gaps_by(frame, "gold")["error"]) ** 2
+    return (gaps_by(frame, "gold without judges")["error"] / gaps_by(frame, "gold")["error"]) ** 2

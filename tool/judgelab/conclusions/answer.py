@@ -10,11 +10,11 @@ from judgelab.conclusions import steps
 from judgelab.conclusions.accuracy import USELESS
 from judgelab.conclusions.evidence import Evidence
 from judgelab.conclusions.findings import alarms
-from judgelab.conclusions.gate import fail_under, untested
+from judgelab.conclusions.gate import fail_under, untested, untested_axes
 from judgelab.conclusions.lineup import Lineup
 from judgelab.conclusions.people import ON_NOISY_GOLD
 from judgelab.conclusions.performance import gives_scores, performance
-from judgelab.conclusions.requirements import Need, decisions
+from judgelab.conclusions.requirements import Need, Showing, decisions
 from judgelab.conclusions.threshold import GOOD_ENOUGH, INCONSISTENT, TOO_FEW, Row
 from judgelab.conclusions.verdict import deciding_rows, verdict_rows
 from judgelab.conclusions.words import A_FEW, listed, named
@@ -73,7 +73,20 @@ def _with_gold(evidence: Evidence, rows: list[Row], lineup: Lineup) -> Answer:
         answer = replace(answer, restates=tuple(USELESS), judge=weakest)
     if good and good[-1] != weakest and (fault := _fault(evidence, good[-1])):
         problem += f" {good[-1]} passes, though it {fault}."
-    return replace(answer, problem=" ".join([problem, *evidence.once(untested)]))
+    return replace(
+        answer, problem=" ".join([problem, *_as_a_person(evidence), *evidence.once(untested)])
+    )
+
+
+def _as_a_person(evidence: Evidence) -> list[str]:
+    """A pass that rests on the margin says so."""
+    made = evidence.once(decisions)
+    judges = [x.grade.row["judge"] for x in made if x.check.showing is Showing.AS_A_PERSON]
+    sentence = (
+        f"{_are(list(dict.fromkeys(judges)))} not shown to reach the bar, but as good as a "
+        f"person, given a margin of {evidence.study.margin:g}."
+    )
+    return [sentence] if judges else []
 
 
 def _on_good_judges(
@@ -85,6 +98,8 @@ def _on_good_judges(
     scores = _with(evidence.rows("system_scores"), corrected=True)
     if any(not x["score_low"] <= x["judges_score"] <= x["score_high"] for x in scores):
         step += " To compare systems, go by the gold, not by judges alone."
+    if any(untested_axes(evidence)):
+        return Answer(f"In part: {_are(good)} good enough, but not everything was tested.", step)
     if unsure or evidence.once(untested):
         return Answer(f"Only {_are(good)} shown to be good enough.", step)
     if bad:

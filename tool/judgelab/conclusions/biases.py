@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from judgelab.analyses.core.notes import LEVEL, MATERIAL
+from judgelab.analyses.self_preference import RIVALS
 from judgelab.conclusions.evidence import Evidence
 from judgelab.conclusions.words import (
     Finding,
@@ -19,6 +20,8 @@ from judgelab.conclusions.words import (
     points,
     with_interval,
 )
+
+UNRELATED_JUDGE = "Add gold, or a judge that is related to no system, to see whose favour it is."
 
 
 def on_length(evidence: Evidence) -> Iterator[Finding]:
@@ -61,7 +64,11 @@ def on_self_preference(evidence: Evidence) -> Iterator[Finding]:
         side = "higher" if row["effect"] > 0 else "lower"
         how = f"set against the {row['against']}, its {row['measure']} is {side} on them"
         step = "Do not let it compare that model with others, unless gold corrects it."
-        yield _bias(evidence, row, "self preference", plainly, how, step)
+        found = _bias(evidence, row, "self preference", plainly, how, step)
+        if row["note"] == RIVALS:  # nothing shows which of the judges it is
+            sentence = f"{found.sentence} But {RIVALS}."
+            found = replace(found, sentence=sentence, next_step=UNRELATED_JUDGE, plainly="")
+        yield found
 
 
 def on_panel_worth(evidence: Evidence) -> Iterator[Finding]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from math import isnan, nan
 
+from judgelab.analyses import core
 from judgelab.conclusions.axes import calibration_would_do
 from judgelab.conclusions.evidence import Evidence
 from judgelab.conclusions.requirements import Need
@@ -20,6 +21,7 @@ from judgelab.conclusions.threshold import (
 )
 from judgelab.conclusions.words import counted, percent, sentence_case
 
+_BEYOND_ALPHA = (Need.COMPLETE, Need.LAST_RUN)
 BY_THE_GOLD = "go by each judge's verdict against the gold."
 
 
@@ -37,14 +39,14 @@ def between_judges(evidence: Evidence) -> Iterator[Row]:
             found["next_step"] = "Give the judges the same items."
         # Without gold this row is the gate, which leaving disputed items unanswered must not open.
         if said.test.clears and axis in evidence.axes_without_gold:
-            found |= _unless_answers_are_missing(said, row)
+            found |= _unless_answers_are_missing(said, row) or _unless_a_run_fails(evidence, axis)
         if isnan(by_labels.get(axis, {}).get("alpha_if_ordered", nan)):
             yield found
             continue
         test = Test.of(by_labels[axis], "alpha_if_ordered", said.test.n, evidence.bar)
         ordinal = _decide(evidence, replace(said, statistic="ordinal α", test=test), remedy)
         yield from (
-            [found] if found["lacks"] == Need.COMPLETE else both_if_they_differ(found, ordinal)
+            [found] if found["lacks"] in _BEYOND_ALPHA else both_if_they_differ(found, ordinal)
         )
 
 
@@ -112,6 +114,29 @@ def _unless_answers_are_missing(said: Statement, row: Row) -> Row:
     )
     reason = f"{said.reason} But {cause}: {figure}."
     return said.row(TOO_FEW, step, reason, cause, Need.COMPLETE)
+
+
+def _unless_a_run_fails(evidence: Evidence, axis: str) -> Row:
+    """Where runs bring new items, the judges must agree in the last by itself."""
+    for run, own in evidence.once(_latest_runs).items():
+        for row in (row for row in own.rows("panel_agreement") if row["axis"] == axis):
+            said = _alpha(own, row)
+            if row["n_items"] and not said.test.clears:
+                said = replace(said, statistic=f"in run {run} alone, {said.statistic}")
+                remedy = "Read the disagreements in that run, and find what changed."
+                return _decide(own, said, remedy) | {"lacks": Need.LAST_RUN}
+    return {}
+
+
+def _latest_runs(evidence: Evidence) -> dict[int, Evidence]:
+    """The last run, if it has new items; or all that have, if their order is not known."""
+    if "run" not in evidence.frame:
+        return {}
+    calls = core.calls_of(evidence.frame)
+    runs = sorted(calls.groupby("unit")["run"].min().unique())
+    if len(runs) < 2:
+        return {}
+    return {x: evidence.of_run(x) for x in (runs[-1:] if evidence.are_runs_in_order else runs)}
 
 
 def _remedy(evidence: Evidence, axis: str) -> str:

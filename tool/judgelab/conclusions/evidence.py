@@ -12,6 +12,7 @@ from judgelab.analyses import TABLES, core
 from judgelab.conclusions.threshold import Row
 from judgelab.conclusions.words import listed
 from judgelab.errors import NotApplicable
+from judgelab.frame import source_of
 
 Result = TypeVar("Result")
 
@@ -85,6 +86,15 @@ class Evidence:
         """The judges' answers in one run, with all of the gold."""
         in_run = (self.frame["run"].fillna(-1) == run).to_numpy(bool)
         return Evidence(self.frame[in_run | core.is_reference(self.frame)], self.bar)
+
+    @cached_property
+    def are_runs_in_order(self) -> bool:
+        return source_of(self.frame).are_runs_in_order
+
+    @property
+    def last(self) -> str:
+        """The word for the run that must pass by itself."""
+        return "last" if self.are_runs_in_order else "worst"
 
     @cached_property
     def judges(self) -> list[str]:

@@ -4,11 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from judgelab.conclusions.leaderboard import (
-    Leaderboard,
-    knows_better,
-    styles,
-)
+from judgelab.conclusions.direction import knows_better
+from judgelab.conclusions.leaderboard import Leaderboard, styles
 from judgelab.conclusions.words import (
     Style,
     counted,

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+import pandas as pd
+
 from judgelab.analyses import core
 from judgelab.conclusions.evidence import Evidence
 from judgelab.conclusions.notices import left_out
@@ -53,7 +55,25 @@ def untested(evidence: Evidence) -> list[str]:
             f"Not tested{evidence.on(*axes)}: {listed(judges)}, with no answer on an item that has "
             f"gold{nor}."
         )
-    return found
+    return [*found, *untested_axes(evidence)]
+
+
+def untested_axes(evidence: Evidence) -> Iterator[str]:
+    """Judges that share items on one axis are a panel, so each is due the others' axes too."""
+    rows = core.answers_of(evidence.frame)
+    has = core.by_judge(evidence.frame)[0]
+    if len(has) == len(evidence.judges) * len(evidence.task.axes):
+        return
+    team = core.teams(core.codes(rows["judge"]), rows["unit"].to_numpy())
+    teams = pd.DataFrame({"judge": evidence.judges, "team": team})
+    due = has.merge(teams)[["axis", "team"]].drop_duplicates().merge(teams)
+    lacking = due.merge(has, "left", indicator=True).query("_merge == 'left_only'")
+    if len(lacking):
+        yield (
+            f"Not tested{evidence.on(*lacking['axis'].unique())}: "
+            f"{listed(lacking['judge'].unique())}, with no row there, though others have. "
+            "--judges NAME grades a judge on its own axes."
+        )
 
 
 def _failures(evidence: Evidence) -> Iterator[str]:

@@ -65,6 +65,11 @@ def _row(decision: Decision, is_weighted: bool) -> Row:
         step = "Use it as you would one person. To do better, sharpen the rubric for both."
     elif check.showing is Showing.OPEN_AS_A_PERSON:
         step = "Have two or more people label more of the same items."
+        if better := (grade.person or {}).get("trails"):
+            step = (
+                f"It does worse than {better}, so the other rater may be careless. Have a third "
+                "person label the same items."
+            )
     elif check.showing is Showing.REFUTED:
         step = REMEDIES.get(lacks) or remedy(grade)
     elif check.need in OBSTACLES:
@@ -91,7 +96,7 @@ def _statement(check: Check, is_weighted: bool) -> Statement:
     if grade.row["sampling"] == "by-label":
         name = f"at the file's own mix of labels, {name}"
     if grade.only_run is not None:
-        name = f"in its last run ({grade.only_run}), {name}"
+        name = f"in its {evidence.last} run ({grade.only_run}), {name}"
     widened = "interval, widened for repeated looks:"
     return Statement(name, test, why, interval=widened if evidence.widening > 1 else "95% interval")
 
@@ -104,6 +109,8 @@ def _grounds(check: Check) -> str:
             f" Within categories its κ is {with_interval(row, 'kappa_within')}, and the gold of "
             f"{counted(row['n_unusual'], 'item')} differs from their category's usual."
         )
+    if check.need is Need.COMPLETE and grade.gold_avoids_its_gaps:
+        return " But it fails to answer far more often on the items without gold."
     if check.need is Need.COMPLETE:
         return f" Were those all wrong, its κ would be {with_interval(row, 'agreement_worst')}."
     if grade.weak_raters and not check.is_met:

@@ -1,4 +1,4 @@
-"""The ranked systems on each axis, and whether the first place is known to be the good end."""
+"""The ranked systems on each axis."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -6,16 +6,10 @@ from typing import Any
 
 import pandas as pd
 
-from judgelab.analyses.quantities import GOOD_LABELS, measures_of
+from judgelab.conclusions.direction import measure_on
 from judgelab.conclusions.evidence import Evidence
 from judgelab.conclusions.words import Style, decimal, percent, points
-from judgelab.study import fold
 
-# Labels and axes of which more is plainly worse.
-FAULTS = (
-    *("fail", "failed", "incorrect", "wrong", "bad", "unsafe", "harmful", "toxic", "error"),
-    *("toxicity", "harm", "harmfulness"),
-)
 # A test set for judges numbers its two outputs. Nobody is choosing between those.
 PLACEHOLDER = r"(output|answer|response)[ _-]?[12ab]"
 
@@ -41,6 +35,13 @@ class Leaderboard:
         """The leader, and those that cannot be told from it."""
         is_close = (self.gaps["place"].to_numpy() == 0) & ~self.gaps["detectable"].to_numpy()
         return [self.top["system"], *self.gaps["system_b"].to_numpy()[is_close]]
+
+    @cached_property
+    def main_gap(self) -> int:
+        """Its place in `gaps`: the leader against the baseline, or else against the second."""
+        baseline = (self.evidence.study.baseline or "").casefold()
+        is_it = (self.gaps["place"] == 0) & (self.gaps["system_b"].str.casefold() == baseline)
+        return int(is_it.to_numpy().argmax())
 
     @property
     def basis(self) -> str:
@@ -74,29 +75,6 @@ def leaderboards(evidence: Evidence) -> list[Leaderboard]:
     gaps = gaps[gaps["apart"] > 0].sort_values(["apart", "place"])
     ranked: dict[object, pd.DataFrame] = dict(enumerate(scores for _, scores in by_board))
     return [Leaderboard(evidence, ranked[board], own) for board, own in gaps.groupby("board")]
-
-
-def measure_on(evidence: Evidence, axis: str) -> Any:
-    """The axis's row of `measures_of`."""
-    return evidence.once(_measures)[axis]
-
-
-def _measures(evidence: Evidence) -> Any:
-    return measures_of(evidence.frame).set_index("axis").to_dict("index")
-
-
-def counts_a_fault(evidence: Evidence, axis: str) -> bool:
-    """Whether the name of what is scored says that more of it is worse."""
-    measure = measure_on(evidence, axis)
-    return bool(measure["kind"] != "wins" and fold(measure["label"] or axis) in FAULTS)
-
-
-def knows_better(evidence: Evidence, axis: str) -> bool:
-    """Whether the first place is known to be the good end."""
-    label, is_fault = measure_on(evidence, axis)["label"], counts_a_fault(evidence, axis)
-    if evidence.study.lower_is_better_on(axis):
-        return not label or bool(evidence.study.target) or is_fault
-    return fold(label) in GOOD_LABELS if label else not is_fault
 
 
 def styles(evidence: Evidence, axis: str) -> tuple[Style, Style]:

@@ -39,6 +39,8 @@ def notices(evidence: Evidence, advice: bool = True) -> list[str]:
         )
     if tuple(task.systems) == UNNAMED_SYSTEMS:
         found.append("The data has no slot_a and slot_b, so each slot is taken as one system.")
+    if not evidence.are_runs_in_order:
+        found.append("The runs' names do not say which came last, so they are numbered by name.")
     if source.n_skipped:
         found.append(f"Skipped as bad, and in no table: {counted(source.n_skipped, 'line')}.")
     return [*found, *source.notes] if advice else found

@@ -61,12 +61,15 @@ def opening_of(tables: Tables, evidence: Evidence) -> Opening:
     findings = findings_of(evidence, is_said=is_said)
     headline, *details = filter(None, sentences)
     asked_for = {LABEL_A_SAMPLE if standing else step, *findings["next_step"]}
+    plan = list(tables["findings"].query("kind == 'plan'")["sentence"])
+    if plan and evidence.accuracy and step == answer.next_step:
+        step = f"As for the {'judges' if evidence.judges[1:] else 'judge'}: {step}"
     return Opening(
         _name(source),
         headline,
         tone,
         details,
-        " ".join([*tables["findings"].query("kind == 'plan'")["sentence"], step]),
+        " ".join([*plan, step]),
         next((line for line, asks in _lacks(evidence) if asks not in asked_for), ""),
         answer,
         " ".join([*standing, to_settle]).strip(),

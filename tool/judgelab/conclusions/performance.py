@@ -5,9 +5,11 @@ from math import isfinite, isnan, nan
 from judgelab.analyses import core
 from judgelab.analyses.core.notes import MATERIAL
 from judgelab.conclusions import steps
-from judgelab.conclusions.grades import Grade
+from judgelab.conclusions.grades import Grade, key_of
 from judgelab.conclusions.requirements import Need
 from judgelab.conclusions.words import MOST_NAMED, counted, decimal, listed, percent, with_interval
+
+BACKWARDS = 0.25  # an AUC below this
 
 
 def performance(
@@ -39,12 +41,14 @@ def performance(
         text += ". But within a category it is not shown to beat guessing"
     if grade.last_run:
         role = "decides" if grade.last_decides else "must pass by itself"
-        text += f". That is over all runs, but the last {role}: {_trend(grade)}"
+        text += f". That is over all runs, but the {grade.evidence.last} {role}: {_trend(grade)}"
     return text
 
 
 def remedy(grade: Grade) -> str:
     """What to do about a judge that falls short of the bar."""
+    if _is_cut_backwards(grade):
+        return "Its scores run the other way. If a high score is a fault, add --lower-is-better."
     if not ranks(grade):
         return steps.CHANGE_THE_JUDGE
     if is_backwards(grade):
@@ -74,6 +78,12 @@ def gives_scores(grade: Grade) -> bool:
 
 def is_backwards(grade: Grade) -> bool:
     return bool(grade.row["r_high"] < -MATERIAL)
+
+
+def _is_cut_backwards(grade: Grade) -> bool:
+    """Whether the gold that should have the high scores plainly has the low ones."""
+    own = (row for row in grade.evidence.rows("cut_off") if key_of(row) == key_of(grade.row))
+    return any(row["auc"] < BACKWARDS for row in own)
 
 
 def scale_fault(grade: Grade) -> str:

@@ -5,17 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from judgelab.analyses.core.notes import LEVEL
 from judgelab.analyses.standings import systems_of
-from judgelab.analyses.strengths import chances_by
+from judgelab.analyses.strengths import chances_by, leads
 from judgelab.analyses.system_scores import ONE_SLOT
+from judgelab.conclusions.direction import knows_better, measure_on
 from judgelab.conclusions.evidence import Evidence
 from judgelab.conclusions.gap_words import as_wins, figure_of
-from judgelab.conclusions.leaderboard import (
-    Leaderboard,
-    knows_better,
-    leaderboards,
-    measure_on,
-)
+from judgelab.conclusions.leaderboard import Leaderboard, leaderboards
 from judgelab.conclusions.steps import ASK_BOTH_ORDERS
 from judgelab.conclusions.words import (
     A_FEW,
@@ -27,6 +24,7 @@ from judgelab.conclusions.words import (
     points,
     sentence_case,
 )
+from judgestats import holm
 
 NAME_A_TARGET = "Name the label that matters with --target, and add --lower-is-better for a fault."
 
@@ -60,26 +58,29 @@ def _wrong_way_round(board: Leaderboard) -> Finding | None:
 
 
 def _length_decides(board: Leaderboard) -> Finding | None:
-    """A clear lead that is gone at equal length, and is beyond what is left of it."""
+    """A clear lead that is gone at equal length, or a clear gap that shows only there."""
     if "at_equal_length" not in board.scores or board.scores["at_equal_length"].isna().all():
         return None
     evidence, systems = board.evidence, systems_of(board.evidence.frame)
-    gaps = board.gaps[board.gaps["detectable"] & (board.gaps["apart"] == 1)]
+    gaps = board.gaps[board.gaps["apart"] == 1]
     axis = list(evidence.task.axes).index(board.axis)
     level = chances_by(evidence.frame, axis, "gold" if board.top["corrected"] else "judges", True)
-    left = level.between(*(systems.get_indexer(pd.Index(gaps[f"system_{x}"])) for x in "ab"))
-    gone = (left.low <= 0) & (left.high < gaps["difference"])
-    if evidence.study.lower_is_better_on(board.axis):
-        gone = (left.high >= 0) & (left.low > gaps["difference"])
-    if not gone.any():
+    left = leads(level, *(systems.get_indexer(pd.Index(gaps[f"system_{x}"])) for x in "ab"))
+    # The gap as it stands must lie outside of what is left of it.
+    has_moved = (left.high < gaps["difference"]) | (left.low > gaps["difference"])
+    is_kept = (left.low * gaps["difference"] > 0) & (left.high * gaps["difference"] > 0)
+    is_hidden = holm(left.p_value()) < LEVEL
+    decides = (has_moved & np.where(gaps["detectable"], ~is_kept, is_hidden)).to_numpy()
+    if not decides.any():
         return None
-    a, b = gaps[gone].iloc[0][["system_a", "system_b"]]
-    ends = np.array([left.value, left.low, left.high])[:, gone.argmax()]
+    a, b, is_lead = gaps[decides].iloc[0][["system_a", "system_b", "detectable"]]
+    ends = np.array([left.value, left.low, left.high])[:, decides.argmax()]
     figure = f"its lead would be {figure_of(ends, points)}"
     if (wins := as_wins(board, a, b, ends)) is not None:
         figure = f"it would win {figure_of(wins, percent)}"
     on = evidence.on(board.axis)
-    sentence = f"Length alone puts {a} ahead of {b}{on}: at equal length, {figure}."
+    claim = f"alone puts {a} ahead of {b}" if is_lead else f"hides how {a} stands against {b}"
+    sentence = f"Length {claim}{on}: at equal length, {figure}."
     step = "Unless you want longer answers, go by the win rates at equal length."
     return Finding("length decides", a, sentence, step)
 

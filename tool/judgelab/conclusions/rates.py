@@ -5,8 +5,9 @@ from math import isnan
 from typing import Any
 
 from judgelab.analyses.quantities import panel_name
+from judgelab.conclusions.direction import measure_on
 from judgelab.conclusions.evidence import Evidence
-from judgelab.conclusions.leaderboard import basis, leaderboards, measure_on, styles
+from judgelab.conclusions.leaderboard import basis, leaderboards, styles
 from judgelab.conclusions.steps import GET_LABELS, SAY_IF_RANDOM
 from judgelab.conclusions.words import (
     A_FEW,

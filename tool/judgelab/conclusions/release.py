@@ -12,12 +12,13 @@ from typing import Any
 import numpy as np
 
 import judgestats
-from judgelab.analyses.core.task import find
+from judgelab.analyses import core
 from judgelab.analyses.losses import losses_against
 from judgelab.analyses.quantities import panel_name
 from judgelab.analyses.standings import has_rivals, systems_of
+from judgelab.conclusions.direction import counts_a_fault, knows_better, measure_on, what_is_counted
 from judgelab.conclusions.evidence import Evidence
-from judgelab.conclusions.leaderboard import basis, counts_a_fault, knows_better, measure_on, styles
+from judgelab.conclusions.leaderboard import basis, styles
 from judgelab.conclusions.notices import left_out
 from judgelab.conclusions.threshold import NO_WORSE, TOO_FEW, WORSE, Gate, Row
 from judgelab.conclusions.words import A_FEW, about, counted, listed
@@ -102,7 +103,7 @@ def fail_if_worse(evidence: Evidence, points: float) -> Gate:
     scale) against the baseline."""
     made = decisions(evidence, points)
     worded = (_in_words(evidence, one) for one in made if one.lacks)
-    failures = left_out(evidence) + [" ".join([*sentences, step]) for sentences, step in worded]
+    failures = _untested(evidence) + [" ".join([*sentences, step]) for sentences, step in worded]
     ends = {True: "lower", False: "higher"}
     better = dict.fromkeys(
         f"a {ends[evidence.study.lower_is_better_on(one.row['axis'])]} {one.row['measure']}"
@@ -140,17 +141,35 @@ def outcome(evidence: Evidence) -> tuple[list[str], str]:
     reasons = [] if _is_refuted(worst) else reasons  # the leaderboard gives the gap
     also = {one.row["system"] for one in others if one.lacks} - {worst.row["system"]}
     reasons += [f"It fails for {listed(sorted(also), A_FEW)} too."] * bool(also)
-    if not worst.lacks and left_out(evidence):
-        claim, reasons = "not every judge was read.", left_out(evidence)
+    untested = _untested(evidence)
+    if not worst.lacks and untested:
+        claim, reasons = "not everything was tested.", untested
     elif not worst.lacks and others:
         claim = f"no system is more than {points:g} points worse than {worst.row['baseline']}."
         reasons = []
-    result = "fails" if worst.lacks or left_out(evidence) else "passes"
+    if not worst.by_gold and _has_repeats(evidence):
+        reasons.append("The gate counts every run, and the scores only the first.")
+    result = "fails" if worst.lacks or untested else "passes"
     opinion = result == "passes" and _on_opinion(evidence, [worst, *others])
     return [
         f"The release gate {result}{opinion or ''}: {claim}",
         *filter(None, [" ".join(reasons)]),
     ], step
+
+
+def _untested(evidence: Evidence) -> list[str]:
+    """Judges that were not read, and systems that are in the file but in no table."""
+    in_file = evidence.frame.filter(["system", "slot_a", "slot_b"])
+    names = {name for _, column in in_file.items() for name in column.dropna().unique()}
+    units = core.units_of(evidence.frame).filter(["system", "first", "second"])
+    others = sorted(names.difference(*(column.unique() for _, column in units.items())))
+    where = f" in the arm {arm}" if (arm := core.arm_of(evidence.frame)) else ""
+    unjudged = f"Not tested, with no judge's answer{where}: {listed(others)}."
+    return left_out(evidence) + [unjudged] * bool(others)
+
+
+def _has_repeats(evidence: Evidence) -> bool:
+    return not core.calls_of(evidence.frame)["first_run"].all()
 
 
 def _on_opinion(evidence: Evidence, made: list[Decision]) -> str:
@@ -262,8 +281,9 @@ def _baseline(evidence: Evidence) -> int:
             option = (
                 f"--lower-is-better {axis}" if len(evidence.task.axes) > 1 else "--lower-is-better"
             )
+            fault = what_is_counted(evidence, axis)
             raise InputError(
-                f"--fail-if-worse would take more “{label or axis}” to be better. Add {option}."
+                f"--fail-if-worse would take more “{fault}” to be better. Add {option}."
             )
     names = systems_of(evidence.frame)
-    return list(names).index(find(study.baseline, names, "--baseline"))
+    return list(names).index(core.find(study.baseline, names, "--baseline"))

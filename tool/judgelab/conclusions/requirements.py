@@ -121,6 +121,8 @@ def _good_at_the_job(grade: Grade) -> Iterator[Check]:
     if grade.row["n_missing"]:
         worst = _reaches(Need.COMPLETE, grade, grade.test("agreement_worst"), "difference_worst")
         yield worst if worst.is_met else replace(worst, showing=Showing.OPEN)
+    if grade.gold_avoids_its_gaps:
+        yield Check(Need.COMPLETE, Showing.OPEN, grade.test("agreement"), grade)
     if grade.row.get("n_unusual", 0) >= FEWEST_UNUSUAL:
         yield _above_chance_within_categories(grade)
 
@@ -147,7 +149,7 @@ def _beside_a_person(need: Need, grade: Grade, test: Test, gap: str) -> Showing:
     floor = test.bar / 2 if need is Need.TARGET else person["person"] - margin
     beats_chance = test.can_tell and test.low > 0
     least, _ = evidence.estimate(person, gap, evidence.widening).interval(NO_WORSE_LEVEL)
-    if beats_chance and test.value >= floor and least > -margin:
+    if beats_chance and test.value >= floor and least > -margin and not person["trails"]:
         return Showing.AS_A_PERSON
     if not test.falls_short:
         return Showing.OPEN

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from math import isnan, nan
+from typing import Any
 
 from judgelab.conclusions.evidence import Evidence
 from judgelab.conclusions.leaderboard import styles
 from judgelab.conclusions.threshold import Row
 from judgelab.conclusions.words import Finding, counted, percent, points, with_interval
+from judgelab.errors import NotApplicable
 
 UNITS = {"independent": "per group", "paired": "in pairs"}
 QUESTIONS = {
@@ -49,31 +51,63 @@ def on_power(evidence: Evidence) -> Iterator[Finding]:
 
 
 def on_the_plan(evidence: Evidence) -> Iterator[Finding]:
-    """The best of the `designs`, as something that can be ordered."""
-    for row in evidence["designs"].dropna(subset="width").head(1).to_dict("records"):
-        how = [f"with {counted(row['n_judges'], 'judge')}"]
-        if evidence.shape == "verdicts":
-            how.append(
-                "each pair in both orders"
-                if row["n_orders"] > 1
-                else "each pair in one random order"
-            )
-        if row["n_runs"] > 1:
-            how.append(f"in {row['n_runs']:,.0f} runs")
-        order = f"judge {counted(row['n_items'], 'new item')} {', '.join(how)}"
-        if not row["n_judges"]:
-            order = f"use no judge, and buy {counted(row['n_labels'], 'label')} on new items"
-        elif row["n_labels"]:
-            order += f", and buy {counted(row['n_labels'], 'label')} on a random sample of them"
-        what = QUESTIONS[row["question"]].format_map(row) + evidence.on(row["axis"])
-        whose = "the judges' opinion of " if row["rests_on"] == "judges" else ""
-        style = styles(evidence, row["axis"])[1]
-        half = {"half" + end: row["width" + end] / 2 for end in ("", "_low", "_high")}
+    """The best of the `designs`, as something that can be ordered; or why there is none."""
+    if evidence.study.spend is None:
+        return
+    budget = f"With {evidence.study.spend:,.10g} to spend"
+    try:
+        designs = evidence["designs"]
+    except NotApplicable as reason:
+        yield Finding("plan", "", f"There is no plan: it {reason.message}.")
+        return
+    rows: Any = designs.dropna(subset="width").to_dict("records")
+    if not rows:
+        sentence = f"There is no plan: {designs['note'][0]}."
+    elif rows[0]["rests_on"] == "judges" and _gold_contradicts_the_judges(evidence):
         sentence = (
-            f"With {evidence.study.spend:,.10g} to spend, {order}. That would give {whose}{what} "
-            f"to within {with_interval(half, 'half', style, 'likely range')}."
+            f"{budget}, buy labels: the gold shows that the judges are off, and more calls would "
+            "not mend that. Add --label-cost for a plan."
         )
-        yield Finding("plan", "", sentence)
+    else:
+        sentence = f"{budget}, {_order(evidence, rows[0])}. That {_gain(evidence, rows[0])}."
+        by_gold = [row for row in rows if row["rests_on"] == "gold"]
+        if by_gold and rows[0]["rests_on"] == "judges":
+            sentence += f" Or {_order(evidence, by_gold[0])}, which {_gain(evidence, by_gold[0])}."
+    yield Finding("plan", "", sentence)
+
+
+def _gold_contradicts_the_judges(evidence: Evidence) -> bool:
+    table, column = "overall", "score"
+    if evidence.rows("system_differences"):
+        table, column = "system_differences", "difference"
+    return any(
+        not row[f"{column}_low"] <= row[f"judges_{column}"] <= row[f"{column}_high"]
+        for row in evidence.rows(table)
+        if row["corrected"] and not isnan(row[f"{column}_low"])
+    )
+
+
+def _order(evidence: Evidence, row: Row) -> str:
+    if not row["n_judges"]:
+        return f"use no judge, and buy {counted(row['n_labels'], 'label')} on new items"
+    how = [f"with {counted(row['n_judges'], 'judge')}"]
+    if row["without"]:
+        how[0] += f" (not {row['without']})"
+    if evidence.shape == "verdicts":
+        how.append(f"each pair in {'both orders' if row['n_orders'] > 1 else 'one random order'}")
+    if row["n_runs"] > 1:
+        how.append(f"in {row['n_runs']:,.0f} runs")
+    if row["n_labels"]:
+        how.append(f"and buy {counted(row['n_labels'], 'label')} on a random sample of them")
+    return f"judge {counted(row['n_items'], 'new item')} {', '.join(how)}"
+
+
+def _gain(evidence: Evidence, row: Row) -> str:
+    what = QUESTIONS[row["question"]].format_map(row) + evidence.on(row["axis"])
+    whose = "the judges' opinion of " if row["rests_on"] == "judges" else ""
+    half = {"half" + end: row["width" + end] / 2 for end in ("", "_low", "_high")}
+    within = with_interval(half, "half", styles(evidence, row["axis"])[1], "likely range")
+    return f"would give {whose}{what} to within {within}"
 
 
 def _power(evidence: Evidence, rows: list[Row]) -> Finding:

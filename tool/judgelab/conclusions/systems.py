@@ -8,16 +8,10 @@ import pandas as pd
 
 from judgelab.analyses.quantities import panel_name
 from judgelab.conclusions import release
+from judgelab.conclusions.direction import knows_better, measure_on
 from judgelab.conclusions.evidence import Evidence
 from judgelab.conclusions.gap_words import gap_clause
-from judgelab.conclusions.leaderboard import (
-    Leaderboard,
-    basis,
-    knows_better,
-    leaderboards,
-    measure_on,
-    styles,
-)
+from judgelab.conclusions.leaderboard import Leaderboard, basis, leaderboards, styles
 from judgelab.conclusions.ranking_caveats import caveats_of
 from judgelab.conclusions.steps import GET_LABELS, SAY_IF_RANDOM
 from judgelab.conclusions.words import (
@@ -77,10 +71,10 @@ def on_the_leaderboard(evidence: Evidence) -> Iterator[Finding]:
 
 
 def on_differences(evidence: Evidence) -> Iterator[Finding]:
-    """Past the first two systems: the gaps to a named baseline, and then the clear ones."""
+    """Past the opening's gap: the gaps to a named baseline, and then the clear ones."""
     boards = evidence.once(leaderboards)
     for board in [_featured(boards)] if boards else []:
-        gaps = board.gaps.iloc[1:]
+        gaps = board.gaps.drop(board.gaps.index[board.main_gap])
         sides = gaps[["system_a", "system_b"]]
         is_baseline = sides.map(str.casefold) == (evidence.study.baseline or "").casefold()
         shown = pd.concat([gaps[is_baseline.any(axis=1)], gaps[gaps["detectable"]]])
@@ -180,8 +174,8 @@ def _featured(boards: list[Leaderboard]) -> Leaderboard:
 
 
 def _lead(board: Leaderboard) -> list[str]:
-    """The first system against the second, and who else may be first."""
-    gap, leader = board.gaps.iloc[0], board.top["system"]
+    """The first system against the baseline or the second, and who else may be first."""
+    gap, leader = board.gaps.iloc[board.main_gap], board.top["system"]
     others = listed((x for x in board.contenders[1:] if x != gap["system_b"]), A_FEW, "or")
     also = [f"The gap from {leader} to {others} could be chance."] if others else []
     return [f"{board.basis}, {gap_clause(board, gap)}.", *also]
@@ -191,12 +185,14 @@ def _across_axes(boards: list[Leaderboard]) -> str:
     led: dict[str, list[str]] = {}
     for board in boards:
         leader = board.top["system"] if len(board.contenders) == 1 else "no system clearly"
-        led.setdefault(leader, []).append(board.axis)
-    is_known = all(knows_better(board.evidence, board.axis) for board in boards)
-    leads = "leads" if is_known else "ranks first"
-    clauses = [f"{leader} {leads} on {listed(axes, A_FEW)}" for leader, axes in led.items()]
+        verb = "leads"
+        if len(board.contenders) == 1 and not knows_better(board.evidence, board.axis):
+            is_turned = board.evidence.study.lower_is_better_on(board.axis)
+            verb = "is lowest" if is_turned else "is highest"
+        led.setdefault(f"{leader} {verb}", []).append(board.axis)
+    clauses = [f"{leads} on {listed(axes, A_FEW)}" for leads, axes in led.items()]
     if len(led) == 1:
-        clauses = [f"{leader} {leads} on {'any' if 'no system clearly' in led else 'every'} axis"]
+        clauses = [f"{leader} {verb} on {'any' if leader == 'no system clearly' else 'every'} axis"]
     least_sure = min(boards, key=lambda board: bool(board.top["corrected"]))
     return f"{least_sure.basis}, {listed(clauses, A_FEW)}."
 

@@ -4,6 +4,7 @@ from judgelab.analyses.core.absent import (
     judges_due,
     may_lack_calls,
     n_due_from_all,
+    teams,
     with_absent_calls,
 )
 from judgelab.analyses.core.against_gold import (

@@ -74,11 +74,11 @@ def with_absent_calls(frame: pd.DataFrame, calls: pd.DataFrame) -> pd.DataFrame:
 def judges_due(frame: pd.DataFrame) -> Array:
     """Per unit, the number of judges that it is due from, whether they answered or not."""
     judge, unit = by_judge(frame)[1].group, answers_of(frame)["unit"].to_numpy()
-    team = _teams(judge, unit)
+    team = teams(judge, unit)
     return np.bincount(team)[team[judge[first_rows(unit)]]]
 
 
-def _teams(judge: Array, unit: Array) -> Array:
+def teams(judge: Array, unit: Array) -> Array:
     """Per judge, a number that it shares with those to whom shared units link it."""
     links = np.ones(len(unit)), (judge, judge[first_rows(unit)][unit])
     graph = scipy.sparse.coo_array(links, [judge.max() + 1] * 2)
@@ -87,7 +87,7 @@ def _teams(judge: Array, unit: Array) -> Array:
 
 def _units_due(judge: Array, unit: Array, is_wanted: Array) -> pd.DataFrame:
     """A row per `judge` and `unit` of its team, or evenly spaced ones; and `n_lacked` in all."""
-    n_judges, first_judge, team = judge.max() + 1, judge[first_rows(unit)], _teams(judge, unit)
+    n_judges, first_judge, team = judge.max() + 1, judge[first_rows(unit)], teams(judge, unit)
     among = np.flatnonzero(is_wanted)
     by_team = among[np.argsort(team[first_judge[among]], kind="stable")]
     sizes = np.bincount(team[first_judge[among]], minlength=n_judges)
