@@ -25,8 +25,8 @@ class Sets:
         self.key, self.n = key, max(n, int(key.max(initial=-1)) + 1)
         is_table = len(key) >= MANY_ENTRIES and len(key) % self.n == 0
         # Whether the sets are the rows of a full table, or its columns.
-        self._rows = is_table and _counts_up(key.reshape(self.n, -1).T)
-        self._columns = is_table and _counts_up(key.reshape(-1, self.n))
+        self._rows = is_table and _repeats_each(key, self.n)
+        self._columns = is_table and _repeats_all(key, self.n)
 
     @cached_property
     def sizes(self) -> Array:
@@ -74,8 +74,15 @@ def mean_by(group: Array, values: Array, weight: Any = None, n_groups: int = 0) 
     return Sets(group, n_groups).mean(values, weight)
 
 
-def _counts_up(table: Array) -> bool:
-    """Whether every row is 0, 1, 2 and so on."""
-    return np.array_equal(table[0], np.arange(table.shape[1])) and np.array_equal(
-        table[1:], table[:-1]
-    )
+def _repeats_each(key: Array, n: int) -> bool:
+    """Whether it runs as 0, 0, 1, 1, 2, 2 does."""
+    size = len(key) // n
+    first, last = key[::size], key[size - 1 :: size]
+    is_likely = key[size - 1] == 0 and key[-1] == n - 1 and np.array_equal(first, last)
+    return bool(is_likely and (first[1:] > first[:-1]).all() and (key[1:] >= key[:-1]).all())
+
+
+def _repeats_all(key: Array, n: int) -> bool:
+    """Whether it runs as 0, 1, 2, 0, 1, 2 does."""
+    is_likely = key[n - 1] == n - 1 and np.array_equal(key[:n], np.arange(n))
+    return bool(is_likely and np.array_equal(key[n:], key[:-n]))

@@ -1,6 +1,7 @@
 """How does each judge differ from the others, and from itself?"""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -148,7 +149,9 @@ def _against_the_others(frame: pd.DataFrame) -> tuple[Array, Estimate, Estimate]
         low, high = tails(own, np.ones(len(own)), sample)
         size = np.where(high - low < 1e-9, 1, np.minimum(high - low, 1))
         leniency = judgestats.paired_difference(own - theirs, sample, size=size)
-        return leniency, judgestats.pearson(own, theirs, sample)
+        # Nothing is subtracted from these, and their influence would keep the sample in memory.
+        found = leniency, judgestats.pearson(own, theirs, sample)
+        return tuple(replace(estimate, influence=None) for estimate in found)
 
     n = ratings.by_axis(count, "unit", "judge")
     if task.shape == "verdicts":

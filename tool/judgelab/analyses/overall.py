@@ -2,8 +2,10 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+import judgestats
 from judgelab.analyses import core
 from judgelab.analyses.predictions import predicted_outputs
 from judgelab.analyses.quantities import (
@@ -11,9 +13,12 @@ from judgelab.analyses.quantities import (
     averaged,
     measures_of,
     on_scale,
+    outputs_of,
+    values,
     whose_opinion,
 )
 from judgelab.errors import NotApplicable
+from judgestats import Array, Sample
 
 
 def overall(frame: pd.DataFrame, *, target: str | None = None, **settings: Any) -> pd.DataFrame:
@@ -27,21 +32,17 @@ def overall(frame: pd.DataFrame, *, target: str | None = None, **settings: Any) 
     core.task_of(frame).need("labels", "scores")
     if "system" in frame and core.units_of(frame)["system"].nunique() > 1:
         raise NotApplicable("needs one system, and this data has several: see `system_scores`")
-    measures, outputs = measures_of(frame), predicted_outputs(frame)
-    axis, n_axes, scale = (
-        core.codes(outputs["axis"]),
-        len(measures),
-        [measures["span"], measures["low"]],
-    )
+    measures, (judged, units) = measures_of(frame), _judged(frame)
+    scale = measures["span"], measures["low"]
+    table = measures[["axis"]].assign(n=units.total(~np.isnan(judged)).astype(int), n_labelled=0)
+    score = opinion = on_scale(judgestats.corrected_mean(judged, None, units), "score", *scale)
 
-    table = measures[["axis"]].assign(
-        n=core.sum_by(axis, outputs["judges"].notna(), n_axes),
-        n_labelled=core.sum_by(axis, outputs["gold"].notna(), n_axes),
-    )
+    if not core.gold_by_axis(frame).empty:
+        table["n_labelled"] = units.total(outputs_of(frame)["gold"].notna()).astype(int)
     corrected = measures["is_random"] & (table["n_labelled"] >= 2)
-    score = opinion = on_scale(averaged(outputs, "judges", axis, n_axes), "score", *scale)
     if corrected.any():
-        by_gold = averaged(outputs, "gold", axis, n_axes, measures["looks"].to_numpy())
+        looks = measures["looks"].to_numpy()
+        by_gold = averaged(predicted_outputs(frame), "gold", units.group, len(measures), looks)
         score = on_scale(by_gold, "score", *scale).where(corrected, opinion, axis="index")
     table = table.join([score, opinion.add_prefix("judges_")])
     notes = {
@@ -51,3 +52,11 @@ def overall(frame: pd.DataFrame, *, target: str | None = None, **settings: Any) 
     notes |= whose_opinion(frame, measures.assign(corrected=corrected))
     table = table.assign(corrected=corrected).join(measures[["measure", "kind"]])
     return table.assign(note=all_that_hold(notes))
+
+
+def _judged(frame: pd.DataFrame) -> tuple[Array, Sample]:
+    """The judges' mean on each unit. With no gold to tell them apart, alike units are one row."""
+    if not core.gold_by_axis(frame).empty:
+        return outputs_of(frame)["judges"].to_numpy(), core.units_by_axis(frame)
+    answers, units = core.ratings_of(frame)
+    return core.mean_by(answers["unit"], values(frame, answers), n_groups=len(units)), units

@@ -130,7 +130,7 @@ def clusters_by(frame: pd.DataFrame, basis: Basis) -> Array:
 
 def _same_judges(frame: pd.DataFrame, a: Array, b: Array) -> Array:
     answers, outputs = core.answers_of(frame), system_outputs(frame)
-    if "first" in outputs or panel_name(frame) == "raters":
+    if "first" in outputs or panel_name(frame) == "raters" or not core.may_lack_calls(frame):
         return np.ones(len(a), bool)
     entrant = outputs["entrant"].reindex(range(len(core.units_of(frame))), fill_value=-1).to_numpy()
     graded = np.zeros((len(entrants_of(frame)) + 1, len(answers["judge"].cat.categories)), bool)

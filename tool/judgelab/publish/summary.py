@@ -25,7 +25,7 @@ from judgelab.study import Study
 # From this many rows, NumPy spends long enough outside Python for threads to pay.
 MANY_ROWS = 100_000
 MOST_THREADS = 4  # each holds a table's working arrays
-SLOWEST = ("judge_profile", "halo_screen", "system_differences", "overall")
+SLOWEST = ("judge_profile", "halo_screen", "system_differences")
 
 
 @dataclass(frozen=True)

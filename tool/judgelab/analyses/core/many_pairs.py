@@ -123,9 +123,11 @@ def _by_pair_and_block(
 ) -> list[Array]:
     """`sums` gives tables of axes by axes for one block's columns, which fit in the cache."""
     columns = np.split(np.argsort(block, kind="stable"), np.bincount(block).cumsum()[:-1])
-    upper = np.ravel_multi_index(np.triu_indices(n_axes, 1), (n_axes, n_axes))
-    tables = [
-        [np.broadcast_to(table, (n_axes, n_axes)).take(upper) for table in sums(own)]
-        for own in columns
-    ]
-    return [np.transpose(term).ravel() for term in zip(*tables, strict=True)]
+    shape, upper = (len(columns), n_axes, n_axes), np.triu_indices(n_axes, 1)
+    terms: list[Array] = []
+    for number, own in enumerate(columns):
+        tables = sums(own)
+        terms = terms or [np.empty(shape) for _ in tables]
+        for term, table in zip(terms, tables, strict=True):
+            term[number] = table
+    return [term[:, *upper].T.ravel() for term in terms]
