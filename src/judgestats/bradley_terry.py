@@ -70,7 +70,10 @@ def bradley_terry(
     slot_effect = slot_effect and _slot_is_identified(games, penalty[:n, :n])
     penalty[n, n], penalty[-1, -1] = PENALTY if slot_effect else 1e30, PENALTY
     alike = numbered(a, b) if votes.longer is None else np.arange(len(a))
-    fitted, inverse = _fit(x, votes.n + ties, votes.n * votes.won + ties / 2, alike, penalty)
+    distinct = _one_of_each(x, alike)  # a million votes have a few thousand kinds of row
+    n_games = np.bincount(alike, votes.n + ties)
+    n_wins = np.bincount(alike, votes.n * votes.won + ties / 2)
+    fitted, inverse = _fit(distinct, n_games, n_wins, penalty)
 
     opponent = np.full(n, -1) if opponent is None else opponent
     opponent = np.where(group[opponent] == group, opponent, -1)
@@ -87,8 +90,11 @@ def bradley_terry(
 
     score[played == 0] = fitted[:n][played == 0] = np.nan
     unbounded = (across_tiers + across_tiers.T).any(axis=1) & (tier != _largest(tier, group))
-    one_vote = votes.n * _one_vote_each(games)[a, b]
-    scores = _sandwich(score, gradient @ inverse, x, votes, residual, counted, one_vote)
+    meat, df, one_answer = _by_cluster(x, votes, residual, counted)
+    # A single wrong vote, spread over a system's votes.
+    one_wrong = votes.n * _one_vote_each(games)[a, b] * one_answer[a] * one_answer[b]
+    unseen = _information(distinct, np.bincount(alike, one_wrong))
+    scores = _sandwich(score, gradient @ inverse, meat, unseen, df)
     slot = float(fitted[n]) if slot_effect else np.nan
     return Strengths(fitted[:n], slot, group, unbounded, opponent, scores)
 
@@ -113,12 +119,15 @@ def _information(x: Any, weight: Array) -> Array:
     return np.asarray((x.T @ (scipy.sparse.diags_array(weight) @ x)).toarray())
 
 
-def _fit(x: Any, games: Array, wins: Array, alike: Array, penalty: Array) -> tuple[Array, Array]:
-    """By Newton's method, with `alike` rows as one: the parameters, and the inverse information."""
-    games, wins = np.bincount(alike, games), np.bincount(alike, wins)
-    row = np.empty(len(games), int)
+def _one_of_each(x: Any, alike: Array) -> Any:
+    row = np.empty(alike.max(initial=-1) + 1, int)
     row[alike] = np.arange(len(alike))
-    x, fitted = x[row], np.zeros(len(penalty))
+    return x[row]
+
+
+def _fit(x: Any, games: Array, wins: Array, penalty: Array) -> tuple[Array, Array]:
+    """By Newton's method: the parameters, and the inverse information."""
+    fitted = np.zeros(len(penalty))
     for _ in range(100):
         chance = scipy.special.expit(x @ fitted)
         information = _information(x, games * chance * (1 - chance)) + penalty
@@ -143,14 +152,15 @@ def _scores(fitted: Array, group: Array, opponent: Array) -> tuple[Array, Array]
     return (against * (in_a + in_b)).sum(axis=1), gradient
 
 
-def _sandwich(
-    score: Array, bread: Array, x: Any, votes: Votes, residual: Array, counted: Array, one: Array
-) -> Scores:
-    """A cluster moves the scores by bread × its sum of Xᵀ residual. `one` is a single wrong vote,
-    spread over a system's votes."""
-    n, shows = len(score), abs(x[:, : len(score)])
-    entries = np.ones(len(one)), votes.cluster, np.arange(len(one) + 1)
-    in_cluster = scipy.sparse.csc_array(entries, (votes.cluster.max(initial=0) + 1, len(one)))
+def _by_cluster(
+    x: Any, votes: Votes, residual: Array, counted: Array
+) -> tuple[Array, Array, Array]:
+    """The sandwich's meat, from each cluster's sum of Xᵀ residual; and per system, the degrees of
+    freedom and the weight of one independent answer."""
+    n, rows = x.shape[1] - 2, len(residual)
+    shows = abs(x[:, :n])
+    entries = np.ones(rows), votes.cluster, np.arange(rows + 1)
+    in_cluster = scipy.sparse.csc_array(entries, (votes.cluster.max(initial=0) + 1, rows))
     sums = in_cluster.multiply(residual).tocsr() @ x
     meat = (sums.T @ sums).toarray()
 
@@ -161,9 +171,10 @@ def _sandwich(
     df = np.maximum(ratio(total**2, cluster_squares) - 1, 1)
     by_row, worst = residual**2 @ shows, ratio(cluster_squares, squares, 1)
     effect = np.where(by_row > ROUNDING, ratio(np.diag(meat)[:n], by_row), worst).clip(1, worst)
-    one_answer = ratio(squares, total, 1) * effect
-    unseen = _information(x, one * one_answer[votes.slot_a] * one_answer[votes.slot_b])
+    return meat, df, ratio(squares, total, 1) * effect
 
+
+def _sandwich(score: Array, bread: Array, meat: Array, unseen: Array, df: Array) -> Scores:
     # Fitting a system's strength uses up one of its clusters.
     scaled = bread * np.sqrt(np.append(1 + 1 / np.nan_to_num(df, nan=1), [1, 1]))
     seen = scaled @ meat @ scaled.T

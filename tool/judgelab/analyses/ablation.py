@@ -23,7 +23,7 @@ def ablation(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     `detectable` is Holm-adjusted. `n_needed` items would find a halo of 0.1 with 80% power.
     """
     frame = core.with_settings(frame, **settings)
-    combined, isolated = _arms(frame, "combined", "isolated").values()
+    combined, isolated = _arms(frame, ("combined", "isolated")).values()
     table, _, _ = core.axis_pairs(core.task_of(frame))
     (n_combined, r_combined), (n_isolated, r_isolated) = map(correlations, (combined, isolated))
     table = table.assign(
@@ -52,7 +52,7 @@ def list_position(
     The shift is on the user's scale, within each item and judge. `n_needed` items would find a
     shift of `effect` points of the scale (5 by default) with 80% power.
     """
-    (frame,) = _arms(core.with_settings(frame, effect=effect, **settings), "rotated").values()
+    (frame,) = _arms(core.with_settings(frame, effect=effect, **settings), ("rotated",)).values()
     if "axis_order" not in frame:
         raise NotApplicable("needs each call's `axis_order`")
     task, calls = core.task_of(frame), core.calls_of(frame).dropna(subset="answer")
@@ -78,7 +78,7 @@ def list_position(
 
 
 @core.shared
-def _arms(frame: pd.DataFrame, *wanted: str) -> dict[str, pd.DataFrame]:
+def _arms(frame: pd.DataFrame, wanted: tuple[str, ...] = ()) -> dict[str, pd.DataFrame]:
     """A frame for each of these arms, or of all, cut to the items and judges that every one has."""
     core.task_of(frame).need("scores")
     by_name = {arm.casefold(): arm for arm in core.arms_of(frame)}

@@ -51,9 +51,10 @@ def gold_answers(frame: pd.DataFrame, one_draw: bool = False) -> pd.DataFrame:
     stated = pd.Series(_stated(frame)).dropna()
     stated = as_one_draw(stated) if one_draw else stated
     gold = pd.DataFrame({"unit": stated.index, "reference": stated.to_numpy(), "part": 1.0})
-    rated = consensus(task_of(frame), careful_ratings(frame, one_draw))
-    rated = _by_majority(frame, rated[np.isnan(_stated(frame))[rated["unit"]]])
-    gold = pd.concat([gold, rated]).sort_values("unit", kind="stable")
+    if "human" in frame:
+        rated = consensus(task_of(frame), careful_ratings(frame, one_draw))
+        rated = _by_majority(frame, rated[np.isnan(_stated(frame))[rated["unit"]]])
+        gold = pd.concat([gold, rated]).sort_values("unit", kind="stable")
     return gold[~np.isnan(unit_weights(frame))[gold["unit"]]].reset_index(drop=True)
 
 

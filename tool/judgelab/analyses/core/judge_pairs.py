@@ -12,6 +12,7 @@ from judgestats import Array, Sample
 
 # All pairs of 63 judges. Beyond that, a table would grow with the square of the panel.
 MOST_PAIRS = 2000
+DENSE = 0.25  # from this share of filled cells, a plain product is quicker
 
 
 def cross_tables(
@@ -27,7 +28,11 @@ def cross_tables(
 
     def together(left: Array, right: Array, among: Any = True) -> Any:
         a = scipy.sparse.csr_array((ones * rows.get("count", 1) * among, (unit, left)))
-        return (a.T @ scipy.sparse.csr_array((ones, (unit, right)))).tocoo()
+        b = scipy.sparse.csr_array((ones, (unit, right)))
+        a.eliminate_zeros()
+        if min(x.nnz / np.prod(x.shape) for x in (a, b)) > DENSE:
+            a, b = a.toarray(), b.toarray()
+        return scipy.sparse.coo_array(a.T @ b)
 
     if unit.max(initial=-1) + 1 == len(rows):
         raise NotApplicable("needs two judges who answered the same item")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from functools import wraps
+from inspect import signature
 from threading import Lock
 from typing import Any, TypeVar, cast
 
@@ -43,9 +44,11 @@ def with_settings(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
 
 def shared(derive: Derivation) -> Derivation:
     """Work out `derive(frame, …)` once per frame from `with_settings`. Do not edit the result."""
+    defaults = [parameter.default for parameter in signature(derive).parameters.values()][1:]
 
     @wraps(derive)
-    def kept(frame: pd.DataFrame, *arguments: Hashable) -> Any:
+    def kept(frame: pd.DataFrame, *given: Hashable) -> Any:
+        arguments = *given, *defaults[len(given) :]
         frame, key = cast(SharedFrame, with_settings(frame)), (derive, *arguments)
         with frame.locks.setdefault(key, Lock()):  # a large summary runs its tables in threads
             if key not in frame.kept:

@@ -189,7 +189,7 @@ class Stored(Column):
         odd = ["cell LIKE '" + '%"' * (2 * len(first) + 1) + "%'"]
         for name, key in zip(names, first, strict=True):
             null = literal(json.dumps(key, ensure_ascii=False) + ":null")
-            odd.append(f"({name} IS NULL AND NOT contains(cell, {null}))")
+            odd.append(f"if({name} IS NULL, NOT contains(cell, {null}), false)")
         is_there, is_odd, *numbers = self.db.arrays(
             f"SELECT cell IS NOT NULL, coalesce({' OR '.join(odd)}, false),"
             f""" {", ".join(f"coalesce({name}, 'NaN')" for name in names)}"""
