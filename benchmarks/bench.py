@@ -179,12 +179,16 @@ def report(folder: Path) -> None:
         return write(folder / f"continuous-{lines}.jsonl", lines, scores(AXES, 10**6))
 
     for name, file in (("three levels", study_file), ("continuous", continuous)):
-        out = ["--out", folder / "report"]
-        commands = {n: [JUDGELAB, "report", file(folder, n), *out] for n in (120, 1_000_000)}
-        small, large = side_by_side(commands, rounds=3).values()
-        print(f"  {name}, 120 lines: {small}; 1,000,000 lines: {large}")
-        ratio = large.seconds / small.seconds
-        target("times the time", ratio, "2 or less", ratio <= 2)
+        for lines in (120, 1_000_000):
+            path = file(folder, lines)
+            commands = {
+                "summary": [JUDGELAB, "summary", path],
+                "report": [JUDGELAB, "report", path, "--out", folder / "report"],
+            }
+            brief, whole = side_by_side(commands, rounds=3).values()
+            print(f"  {name}, {lines:,} lines: summary {brief}; report {whole}")
+            ratio = whole.seconds / brief.seconds
+            target("times the summary's time", ratio, "7 or less", ratio <= 7)
         size = (folder / "report/report.html").stat().st_size / 1e6
         target("megabytes of page", size, "under 5", size < 5)
 

@@ -2,7 +2,7 @@
 
     python benchmarks/systems_speed.py
 
-Every tool starts from the same tidy frame in memory. Times are CPU seconds, the least of several.
+Every tool starts from the same tidy frame in memory. Each time is the least of several.
 """
 
 import argparse
@@ -22,9 +22,9 @@ import judgelab
 def timed(task: Callable[[], object], repeats: int) -> tuple[float, object]:
     seconds = []
     for _ in range(repeats):
-        start = time.process_time()
+        start = time.perf_counter()
         result = task()
-        seconds.append(time.process_time() - start)
+        seconds.append(time.perf_counter() - start)
     return min(seconds), result
 
 
