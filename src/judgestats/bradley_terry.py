@@ -116,7 +116,7 @@ def _design(votes: Votes, n: int) -> Any:
 
 def _information(x: Any, weight: Array) -> Array:
     """XᵀWX."""
-    return np.asarray((x.T @ (scipy.sparse.diags_array(weight) @ x)).toarray())
+    return np.asarray((x.T @ (scipy.sparse.diags_array(weight, dtype=float) @ x)).toarray())
 
 
 def _one_of_each(x: Any, alike: Array) -> Any:

@@ -21,7 +21,7 @@ def columns_of(cells: Cells) -> str:
     """Each column, and what is inside it, with a few values."""
     found = list(islice(leaves(cells, cells.headers), _MOST_COLUMNS + 1))
     paths = [" ".join(each.path.split())[:50] for each in found[:_MOST_COLUMNS]]
-    lines = [f"{cells.short_name} has {len(cells):,} rows, with these columns:"]
+    lines = [f"{cells.short_name}: {len(cells):,} rows, with these columns:"]
     for path, each in zip(paths, found, strict=False):
         values = [_short(cell) for cell in islice(each.sample, _MOST_VALUES)]
         more = ["…"] * (len(each.sample) > _MOST_VALUES)
