@@ -69,6 +69,7 @@ def test_repeated_lines_count_once(jsonl):
 
 def test_continuous_scores_are_binned_in_little_memory(panel):
     frame = panel(np.random.default_rng(0).random((150, 3)).tolist(), "scores")
+    judgelab.axis_kappa(frame)  # the first call imports parts of SciPy
     tracemalloc.start()
     row = judgelab.axis_kappa(frame).iloc[0]
     peak = tracemalloc.get_traced_memory()[1]
