@@ -11,6 +11,7 @@ import judgelab
 from judgelab import InputError, cli
 from judgelab.conclusions.evidence import Evidence
 from judgelab.conclusions.release import Need, decisions, fail_if_worse
+from judgelab.conclusions.threshold import TOO_FEW
 
 
 def outputs(n=1000, lost=0, gained=0, judges="j"):
@@ -66,6 +67,20 @@ def test_gold_overrides_trust_at_the_five_percent_level(hidden, found):
     assert lacks(rows, trust_judges=True) == found
 
 
+def test_gold_on_one_system_can_contradict_the_judges_but_measures_no_gap():
+    too_harsh = outputs(lost=150).query("system == 'new'")["label"]
+    rows = blank(outputs().assign(label=np.tile(too_harsh, 2)), "gold", "system == 'new'")
+    assert lacks(rows, trust_judges=True) == [Need.UNCONTRADICTED]
+    sentences = said(rows, trust_judges=True)
+    assert "only one of them" in sentences and "Label 150 prompts" in sentences
+    verdict = judgelab.summarise(evidence(rows).frame, trust_judges=True, fail_if_worse=2)
+    assert verdict.tables["verdict"].query("scope == 'release'")["verdict"].tolist() == [TOO_FEW]
+
+
+def test_the_margin_is_not_rounded():
+    assert "at most 0.25 points worse" in said(outputs(), 0.25)
+
+
 def test_gold_that_favours_the_release_contradicts_nothing():
     rows = blank(outputs(gained=10).assign(label=outputs()["label"]), "gold", "item >= 50")
     assert lacks(rows, trust_judges=True) == []
@@ -105,7 +120,7 @@ def test_a_judges_absent_row_is_a_missing_answer():
 
 def test_a_plain_loss_is_not_blamed_on_one_missing_call():
     rows = blank(outputs(lost=100), "label", "item == 999").drop(columns="gold")
-    assert said(rows, trust_judges=True).startswith("new is more than 2.0 points worse than old.")
+    assert said(rows, trust_judges=True).startswith("new is more than 2 points worse than old.")
 
 
 @pytest.mark.parametrize(("points", "needed"), [(2, 150), (5, 60), (1, 300)])
@@ -158,7 +173,7 @@ def test_a_later_round_pays_for_its_look_and_the_first_does_not():
 )
 def test_the_gate_faces_the_right_way(stated, end):
     assert (
-        "new is more than 2.0 points worse than old. Going by the gold, it is 10.0 points worse."
+        "new is more than 2 points worse than old. Going by the gold, it is 10.0 points worse."
         in said(outputs(lost=100), **stated)
     )
     better = evidence(outputs(gained=100), fail_if_worse=2, **stated)

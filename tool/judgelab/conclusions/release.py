@@ -21,7 +21,7 @@ from judgelab.conclusions.evidence import Evidence
 from judgelab.conclusions.leaderboard import basis, styles
 from judgelab.conclusions.notices import left_out
 from judgelab.conclusions.threshold import NO_WORSE, TOO_FEW, WORSE, Gate, Row
-from judgelab.conclusions.words import A_FEW, about, counted, listed
+from judgelab.conclusions.words import A_FEW, about, counted, decimal, listed
 from judgelab.errors import InputError
 from judgestats import FEWEST_CLUSTERS, RULE_OF_THREE, Estimate, ratio
 from judgestats.arrays import ROUNDING
@@ -187,7 +187,7 @@ CAUSES: dict[str, str] = {
 
 def _is_refuted(one: Decision) -> bool:
     is_plain = one.lacks == [Need.MARGIN] and one.is_plainly_worse
-    return is_plain or Need.UNCONTRADICTED in one.lacks
+    return is_plain or (Need.UNCONTRADICTED in one.lacks and one.row["n_labelled"] > 0)
 
 
 def _in_words(evidence: Evidence, one: Decision) -> tuple[list[str], str]:
@@ -199,11 +199,14 @@ def _in_words(evidence: Evidence, one: Decision) -> tuple[list[str], str]:
         step = "Have the same judges grade both on the same prompts, under one `item` or `cluster`."
         return [f"{system} cannot be tested against {against}, since {why}."], step
 
-    margin, loss, limit = (
-        style(abs(x) * row["span"]) for x in (one.margin, one["loss"], one["limit"])
-    )
+    loss, limit = (style(abs(one[x]) * row["span"]) for x in ("loss", "limit"))
+    # The user's own number is never rounded.
+    margin = f"{one.margin * row['span']:g}" if style is decimal else f"{one.margin * 100:g} points"
     claim = f"{'is not shown to be' if lacks else 'is'} at most {margin} worse than {against}"
     reach = f"it is at least {limit} better" if one["limit"] < 0 else f"it could be {limit} worse"
+    if Need.UNCONTRADICTED in lacks and not row["n_labelled"]:
+        why = "The gold, which only one of them has, contradicts the judges."
+        return [f"{system} {claim}.", why], _on_need(one, Need.GOLD)[1]
     if Need.UNCONTRADICTED in lacks:
         loss = style((row["judges_loss"] + row["flattery"]) * row["span"])
         claim = f"is {loss} worse than {against} by the gold, which contradicts the judges"
@@ -219,7 +222,8 @@ def _in_words(evidence: Evidence, one: Decision) -> tuple[list[str], str]:
             {Need.OUTPUTS, Need.ANSWERS} & {*lacks}
         )
         sentences.append(f"{basis(one.by_gold, panel_name(evidence.frame))}, {reach}{worst}.")
-    if Need.MARGIN in lacks and Need.GOLD not in lacks and one["loss"] < one.margin:
+    is_undermined = bool({Need.GOLD, Need.UNCONTRADICTED} & {*lacks})
+    if Need.MARGIN in lacks and not is_undermined and one["loss"] < one.margin:
         steps.append(_how_many_more(one))
     return sentences, " ".join(steps) or f"Keep {row['baseline']}." * bool(lacks)
 
