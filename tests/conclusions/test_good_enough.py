@@ -295,3 +295,11 @@ def test_always_slot_a_is_not_good_enough_where_the_winner_mostly_sits_there(rng
     row = judgelab.judge_accuracy(data).iloc[0]
     assert (row.accuracy, row.baseline, row.kappa) == approx((0.95, 0.95, 0))
     assert verdicts(data).verdict.item() == "not good enough"
+
+
+def test_a_far_off_answer_blames_the_prompt_only_near_the_bar(frame):
+    truth, item = np.tile(TRUTH, 6), np.arange(600)
+    near = frame({"j": truth ^ (item < 98)}, {"gold": truth})
+    assert "improve the judge's prompt" in short_of(near)[0]
+    lopsided = {"gold": truth, "cluster": np.where(item < 585, 0, item)}
+    assert "as many prompts as you can" in short_of(frame({"j": truth ^ (item < 30)}, lopsided))[0]

@@ -80,7 +80,11 @@ class Statement:
         growth = judgestats.growth_to_settle(Z * (test.value - test.bar) / reach if reach else 0)
         needed = f"{about(test.n * growth + 1)} items"
         if test.n * growth > max(10 * test.n, OUT_OF_REACH):
-            return "", f"It would take {needed} to tell, so rather improve the judge's prompt."
+            # Nearer to perfect than to the bar, it is the sample that falls short.
+            if 1 - test.value < test.value - test.bar:
+                return "", f"{verb} many more items, from as many prompts as you can."
+            wait = f"It would take {needed} to tell if the bar is reached"
+            return "", f"{wait}, so rather improve the judge's prompt."
         return "", f"{verb} more items: {needed} in all would settle it four times in five."
 
 
