@@ -81,7 +81,10 @@ def jackknife(
 
     # Pseudo-items say nothing on how real clusters differ, so there they add no degrees of freedom.
     df = np.maximum(equal_clusters - 1 + np.where(shares_clusters, 0, len(pseudo)), 1)
-    no_interval = np.isnan(value) | (shares_clusters & (n_clusters < sample.fewest_clusters))
+    # Where one cluster holds most of the sample, not even one degree of freedom is left.
+    fewest = sample.fewest_clusters
+    too_few = (n_clusters < fewest) | (equal_clusters < min(2, fewest))
+    no_interval = np.isnan(value) | (shares_clusters & too_few)
     df[no_interval] = design_effect[no_interval] = np.nan
 
     influence = partial(sample.as_matrix, of_clusters)

@@ -301,5 +301,11 @@ def test_a_far_off_answer_blames_the_prompt_only_near_the_bar(frame):
     truth, item = np.tile(TRUTH, 6), np.arange(600)
     near = frame({"j": truth ^ (item < 98)}, {"gold": truth})
     assert "improve the judge's prompt" in short_of(near)[0]
+    lopsided = {"gold": truth, "cluster": np.where(item < 400, 0, item)}
+    assert "as many prompts as you can" in short_of(frame({"j": truth}, lopsided))[0]
+
+
+def test_a_sample_that_is_nearly_all_one_cluster_earns_no_pass(frame):
+    truth, item = np.tile(TRUTH, 6), np.arange(600)
     lopsided = {"gold": truth, "cluster": np.where(item < 585, 0, item)}
-    assert "as many prompts as you can" in short_of(frame({"j": truth ^ (item < 30)}, lopsided))[0]
+    assert "more clusters" in short_of(frame({"j": truth ^ (item < 30)}, lopsided))[0]

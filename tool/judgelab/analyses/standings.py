@@ -14,7 +14,8 @@ from judgestats import FEWEST_CLUSTERS, Array
 
 MOST_SYSTEMS = 1000
 NO_INTERVAL = (
-    f"the prompts that count lie in fewer than {FEWEST_CLUSTERS} clusters, too few for an interval"
+    f"the prompts that count lie in fewer than {FEWEST_CLUSTERS} clusters or mostly in one, "
+    "too few for an interval"
 )
 
 

@@ -48,7 +48,7 @@ class Statement:
             bar = percent(test.bar) if self.style is percent else f"{test.bar:g}"
             return f"{found}, {place} {bar}."
         if isnan(test.low):
-            return f"{found}: it takes {FEWEST_CLUSTERS} clusters to tell."
+            return f"{found}: it takes {FEWEST_CLUSTERS} clusters of like size to tell."
         return f"{found}, but on only {counted(test.n, 'item')}."
 
     def row(

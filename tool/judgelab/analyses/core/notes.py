@@ -10,7 +10,8 @@ from judgestats import FEWEST_CLUSTERS, Array, holm
 LEVEL = 0.05 / 3
 MATERIAL = 0.05
 TOO_FEW_CLUSTERS = (
-    f"the items lie in fewer than {FEWEST_CLUSTERS} clusters, too few for an interval"
+    f"the items lie in fewer than {FEWEST_CLUSTERS} clusters or mostly in one, "
+    "too few for an interval"
 )
 
 
