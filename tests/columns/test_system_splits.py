@@ -252,3 +252,12 @@ def test_a_judge_that_no_cut_helps_has_none():
     rows = pd.DataFrame({"item": range(40), "judge": "j", "score": 3, "gold": ["yes", "no"] * 20})
     summary = judgelab.summarise(judgelab.read(rows, scale=(1, 5)))
     assert json.loads(summary.to_json())["judge_accuracy"][0]["cut"] is None
+
+
+@pytest.mark.parametrize("n_systems", [2, 12])
+def test_categories_that_each_hold_one_system_give_a_reason(n_systems):
+    item, system = np.indices((20, n_systems)).reshape(2, -1)
+    names = [f"s{number}" for number in system]
+    rows = {"item": item, "system": names, "category": names, "judge": "j", "score": item / 20}
+    skipped = judgelab.summarise(judgelab.read(pd.DataFrame(rows))).skipped
+    assert skipped["category_scores"] == "needs a category that holds two systems"

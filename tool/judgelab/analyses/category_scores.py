@@ -17,6 +17,7 @@ from judgelab.errors import NotApplicable
 from judgestats import FEWEST_CLUSTERS, Sample, Scores
 
 MOST_CATEGORIES = 30
+NO_RIVALS = "needs a category that holds two systems"
 
 
 def category_scores(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
@@ -82,11 +83,13 @@ def category_scores(frame: pd.DataFrame, **settings: Any) -> pd.DataFrame:
             .transform("max")
         )
         b = b[~is_versus].dropna().astype(int)
+        if b.empty:
+            raise NotApplicable(NO_RIVALS)
         gaps = on_shared_prompts(rows, "gold", means, b.index, b).set_axis(b.index)
         table[DIFFERENCE] = gaps[DIFFERENCE].mul(entrant["span"], axis="index")
         p_value = gaps["p_value"].reindex(table.index)
     if table["difference"].isna().all():
-        raise NotApplicable("needs a category that holds two systems")
+        raise NotApplicable(NO_RIVALS)
     p_holm = p_value.groupby(axis).transform(judgestats.holm)
     table["p_holm"] = p_holm.mask(is_repeat, p_holm.shift())
     table = table.assign(detectable=table["p_holm"] < 0.05, corrected=corrected)
