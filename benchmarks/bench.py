@@ -179,6 +179,7 @@ def report(folder: Path) -> None:
         return write(folder / f"continuous-{lines}.jsonl", lines, scores(AXES, 10**6))
 
     for name, file in (("three levels", study_file), ("continuous", continuous)):
+        seconds = []
         for lines in (120, 1_000_000):
             path = file(folder, lines)
             commands = {
@@ -189,6 +190,9 @@ def report(folder: Path) -> None:
             print(f"  {name}, {lines:,} lines: summary {brief}; report {whole}")
             ratio = whole.seconds / brief.seconds
             target("times the summary's time", ratio, "7 or less", ratio <= 7)
+            seconds.append(whole.seconds)
+        growth = seconds[1] / seconds[0]
+        target("times the small report's time", growth, "2 or less", growth <= 2)
         size = (folder / "report/report.html").stat().st_size / 1e6
         target("megabytes of page", size, "under 5", size < 5)
 
