@@ -47,6 +47,13 @@ def numbered(key: ArrayLike, *more_keys: ArrayLike) -> Array:
     return number if occurs.all() else (occurs.cumsum() - 1).take(number)
 
 
+def first_rows(group: Array) -> Array:
+    """For each group in turn, the position of its first row."""
+    position = np.empty(int(group.max(initial=-1)) + 1, int)
+    position[group[::-1]] = np.arange(len(group))[::-1]
+    return position
+
+
 def as_numbers(ids: ArrayLike) -> Array:
     """Ids as numbers from 0, in sorted order. Ids that are such numbers stay as they are."""
     return _whole_numbers(ids).astype(np.int64, copy=False)

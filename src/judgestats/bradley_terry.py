@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy
 
-from judgestats.arrays import ROUNDING, Array, numbered, ratio
+from judgestats.arrays import ROUNDING, Array, first_rows, numbered, ratio
 from judgestats.estimate import Estimate
 from judgestats.scores import Scores
 
@@ -70,7 +70,7 @@ def bradley_terry(
     slot_effect = slot_effect and _slot_is_identified(games, penalty[:n, :n])
     penalty[n, n], penalty[-1, -1] = PENALTY if slot_effect else 1e30, PENALTY
     alike = numbered(a, b) if votes.longer is None else np.arange(len(a))
-    distinct = _one_of_each(x, alike)  # a million votes have a few thousand kinds of row
+    distinct = x[first_rows(alike)]  # a million votes have a few thousand kinds of row
     n_games = np.bincount(alike, votes.n + ties)
     n_wins = np.bincount(alike, votes.n * votes.won + ties / 2)
     fitted, inverse = _fit(distinct, n_games, n_wins, penalty)
@@ -117,12 +117,6 @@ def _design(votes: Votes, n: int) -> Any:
 def _information(x: Any, weight: Array) -> Array:
     """XᵀWX."""
     return np.asarray((x.T @ (scipy.sparse.diags_array(weight, dtype=float) @ x)).toarray())
-
-
-def _one_of_each(x: Any, alike: Array) -> Any:
-    row = np.empty(alike.max(initial=-1) + 1, int)
-    row[alike] = np.arange(len(alike))
-    return x[row]
 
 
 def _fit(x: Any, games: Array, wins: Array, penalty: Array) -> tuple[Array, Array]:

@@ -100,7 +100,7 @@ def rogan_gladen(said: Array, truth: Array, cluster: ArrayLike) -> Scores | None
     is_label = truth == np.arange(n_labels)[:, None]
     counts = is_label.sum(axis=1)
     confusion = ratio(is_label @ said, counts[:, None], 0)
-    if counts.min() < 2 or np.linalg.matrix_rank(confusion, tol=1e-6) < max(n_labels, 2):
+    if n_labels < 2 or counts.min() < 2 or np.linalg.matrix_rank(confusion, tol=1e-6) < n_labels:
         return None
     undo = np.linalg.inv(confusion)
     value = np.clip(said.mean(axis=0) @ undo, 0, 1)

@@ -10,7 +10,7 @@ import numpy as np
 import scipy
 from numpy.typing import ArrayLike
 
-from judgestats.arrays import Array, as_numbers, numbered, ratio
+from judgestats.arrays import Array, as_numbers, first_rows, numbered, ratio
 from judgestats.sets import Sets
 
 # With fewer, the spread between clusters is itself too uncertain to give an interval.
@@ -139,8 +139,7 @@ class Sample:
         ([0, 1], [3.0])
         """
         kind = numbered(self.group, kind)
-        rows = np.empty(kind.max(initial=-1) + 1, int)
-        rows[kind] = np.arange(len(kind))
+        rows = first_rows(kind)
         group = self.group[rows] if self.is_grouped else None
         merged = Sample(rows, group, self.n_groups, self.fewest_clusters)
         merged.count, merged.is_clustered = np.bincount(kind, self.count), self.is_clustered
@@ -200,9 +199,7 @@ class Sample:
 
     @cached_property
     def _item_of_cell(self) -> Array:
-        item = np.empty(self._cell.max(initial=-1) + 1, int)
-        item[self._cell] = np.arange(len(self._cell))
-        return item
+        return first_rows(self._cell)
 
     @cached_property
     def _groups_of_cells(self) -> Sets:

@@ -21,7 +21,7 @@ from judgelab.conclusions.evidence import Evidence
 from judgelab.conclusions.leaderboard import basis, styles
 from judgelab.conclusions.notices import left_out
 from judgelab.conclusions.threshold import NO_WORSE, TOO_FEW, WORSE, Gate, Row
-from judgelab.conclusions.words import A_FEW, about, counted, decimal, listed
+from judgelab.conclusions.words import A_FEW, about, counted, listed
 from judgelab.errors import InputError
 from judgestats import FEWEST_CLUSTERS, RULE_OF_THREE, Estimate, ratio
 from judgestats.arrays import ROUNDING
@@ -201,7 +201,8 @@ def _in_words(evidence: Evidence, one: Decision) -> tuple[list[str], str]:
 
     loss, limit = (style(abs(one[x]) * row["span"]) for x in ("loss", "limit"))
     # The user's own number is never rounded.
-    margin = f"{one.margin * row['span']:g}" if style is decimal else f"{one.margin * 100:g} points"
+    is_mean = row["kind"] == "mean"
+    margin = f"{one.margin * row['span']:g}" if is_mean else f"{one.margin * 100:g} points"
     claim = f"{'is not shown to be' if lacks else 'is'} at most {margin} worse than {against}"
     reach = f"it is at least {limit} better" if one["limit"] < 0 else f"it could be {limit} worse"
     if Need.UNCONTRADICTED in lacks and not row["n_labelled"]:

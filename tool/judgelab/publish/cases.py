@@ -8,12 +8,13 @@ import pandas as pd
 
 from judgelab.analyses.core.calls import calls_of
 from judgelab.analyses.core.gold import gold_of
-from judgelab.analyses.core.groups import codes, first_rows, numbered
+from judgelab.analyses.core.groups import codes, numbered
 from judgelab.analyses.core.shared import with_settings
 from judgelab.analyses.core.task import Task, find, task_of
 from judgelab.errors import InputError
 from judgelab.frame import with_slots_swapped
 from judgelab.reading.texts import load_texts
+from judgestats.arrays import first_rows
 
 # What is the same in all the answers to a case. A pair's systems are in the order of their names.
 FACTS = ["item", "system", "system_a", "system_b", "axis", "category", "reference"]

@@ -63,7 +63,6 @@ from judgelab.analyses.core.groups import (
     as_text,
     codes,
     commonest,
-    first_rows,
     grouped,
     mean_by,
     numbered,
@@ -92,3 +91,4 @@ from judgelab.analyses.core.ratings import (
 )
 from judgelab.analyses.core.shared import shared, with_settings
 from judgelab.analyses.core.task import FIRST, INCONSISTENT, SECOND, Task, find, swap, task_of
+from judgestats.arrays import first_rows

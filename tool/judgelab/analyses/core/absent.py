@@ -6,10 +6,11 @@ import scipy
 
 from judgelab.analyses.core.answers import answers_of, by_judge, judges_per_axis
 from judgelab.analyses.core.calls import calls_of, units_of
-from judgelab.analyses.core.groups import first_rows, sum_by, with_columns
+from judgelab.analyses.core.groups import sum_by, with_columns
 from judgelab.analyses.core.ratings import units_by_axis
 from judgelab.analyses.core.shared import shared
 from judgestats import Array
+from judgestats.arrays import first_rows
 
 # In a crowd each judge lacks nearly everything. Beyond this many nulls, a sample stands for them.
 MOST_NULLS = 200_000

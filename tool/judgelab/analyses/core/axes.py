@@ -4,11 +4,12 @@ import numpy as np
 import pandas as pd
 
 from judgelab.analyses.core.calls import units_of
-from judgelab.analyses.core.groups import codes, first_rows, numbered
+from judgelab.analyses.core.groups import codes, numbered
 from judgelab.analyses.core.shared import shared
 from judgelab.analyses.core.task import Task, task_of
 from judgelab.errors import NotApplicable
 from judgestats import Array
+from judgestats.arrays import first_rows
 
 
 def axis_pairs(task: Task) -> tuple[pd.DataFrame, Array, Array]:

@@ -10,12 +10,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from judgelab.analyses.core.groups import codes, first_rows, mean_by, numbered, sum_by, with_columns
+from judgelab.analyses.core.groups import codes, mean_by, numbered, sum_by, with_columns
 from judgelab.analyses.core.shared import shared
 from judgelab.analyses.core.task import INCONSISTENT, find, questions_of, swap, task_of
 from judgelab.errors import InputError
 from judgelab.frame import VERDICTS, study_of
 from judgestats import Array
+from judgestats.arrays import first_rows
 
 
 def units_of(frame: pd.DataFrame) -> pd.DataFrame:

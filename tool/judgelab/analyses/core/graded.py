@@ -15,7 +15,6 @@ from judgelab.analyses.core.gold_sample import need_gold, weights_of
 from judgelab.analyses.core.groups import (
     as_text,
     codes,
-    first_rows,
     mean_by,
     numbered,
     sum_by,
@@ -26,6 +25,7 @@ from judgelab.analyses.core.shared import shared, with_settings
 from judgelab.analyses.core.task import SECOND, TIE, swap, task_of
 from judgelab.errors import NotApplicable
 from judgestats import FEWEST_CLUSTERS, Array, Sample, holm
+from judgestats.arrays import first_rows
 
 LENGTH_COLUMNS = ("length", "meta.length", "meta.len", "meta.output_length")
 

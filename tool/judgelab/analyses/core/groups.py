@@ -7,6 +7,7 @@ import pandas as pd
 
 import judgestats
 from judgestats import Array
+from judgestats.arrays import first_rows
 
 
 def codes(column: "pd.Series[Any]") -> Array:
@@ -34,13 +35,6 @@ def as_text(table: pd.DataFrame) -> pd.DataFrame:
 def with_columns(rows: pd.DataFrame, **columns: object) -> pd.DataFrame:
     """As `assign`, which would copy each array."""
     return pd.concat([rows, pd.DataFrame(columns, rows.index, copy=False)], axis=1)
-
-
-def first_rows(group: Array) -> Array:
-    """For each group in turn, the position of its first row."""
-    position = np.empty(int(group.max(initial=-1)) + 1, int)
-    position[group[::-1]] = np.arange(len(group))[::-1]
-    return position
 
 
 def sum_by(group: Any, values: Any, n_groups: int = 0) -> Array:

@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from judgelab.analyses.core.groups import first_rows, grouped, numbered
+from judgelab.analyses.core.groups import grouped, numbered
 from judgelab.errors import NotApplicable
 from judgestats import Array, Sample
+from judgestats.arrays import first_rows
 
 # All pairs of 63 judges. Beyond that, a table would grow with the square of the panel.
 MOST_PAIRS = 2000
