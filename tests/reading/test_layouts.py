@@ -107,6 +107,59 @@ def test_what_no_judge_changes_is_not_taken_for_their_answer(jsonl, refusal):
     assert "'label' is the same for every judge" in refusal(jsonl(records))
 
 
+@pytest.fixture(params=[20, 4_000], ids=["small", "large"])
+def n_items(request):
+    """In a large file, long texts are abridged as they are loaded."""
+    return request.param
+
+
+@pytest.fixture(params=["csv", "jsonl"])
+def saved(request, file):
+    def save(rows):
+        if request.param == "csv":
+            return file("a.csv", rows.to_csv(index=False))
+        return file("a.jsonl", rows.to_json(orient="records", lines=True))
+
+    return save
+
+
+def labels_beside_texts(n_items, column, ending):
+    """`{other}` is another label than the row's in one row of five."""
+    labels = ["pass", "fail"] * (n_items // 2)
+    texts = [
+        f"I read answer {n} from end to end, and with care. " * 4
+        + ending.format(same=label, other=labels[n + (n % 5 == 0)])
+        for n, label in enumerate(labels)
+    ]
+    return pd.DataFrame({"id": range(n_items), "label": labels, column: texts})
+
+
+@pytest.mark.parametrize("column", ["reasoning", "response", "what_it_said"])
+def test_a_label_that_the_only_reply_contradicts_may_be_the_gold(saved, refusal, n_items, column):
+    rows = labels_beside_texts(n_items, column, "Verdict: {other}.")
+    assert f"the text in '{column}' names a label" in refusal(saved(rows))
+    frame = read(saved(rows), columns={"label": "label"})
+    assert dict(zip(frame["item"].astype(int), frame["label"], strict=True)) == dict(rows["label"])
+
+
+@pytest.mark.parametrize("column", ["reasoning", "response", "what_it_said"])
+def test_a_label_that_judges_share_while_their_replies_differ_is_the_gold(
+    saved, refusal, n_items, column
+):
+    rows = pd.concat(
+        labels_beside_texts(n_items, column, ending).assign(judge=judge)
+        for judge, ending in (("big", "So: {same}."), ("tiny", "So: {other}."))
+    )
+    path = saved(rows.sort_values("id").rename(columns={"id": "item"}))
+    assert "'label' is the same for every judge" in refusal(path)
+
+
+@pytest.mark.parametrize("ending", ["So it is a {same}.", "It could pass or fail.", "No fail."])
+def test_a_reply_that_gives_no_other_answer_stops_nothing(saved, n_items, ending):
+    rows = labels_beside_texts(n_items, "reasoning", ending)
+    assert sorted(read(saved(rows))["label"]) == sorted(rows["label"])
+
+
 def test_a_parents_name_does_not_excuse_a_column_like_the_answers(jsonl, refusal):
     records = [{"id": n, "label": n % 2, "runs": [{"ok": n % 3 == 0}]} for n in range(12)]
     assert "'label', 'runs.0.ok'" in refusal(jsonl(records))

@@ -5,6 +5,7 @@ from judgelab.errors import InputError
 LINE_LENGTH = 16 * 2**20
 LABEL_LENGTH = 60  # a longer cell is prose
 MOST = {"judges": 2_000, "axes": 200, "labels": 300, "keys": 1_000, "columns": 5_000}
+SEARCHED_ROWS = 500  # the first rows, whose texts are searched for labels
 # No more than this share of the answers given is left out, unless the user asks.
 LARGE_SHARE = 0.1
 

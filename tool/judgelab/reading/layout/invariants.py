@@ -14,16 +14,16 @@ from judgelab.reading.cells import FILE, ROW
 from judgelab.reading.column import is_prose
 from judgelab.reading.layout.failures import no_answer_stands_for_a_failure
 from judgelab.reading.layout.repeats import ways_to_tell_apart
+from judgelab.reading.layout.replies import no_text_gives_another_answer, replies_with_other_labels
 from judgelab.reading.layout.roles import Roles, Unsure
 from judgelab.reading.layout.survey import Leaf, differing, leaf, leaves
 from judgelab.reading.layout.synonyms import FEW_ROWS, inside_holders, is_unique, possible_ids
 from judgelab.reading.limits import LARGE_SHARE, MOST
 from judgelab.reading.values import grouped, n_distinct, one_per_group, varies
-from judgelab.study import fold, quoted
+from judgelab.study import quoted
 
 _AN_ANSWER = names.PREDICTION | names.GOLD | names.VERDICT
 _MOST_TEXTS = 20  # columns that are compared between files
-_FIRST_ROWS = 500  # in which replies are searched
 
 
 def check(found: list[Roles], is_offer: bool) -> None:
@@ -37,6 +37,8 @@ def check(found: list[Roles], is_offer: bool) -> None:
         _the_judge_is_no_answer(roles)
         _no_ignored_column_is_like_the_answers(roles, found)
         _a_pair_is_read_as_one(roles)
+        if _is_alone(roles, found):
+            no_text_gives_another_answer(roles)
     for roles in others:
         _the_item_is_certain(roles)
     checked = others if is_offer else unasked
@@ -90,6 +92,13 @@ def _the_judge_is_no_answer(roles: Roles) -> None:
             raise Unsure(roles, f"{path!r} seems to hold a judge's answers, not judges' names.")
 
 
+def _is_alone(roles: Roles, found: list[Roles]) -> bool:
+    """No column names the judge, and no other file answers differently."""
+    own = {x: x.columns[x.answer] for x in found if x.answer}
+    is_the_file = roles.columns.get("judge") == FILE
+    return not roles.has("judge") or (is_the_file and not differing(own)[0])
+
+
 def _no_ignored_column_is_like_the_answers(roles: Roles, found: list[Roles]) -> None:
     if not (ignored := ignored_leaves(roles)):
         return
@@ -101,10 +110,7 @@ def _no_ignored_column_is_like_the_answers(roles: Roles, found: list[Roles]) -> 
     ends = np.concatenate([*numbers, *scales, [0, 1][: 2 * (not roles.study.scale)]])
     # Any count or flag would be like scores, or like labels that are digits.
     are_names_lifting = roles.answer and (is_score or all(len(word) < 2 for word in words))
-    own = {x: x.columns[x.answer] for x in found if x.answer}
-    is_alone = not roles.has("judge") or (
-        roles.columns.get("judge") == FILE and not differing(own)[0]
-    )
+    is_alone = _is_alone(roles, found)
 
     def is_rival(other: Leaf) -> bool:
         if roles.has_judge_column and len(other.words) == 1 < other.words.total() / FEW_ROWS:
@@ -179,7 +185,7 @@ def _the_answers_are_the_judges_own(found: list[Roles]) -> None:
     """What is the same for every judge on every item, while something else differs, is the gold."""
     found = [roles for roles in found if roles.answer]
     paths = [x for roles in found for x in roles.spare if x not in names.ABOUT_THE_CALL]
-    paths += [x for roles in found for x in _replies_with_other_labels(roles)]
+    paths += [x for roles in found for x in replies_with_other_labels(roles)]
     if not paths:
         return
     n_differ, n_shared = differing({roles: roles.columns[roles.answer] for roles in found})
@@ -190,20 +196,6 @@ def _the_answers_are_the_judges_own(found: list[Roles]) -> None:
                 found[0],
                 f"{answer!r} is the same for every judge, as gold is, while {path!r} differs.",
             )
-
-
-def _replies_with_other_labels(roles: Roles) -> Iterator[str]:
-    """Columns of the judges' own words that often name a label, and not the one in their row."""
-    paths = [*roles.called(names.ANY_REPLY), *filter(None, [roles.columns.get("reply")])]
-    if roles.answer != "label" or not paths:
-        return
-    first = np.arange(len(roles.cells)) < _FIRST_ROWS
-    labels = [fold(x or "") for x in roles.cells[roles.columns["label"]].written(first)]
-    for path in paths:
-        said = [names.words(x or "") & {*labels} for x in roles.cells[path].written(first)]
-        n_others = sum(bool(x) and label not in x for x, label in zip(said, labels, strict=True))
-        if n_others > LARGE_SHARE / 2 * len(labels):
-            yield path
 
 
 def _the_item_is_certain(roles: Roles) -> None:

@@ -17,13 +17,14 @@ from judgelab.study import ANSWER_FIELDS, Layout
 WHOLE = "$text"
 _LONG = LABEL_LENGTH + 2  # bytes, with its quotes
 _IF_LONG = f"if(strlen($raw) > {_LONG}"
-_IF_PROSE = f"{_IF_LONG} AND NOT ($raw ^@ '{{' OR $raw ^@ '[')"  # others have fields inside
+_IS_NESTED = "($raw ^@ '{' OR $raw ^@ '[')"
+_IF_PROSE = f"{_IF_LONG} AND NOT {_IS_NESTED}"
 _NOTHING = f"{_IF_LONG}, '{ABRIDGED}', $text)"
 _HASH = f"{_IF_LONG} OR strlen($json) > {_LONG}, '{ABRIDGED}' || hash($json), $text)"
 # The last digit tells outputs of one length apart.
 _LENGTH = f"{_IF_PROSE}, '{ABRIDGED}' || length($text) || '.' || hash($text) % 10, $text)"
 _ONLY_NESTED = f"{_IF_PROSE}, '{ABRIDGED}' || hash($raw) % 100, $text)"
-_SOME_NESTED = f"{_IF_LONG} AND (hash($raw) % 32 > 0 OR $raw ^@ '\"'), '{ABRIDGED}', $text)"
+_SOME_NESTED = f"{_IF_LONG} AND {_IS_NESTED} AND hash($raw) % 32 > 0, '{ABRIDGED}', {_ONLY_NESTED})"
 _OUTPUT = names.OUTPUT | names.PREDICTION | names.ANSWER_A | names.ANSWER_B
 
 
@@ -35,11 +36,13 @@ def stated_keys(layout: Layout) -> set[str]:
     return {field_key(x) for path in paths for x in (path, path.partition(".")[0])}
 
 
-def kept_of(headers: Sequence[str], layout: Layout) -> list[str]:
+def kept_of(headers: Sequence[str], layout: Layout, n_files: int) -> list[str]:
     """For each column, as much as any role that it may get would need."""
     stated, keys = stated_keys(layout), [field_key(header) for header in headers]
     is_answered = ANSWER_FIELDS & {*keys, *layout.columns} or layout.axes or layout.judges
     has_ids = "item" in keys or "item" in layout.columns
+    # With no other judge to compare, any text may show that `label` is the gold.
+    is_alone = n_files == 1 and "label" in keys and not ({"judge", "gold"} & {*keys} or stated)
 
     def kept(key: str) -> str:
         if key in stated:
@@ -47,16 +50,22 @@ def kept_of(headers: Sequence[str], layout: Layout) -> list[str]:
         if key in names.TEXT | names.CLUSTER:
             return _HASH if has_ids and key not in names.CLUSTER_ID else WHOLE
         if key in _OUTPUT:
-            return _LENGTH
+            return WHOLE if is_alone else _LENGTH
         if key in names.REPLY or (key == "reason" and "hashes" not in keys):
             return _NOTHING
         is_ours = names.own_field(key) or key in ("hashes", "items_file")
         is_id = any(key in usual for usual in (*names.ITEM, names.CONTEXT))
-        if is_ours or is_id or not is_answered:
+        if is_ours or is_id or is_alone or not is_answered:
             return WHOLE
         return _SOME_NESTED if "item" in keys and "judge" in keys else _ONLY_NESTED
 
     return list(map(kept, keys))
+
+
+def searched_replies(headers: Sequence[str]) -> list[str]:
+    """The columns whose first rows are needed whole, to be held against the labels."""
+    has_other_answers = {*map(field_key, headers)} & (ANSWER_FIELDS - {"label"})
+    return [] if has_other_answers else [x for x in headers if x in names.ANY_REPLY]
 
 
 def hashed(texts: pd.Categorical) -> pd.Categorical:

@@ -47,6 +47,14 @@ class Database:
         self.connection.execute(f"CREATE TABLE {table} AS {query}")
         return table
 
+    def overwrite_first_rows(self, table: str, column: str, query: str) -> None:
+        """Put a query's one column, in order, at the top of a table's."""
+        cells = self.connection.execute(query).fetchall()
+        self.connection.execute(
+            f"UPDATE {table} SET {column} = $1[rowid + 1] WHERE rowid < {len(cells)}",
+            [[cell for (cell,) in cells]],
+        )
+
     def arrays(self, query: str) -> list[np.ndarray]:
         return list(map(np.asanyarray, self.connection.execute(query).fetchnumpy().values()))
 

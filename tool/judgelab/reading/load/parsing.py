@@ -17,8 +17,8 @@ import numpy as np
 from judgelab.errors import InputError
 from judgelab.reading import text
 from judgelab.reading.column import Column, as_text, column_of_texts
-from judgelab.reading.limits import LINE_LENGTH, MOST, check_limit
-from judgelab.reading.load.abridging import WHOLE, kept_of
+from judgelab.reading.limits import LINE_LENGTH, MOST, SEARCHED_ROWS, check_limit
+from judgelab.reading.load.abridging import WHOLE, kept_of, searched_replies
 from judgelab.reading.load.database import UNQUOTED, Database, Stored, database, literal
 from judgelab.reading.names import own_field
 from judgelab.reading.text import Header, OnBadLine, Records
@@ -128,7 +128,9 @@ class Parser:
         check_headers(headers, str(self.paths[0]))
         db, is_json = self.db, as_text == UNQUOTED
         is_whole = self.keeps_texts or not self.is_large
-        all_kept = [WHOLE] * len(headers) if is_whole else kept_of(headers, self.layout)
+        all_kept = [WHOLE] * len(headers)
+        if not is_whole:
+            all_kept = kept_of(headers, self.layout, len(self.paths))
         names = [f"c{n}" for n in range(len(headers))]
         selected, sqls = ["file_index::INTEGER AS file"], []
         for name, kept in zip(names, all_kept, strict=True):
@@ -141,8 +143,12 @@ class Parser:
         # There is nothing to optimise here, and trying takes time in the square of the columns.
         db.connection.execute("PRAGMA disable_optimizer")
         try:
-            query = f"SELECT {', '.join(selected)} FROM {source} t({', '.join(names)}) {check}"
-            table = db.store(query)
+            rows = f"FROM {source} t({', '.join(names)}) {check}"
+            table = db.store(f"SELECT {', '.join(selected)} {rows}")
+            for n in map(headers.index, searched_replies(headers)):
+                if all_kept[n] != WHOLE:
+                    whole = f"SELECT {as_text.format(names[n])} {rows} LIMIT {SEARCHED_ROWS}"
+                    db.overwrite_first_rows(table, names[n], whole)
             files, times = db.arrays(f"SELECT file, count(*) FROM {table} GROUP BY file")
             size = int(times.sum())
             stored = [Stored(db, table, x, size, sql) for x, sql in zip(names, sqls, strict=True)]
