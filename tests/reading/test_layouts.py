@@ -142,6 +142,14 @@ def test_a_label_that_the_only_reply_contradicts_may_be_the_gold(saved, refusal,
     assert dict(zip(frame["item"].astype(int), frame["label"], strict=True)) == dict(rows["label"])
 
 
+@pytest.mark.parametrize("answer", ["label", "grade"])
+@pytest.mark.parametrize("columns", [{}, {"item": "id"}, {"judge": "@file"}])
+def test_a_contradicted_label_stops_whatever_else_is_stated(saved, n_items, answer, columns):
+    rows = labels_beside_texts(n_items, "response", "Verdict: {other}.")
+    with pytest.raises(InputError, match="the text in 'response' names a label"):
+        read(saved(rows.rename(columns={"label": answer})), columns=columns)
+
+
 @pytest.mark.parametrize("column", ["reasoning", "response", "what_it_said"])
 def test_a_label_that_judges_share_while_their_replies_differ_is_the_gold(
     saved, refusal, n_items, column

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from judgelab.reading import names
+from judgelab.reading.cells import FILE
 from judgelab.reading.column import ABRIDGED, as_text
 from judgelab.reading.limits import LABEL_LENGTH
 from judgelab.reading.load.database import database
@@ -41,8 +42,9 @@ def kept_of(headers: Sequence[str], layout: Layout, n_files: int) -> list[str]:
     stated, keys = stated_keys(layout), [field_key(header) for header in headers]
     is_answered = ANSWER_FIELDS & {*keys, *layout.columns} or layout.axes or layout.judges
     has_ids = "item" in keys or "item" in layout.columns
-    # With no other judge to compare, any text may show that `label` is the gold.
-    is_alone = n_files == 1 and "label" in keys and not ({"judge", "gold"} & {*keys} or stated)
+    # With no other judge to compare, any text may show that the labels are the gold.
+    fields = {*keys, *(field for field, path in layout.columns.items() if path not in ("", FILE))}
+    is_alone = n_files == 1 and _may_take_labels(keys, layout) and not {"judge", "gold"} & fields
 
     def kept(key: str) -> str:
         if key in stated:
@@ -60,6 +62,13 @@ def kept_of(headers: Sequence[str], layout: Layout, n_files: int) -> list[str]:
         return _SOME_NESTED if "item" in keys and "judge" in keys else _ONLY_NESTED
 
     return list(map(kept, keys))
+
+
+def _may_take_labels(keys: list[str], layout: Layout) -> bool:
+    """Whether a column could be read as the judge's labels without the user saying so."""
+    is_stated = ANSWER_FIELDS & {*layout.columns} or layout.axes or layout.judges
+    answers = [key for key in keys if key in names.ANSWER and key not in names.VERDICT]
+    return not is_stated and any(key != "score" for key in answers)
 
 
 def searched_replies(headers: Sequence[str]) -> list[str]:
