@@ -37,7 +37,7 @@ def check(found: list[Roles], is_offer: bool) -> None:
         _the_judge_is_no_answer(roles)
         _no_ignored_column_is_like_the_answers(roles, found)
         _a_pair_is_read_as_one(roles)
-        if _is_alone(roles, found):
+        if roles.answer == "label" and not roles.has("gold") and _is_alone(roles, found):
             no_text_gives_another_answer(roles)
     for roles in others:
         _the_item_is_certain(roles)

@@ -17,21 +17,24 @@ _MOST_TEXTS = 20  # ignored columns that are searched
 def replies_with_other_labels(roles: Roles) -> Iterator[str]:
     """Columns of the judges' own words that often name a label, and not the one in their row.
 
-    Words that were not kept cannot show that they do not.
+    An abridged column cannot be searched, so it is counted among them.
     """
-    for path in _replies(roles) if roles.answer == "label" else ():
-        is_abridged = any(x.startswith(ABRIDGED) for x in _first_cells(roles, path))
-        if is_abridged or _often_differ(*_labels_and_named(roles, path)):
+    if roles.answer != "label" or not (paths := _replies(roles)):
+        return
+    labels = _first_labels(roles)
+    for path in paths:
+        texts = _first_cells(roles, path)
+        is_abridged = any(text.startswith(ABRIDGED) for text in texts)
+        if is_abridged or _often_differ(labels, _named_in(texts, labels)):
             yield path
 
 
 def no_text_gives_another_answer(roles: Roles) -> None:
     """A text that names one label in nearly every row holds answers, and `label` may be gold."""
-    if roles.answer != "label" or roles.has("gold"):
-        return
+    labels = _first_labels(roles)
     ignored = [x for x in list(roles.spare)[:_MOST_TEXTS] if x not in roles.columns.values()]
     for path in [*_replies(roles), *ignored]:
-        labels, named = _labels_and_named(roles, path)
+        named = _named_in(_first_cells(roles, path), labels)
         answers = [word for words in named if len(words) == 1 for word in words]
         holds_answers = len(answers) > (1 - LARGE_SHARE) * len(labels) and len({*answers}) > 1
         if holds_answers and _often_differ(labels, named):
@@ -52,11 +55,14 @@ def _first_cells(roles: Roles, path: str) -> list[str]:
     return [cell or "" for cell in roles.cells[path].written(first)]
 
 
-def _labels_and_named(roles: Roles, path: str) -> tuple[list[str], list[set[str]]]:
-    """For each of the first rows, its label, and all the labels that its text names."""
-    labels = [fold(x) for x in _first_cells(roles, roles.columns["label"])]
+def _first_labels(roles: Roles) -> list[str]:
+    return [fold(cell) for cell in _first_cells(roles, roles.columns["label"])]
+
+
+def _named_in(texts: list[str], labels: list[str]) -> list[set[str]]:
+    """For each text, all the labels that it names."""
     vocabulary = set(labels)
-    return labels, [names.words(x) & vocabulary for x in _first_cells(roles, path)]
+    return [names.words(text) & vocabulary for text in texts]
 
 
 def _often_differ(labels: list[str], named: list[set[str]]) -> bool:
